@@ -1,0 +1,10 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
+    // Generous, because no test is a test of speed and machines differ.
+    testTimeout: 180_000,
+    hookTimeout: 300_000,
+  },
+});
