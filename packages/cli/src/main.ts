@@ -1,1 +1,43 @@
-export {};
+#!/usr/bin/env node
+// The `backtag` command. This file only declares flags: each command's code is loaded when it runs.
+import { Command, Option } from "commander";
+import manifest from "../../../package.json" with { type: "json" };
+import { corpusFlags, jsonFlag, schemeNames, withFlags } from "./flags.js";
+import { describeFailure } from "./output.js";
+
+const program = new Command("backtag")
+  .description("Train a named-entity tagger offline, and see how it learns.")
+  .version(manifest.version);
+
+withFlags(program.command("score"), corpusFlags())
+  .description("score predicted tags against gold ones, as conlleval does")
+  .argument("<gold>", "the gold corpus; if alone, its last two columns are the gold and the predicted tags")
+  .argument("[predicted]", "the same sentences with predicted tags")
+  .option("--strict", "count only entities that keep the scheme's rules, as seqeval's strict mode does")
+  .option("--errors", "list the mistakes in context")
+  .addOption(jsonFlag())
+  .action(async (gold, predicted, flags) => (await import("./commands/score.js")).run(gold, predicted, flags));
+
+withFlags(program.command("inspect"), corpusFlags())
+  .description("describe a corpus or a model, and warn of what would spoil training")
+  .argument("<file>", "a corpus or a model")
+  .option("--dev <file>", "a dev or test corpus to compare with it")
+  .addOption(jsonFlag())
+  .action(async (file, flags) => (await import("./commands/inspect.js")).run(file, flags));
+
+withFlags(program.command("convert"), corpusFlags("--input-scheme"))
+  .description("write a corpus to standard output in another layout or tag scheme")
+  .argument("<file>", "a corpus")
+  .addOption(new Option("--to <layout>", "the layout to write").choices(["conll", "jsonl"]).makeOptionMandatory())
+  .addOption(new Option("--scheme <scheme>", "the tag scheme to write").choices(schemeNames).default("bio"))
+  .action(async (file, flags) => (await import("./commands/convert.js")).run(file, flags));
+
+function fail(error: unknown): never {
+  // A reader such as `head` has closed the pipe: it has all that it wants.
+  if ((error as NodeJS.ErrnoException | undefined)?.code === "EPIPE") process.exit(0);
+  process.stderr.write(`error: ${describeFailure(error)}\n`);
+  process.exit(1);
+}
+
+process.on("uncaughtException", fail);
+program.parseAsync().catch(fail);

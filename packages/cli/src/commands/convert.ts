@@ -1,0 +1,18 @@
+import { formatCorpus, type Scheme } from "@backtag/ner";
+import { readCorpus } from "../files.js";
+import type { CorpusFlags } from "../flags.js";
+import { warn } from "../output.js";
+
+type ConvertFlags = CorpusFlags & { to: "conll" | "jsonl"; scheme: Scheme; inputScheme?: Scheme };
+
+/** `backtag convert FILE --to LAYOUT` */
+export async function run(path: string, flags: ConvertFlags): Promise<void> {
+  const { sentences } = await readCorpus(path, { ...flags, scheme: flags.inputScheme });
+  if (flags.scheme === "io") {
+    const merged = sentences.flatMap(({ spans }) =>
+      spans.filter((span, index) => spans[index - 1]?.end === span.start && spans[index - 1].type === span.type),
+    );
+    if (merged.length > 0) warn(`entities that IO joins to a neighbour of the same type: ${merged.length}`);
+  }
+  process.stdout.write(formatCorpus(sentences, flags));
+}

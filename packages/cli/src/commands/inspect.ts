@@ -1,0 +1,43 @@
+import { countTypes, reviewCorpus } from "@backtag/ner/internal";
+import { readBytes, readCorpus } from "../files.js";
+import type { CorpusFlags } from "../flags.js";
+import { formatTable, print, printJson, warn } from "../output.js";
+
+type InspectFlags = CorpusFlags & { dev?: string; json?: boolean };
+
+/** `backtag inspect FILE` */
+export async function run(path: string, flags: InspectFlags): Promise<void> {
+  const bytes = await readBytes(path);
+  await inspectCorpus(path, bytes, flags);
+}
+
+async function inspectCorpus(path: string, bytes: Uint8Array, flags: InspectFlags): Promise<void> {
+  const { sentences, layout, scheme, warnings } = await readCorpus(path, flags, bytes);
+  const dev = flags.dev === undefined ? undefined : await readCorpus(flags.dev, flags);
+  const advice = reviewCorpus(sentences, dev?.sentences);
+  for (const warning of advice) warn(warning);
+
+  const counts = { sentences: sentences.length, tokens: 0, entities: 0, unknownTags: 0, longestSentence: 0 };
+  for (const { tokens, spans, unknown } of sentences) {
+    counts.tokens += tokens.length;
+    counts.entities += spans.length;
+    counts.unknownTags += unknown?.length ?? 0;
+    counts.longestSentence = Math.max(counts.longestSentence, tokens.length);
+  }
+  const types = countTypes(sentences);
+  if (flags.json) {
+    printJson({ ...counts, types: Object.fromEntries(types), layout, scheme, warnings: [...warnings, ...advice] });
+    return;
+  }
+  const rows = [
+    ["layout", layout],
+    ["scheme", scheme],
+    ["sentences", counts.sentences],
+    ["tokens", counts.tokens],
+    ["longest sentence", counts.longestSentence],
+    ...(counts.unknownTags > 0 ? [["unknown tags", counts.unknownTags]] : []),
+    ["entities", counts.entities],
+    ...[...types].map(([type, count]) => [`  ${type}`, count]),
+  ];
+  print(formatTable(rows.map((row) => row.map(String))));
+}

@@ -1,0 +1,67 @@
+// Reading files and standard input (named "-"), with gzip undone.
+import { createReadStream } from "node:fs";
+import { type Corpus, InputError, parseCorpus } from "@backtag/ner";
+import { decodeLines, LIMITS } from "@backtag/ner/internal";
+import type { CorpusFlags } from "./flags.js";
+import { note, warn } from "./output.js";
+
+/** What messages call a path. */
+export function nameOf(path: string): string {
+  return path === "-" ? "standard input" : path;
+}
+
+/** Streams the bytes of a file. gzip is known by its first two bytes, whatever the file is called. */
+export async function* readChunks(path: string): AsyncGenerator<Uint8Array> {
+  const stream = path === "-" ? process.stdin : createReadStream(path);
+  try {
+    const chunks: AsyncIterableIterator<Buffer> = stream[Symbol.asyncIterator]();
+    const first = await chunks.next();
+    if (first.done) return;
+    const all = async function* (): AsyncGenerator<Buffer> {
+      yield first.value;
+      yield* chunks;
+    };
+    if (first.value[0] !== 0x1f || first.value[1] !== 0x8b) return yield* all();
+    const [{ createGunzip }, { pipeline }] = await Promise.all([import("node:zlib"), import("node:stream")]);
+    // An error in any stage also ends the last one, so it is thrown here.
+    yield* pipeline(all, createGunzip({ chunkSize: 1 << 16 }), () => {});
+  } catch (error) {
+    const failure = error as NodeJS.ErrnoException;
+    if (failure.code?.startsWith("Z_"))
+      throw new InputError("its gzip data is damaged or cut short", { file: nameOf(path) });
+    failure.path ??= nameOf(path);
+    throw failure;
+  } finally {
+    stream.destroy();
+  }
+}
+
+/** Streams the lines of a text file in constant memory, a batch at a time: those that have arrived so far. */
+export function readLines(path: string, encoding?: string): AsyncGenerator<string[]> {
+  const file = nameOf(path);
+  return decodeLines(readChunks(path), { file, encoding }, (message) => warn(`${file}: ${message}`));
+}
+
+/** Reads a whole file. */
+export async function readBytes(path: string): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of readChunks(path)) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > LIMITS.bytes)
+      throw new InputError(`it passes the limit of ${LIMITS.bytes / 1e6} MB`, { file: nameOf(path) });
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Reads a corpus, and reports its layout and warnings. Give `bytes` if the file has been read already. */
+export async function readCorpus(path: string, flags: CorpusFlags, bytes?: Uint8Array): Promise<Corpus> {
+  const file = nameOf(path);
+  const corpus = parseCorpus(bytes ?? (await readBytes(path)), { ...flags, file });
+  const { sentences, layout, source, scheme } = corpus;
+  const count = `${sentences.length} ${sentences.length === 1 ? "sentence" : "sentences"}`;
+  note(`${file}: ${count}; layout ${layout} (${source}); scheme ${scheme}`);
+  for (const warning of corpus.warnings) warn(warning);
+  return corpus;
+}

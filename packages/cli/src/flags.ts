@@ -1,0 +1,55 @@
+// Flags that several commands share, and parsers of flag values. It is loaded at every start, so it imports only types.
+import type { CorpusOptions, Layout, Scheme } from "@backtag/ner";
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+/** The values of `corpusFlags`. */
+export type CorpusFlags = Omit<CorpusOptions, "file">;
+
+export const schemeNames: Scheme[] = ["io", "iob1", "bio", "bioes", "bilou", "bmes"];
+const layoutNames: Layout[] = ["columns", "tsv", "csv", "conllu", "json", "jsonl"];
+
+/** The flags that override what is detected in a corpus. */
+export function corpusFlags(schemeFlag = "--scheme"): Option[] {
+  const list = (value: string): string[] => value.split(",").map((item) => item.trim());
+  return [
+    new Option("--layout <layout>", "the kind of file").choices(layoutNames),
+    new Option(`${schemeFlag} <scheme>`, "the file's tag scheme").choices(schemeNames),
+    new Option("--token-column <column>", "a number (from 1, or -1 for the last), header name or JSON key").argParser(
+      column,
+    ),
+    new Option("--tag-column <column>", "the same, for the tags").argParser(column),
+    new Option("--feature-columns <columns>", "extra input columns, such as 2,3").argParser((value) =>
+      list(value).map(column),
+    ),
+    new Option("--labels <tags>", "the names of integer tags in order, such as O,B-PER,I-PER").argParser(list),
+    new Option("--unknown-tag <tag>", 'the marker of a tag that is not known (default: "?")'),
+    encodingFlag(),
+  ].map((option) => option.helpGroup("Reading a corpus (detected unless given):"));
+}
+
+export function encodingFlag(): Option {
+  return new Option("--encoding <name>", "the text's encoding, such as gbk or windows-1251");
+}
+
+export function jsonFlag(): Option {
+  return new Option("--json", "print the result as one JSON object");
+}
+
+/** Adds several flags to a command. */
+export function withFlags(command: Command, options: Option[]): Command {
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+/** A parser for a flag that takes a whole number of at least `least`. */
+export function wholeNumber(least: number): (value: string) => number {
+  return (value) => {
+    if (/^\d{1,15}$/.test(value) && Number(value) >= least) return Number(value);
+    throw new InvalidArgumentError(`Expected a whole number, ${least} or more.`);
+  };
+}
+
+function column(value: string): number | string {
+  if (value === "" || Number(value) === 0) throw new InvalidArgumentError("Columns count from 1.");
+  return /^-?\d+$/.test(value) ? Number(value) : value;
+}

@@ -1,0 +1,58 @@
+// Results go to standard output. Everything else goes to standard error.
+
+const SYSTEM_ERRORS = new Map([
+  ["ENOENT", "no such file or folder"],
+  ["EISDIR", "it is a folder, not a file"],
+  ["ENOTDIR", "part of the path is not a folder"],
+  ["EACCES", "permission denied"],
+  ["EPERM", "permission denied"],
+  ["EROFS", "the disk is read-only"],
+  ["ENOSPC", "the disk is full"],
+  ["ENAMETOOLONG", "the name is too long"],
+]);
+
+/** Prints a result, and a line feed. */
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+/** Prints the one object that `--json` promises. */
+export function printJson(result: object): void {
+  print(JSON.stringify(result));
+}
+
+/** Tells the user something that is not the result. */
+export function note(message: string): void {
+  process.stderr.write(`${printable(message)}\n`);
+}
+
+export function warn(message: string): void {
+  note(`warning: ${message}`);
+}
+
+/** Replaces control characters, so that text from a file cannot steer the terminal. */
+export function printable(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
+  return text.replace(/[\x00-\x08\x0B-\x1F\x7F-\x9F]/g, "\uFFFD");
+}
+
+/** One line for the user, whatever was thrown. */
+export function describeFailure(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const { code = "", path } = error as NodeJS.ErrnoException;
+  const cause = SYSTEM_ERRORS.get(code);
+  if (cause === undefined) return printable(error.message);
+  return path === undefined ? cause : `${path}: ${cause}`;
+}
+
+/** Lines up rows of cells: the first column to the left, and the others to the right. */
+export function formatTable(rows: string[][]): string {
+  // Chinese, Japanese and Korean characters take two places in a terminal.
+  const widthOf = (cell: string): number => cell.replace(/[\u2E80-\uD7A3\uFF01-\uFF60]/g, "  ").length;
+  const widths = rows[0].map((_, column) => rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? "")), 0));
+  const pad = (cell: string, column: number): string => {
+    const padding = " ".repeat(widths[column] - widthOf(cell));
+    return column === 0 ? cell + padding : padding + cell;
+  };
+  return printable(rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n"));
+}

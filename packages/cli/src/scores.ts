@@ -1,0 +1,78 @@
+// Shows scores and mistakes, for `score` and `eval`.
+import { findMistakes, type Mistake, type Scores, type Sentence, type Span, score, type Tally } from "@backtag/ner";
+import { formatTable, print, printable, printJson } from "./output.js";
+
+const CONTEXT_TOKENS = 5;
+const KINDS: Mistake["kind"][] = ["missed", "spurious", "wrong-type", "wrong-boundary"];
+
+/** The flags that shape a report of scores. */
+export interface ScoreFlags {
+  strict?: boolean;
+  errors?: boolean;
+  json?: boolean;
+}
+
+/** Scores the predictions and prints the report. `extra` holds further keys for `--json`. */
+export function printScores(
+  gold: Sentence[],
+  predicted: Pick<Sentence, "spans">[],
+  flags: ScoreFlags,
+  extra: object = {},
+): void {
+  const scores = score(gold, predicted);
+  const mistakes = flags.errors ? findMistakes(gold, predicted) : undefined;
+  if (flags.json) {
+    const errors = mistakes?.map((mistake) => withText(mistake, gold[mistake.sentence]));
+    printJson({ ...scores, mode: flags.strict ? "strict" : "lenient", ...extra, errors });
+    return;
+  }
+  if (mistakes) print(formatMistakes(mistakes, gold));
+  print(formatScores(scores));
+  print(flags.strict ? "\nScoring: strict, as seqeval's strict mode." : "\nScoring: lenient, as conlleval.");
+}
+
+function formatScores(scores: Scores): string {
+  const rates = ({ precision, recall, f1 }: Scores["macro"]): string[] =>
+    [precision, recall, f1].map((rate) => rate.toFixed(2));
+  const row = (name: string, tally: Tally): string[] => [
+    name,
+    ...rates(tally),
+    ...[tally.gold, tally.predicted, tally.correct].map(String),
+  ];
+  return formatTable([
+    ["type", "precision", "recall", "F1", "gold", "predicted", "correct"],
+    ...Object.entries(scores.types).map(([type, tally]) => row(type, tally)),
+    row("all (micro)", scores),
+    ["mean (macro)", ...rates(scores.macro)],
+  ]);
+}
+
+function formatMistakes(mistakes: Mistake[], sentences: Sentence[]): string {
+  const lines: string[] = [];
+  for (const kind of KINDS) {
+    const ofKind = mistakes.filter((mistake) => mistake.kind === kind);
+    lines.push(`${kind}: ${ofKind.length}`);
+    for (const { sentence, gold, predicted } of ofKind) {
+      const { tokens, line } = sentences[sentence];
+      const place = line === undefined ? `sentence ${sentence + 1}` : `line ${line}`;
+      if (gold) lines.push(`  ${place}  gold       ${inContext(tokens, gold)}`);
+      if (predicted)
+        lines.push(`  ${gold ? " ".repeat(place.length) : place}  predicted  ${inContext(tokens, predicted)}`);
+    }
+    lines.push("");
+  }
+  return printable(lines.join("\n"));
+}
+
+function inContext(tokens: string[], { type, start, end }: Span): string {
+  const [from, to] = [Math.max(0, start - CONTEXT_TOKENS), end + CONTEXT_TOKENS];
+  const entity = `[${tokens.slice(start, end).join(" ")}]${type}`;
+  const shown = [...tokens.slice(from, start), entity, ...tokens.slice(end, to)].join(" ");
+  return `${from > 0 ? "… " : ""}${shown}${to < tokens.length ? " …" : ""}`;
+}
+
+function withText({ kind, sentence, gold, predicted }: Mistake, { tokens, line }: Sentence): object {
+  const describe = (span?: Span): object | undefined =>
+    span && { type: span.type, start: span.start, end: span.end, text: tokens.slice(span.start, span.end).join(" ") };
+  return { kind, sentence, line, gold: describe(gold), predicted: describe(predicted) };
+}

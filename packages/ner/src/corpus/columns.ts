@@ -1,0 +1,152 @@
+// Reads files with one token a line: CoNLL, CoNLL-U, and a spreadsheet's CSV or TSV.
+import type { Sentence } from "../sentence.js";
+import { type Layout, quote, type Reading } from "./reading.js";
+import { detectDialect, type Row, readRows, splitAtSpaces } from "./rows.js";
+import { detectTable, type Table } from "./table.js";
+import { standardTag } from "./tags.js";
+
+const SAMPLE_ROWS = 10_000;
+
+/** Adds the sentences of a column file to `reading`, and says what it took the file for. */
+export function readColumns(text: string, reading: Reading): { layout: Layout; source: string } {
+  const dialect = detectDialect(text, reading.options.layout);
+  const { separator } = dialect;
+  const isConllu = reading.options.layout ? reading.options.layout === "conllu" : looksLikeConllu(text);
+  const isCsv = separator !== " " && separator !== "\t";
+  const rows = (): Iterable<Row> =>
+    withoutMarkers(isConllu ? conlluRows(readRows(text, dialect)) : readRows(text, dialect));
+
+  const sample: Row[] = [];
+  for (const row of rows()) {
+    if (row.cells.length > 0 && sample.push(row) === SAMPLE_ROWS) break;
+  }
+  const table = detectTable(sample, isCsv, reading);
+  collectSentences(rows(), table, separator, reading);
+  dropLanguagePrefix(reading);
+
+  const plain = separator === " " ? "columns" : "tsv";
+  const layout = isConllu ? "conllu" : isCsv ? "csv" : plain;
+  return { layout, source: `tokens in column ${table.token + 1}, tags in column ${table.tag + 1}` };
+}
+
+function collectSentences(rows: Iterable<Row>, table: Table, separator: string, reading: Reading): void {
+  let sentence: Sentence | undefined;
+  let tags: string[] = [];
+  const close = (): void => {
+    if (sentence) reading.add(sentence, tags);
+    sentence = undefined;
+    tags = [];
+  };
+  const ids = table.ids.map(() => "");
+  const header = table.header?.cells.join();
+
+  for (const row of rows) {
+    const { line } = row;
+    if (row.cells.length === 0) {
+      if (!table.hasSentenceIds) close();
+      continue;
+    }
+    if (table.header && (line <= table.header.line || row.cells.join() === header)) continue;
+    if (isComment(row, table, sentence === undefined, reading)) continue;
+    const cells = fitRow(row, table, separator, reading);
+    table.ids.forEach((column, index) => {
+      if (cells[column].trim() === "" || cells[column] === ids[index]) return;
+      ids[index] = cells[column];
+      close();
+    });
+
+    const [token, tag] = [cells[table.token], cells[table.tag].trim()];
+    if (token === "" && tag === "O") {
+      reading.warn("rows without a token were skipped", line);
+      continue;
+    }
+    if (token === "") reading.fail("this row has no token", line);
+    if (token.includes("\n") && token.trim() !== "")
+      reading.fail("a quotation mark here is not closed on its line", line);
+    if (tag === "" && reading.unknownTag !== "") {
+      reading.fail(`${quote(token)} has no tag; write O, or ${reading.unknownTag} if it is not known`, line);
+    }
+    sentence ??= {
+      tokens: [],
+      spans: [],
+      line,
+      ...(table.features.length > 0 && { columns: table.features.map(() => []) }),
+    };
+    sentence.tokens.push(token);
+    sentence.columns?.forEach((values, index) => void values.push(cells[table.features[index]]));
+    tags.push(tag);
+    reading.sawTag(tag, line);
+    reading.checkSize(tags.length, sentence.line);
+  }
+  close();
+}
+
+/** A hashtag and a comment both begin with #. Only the hashtag has a tag where rows have theirs. */
+function isComment({ cells, line }: Row, table: Table, atStart: boolean, reading: Reading): boolean {
+  if (!cells[0].startsWith("#")) return false;
+  const tag = cells[table.tag] ?? "";
+  const isTag = standardTag(tag) !== undefined || reading.tagLines.has(tag) || tag === reading.unknownTag;
+  const fits = cells.length === table.width || cells[table.width] === "";
+  if (fits && isTag && cells[2] !== "=") return false;
+  if (/^#+( |$)/.test(cells[0])) return atStart || !fits || cells[0] !== "#" || /\p{Ll}/u.test(tag);
+  if (fits || !atStart) return false;
+  reading.warn("lines that begin with # and have no tag were skipped as comments", line);
+  return true;
+}
+
+/** Gives a row the table's width where that can be done in only one way, and refuses it otherwise. */
+function fitRow({ cells, line }: Row, { width, token, tag }: Table, separator: string, reading: Reading): string[] {
+  if (cells.length === width) return cells;
+  const isTag = (cell = ""): boolean => standardTag(cell) !== undefined || reading.tagLines.has(cell);
+  const extra = cells.length - width;
+  if (extra > 0 && cells.slice(width).every((cell) => cell.trim() === "")) return cells;
+
+  // Spaces typed in place of a tab, or several tabs to line the columns up.
+  const respaced = splitAtSpaces(cells.join(" "));
+  if (separator === "\t" && respaced.length === width && isTag(respaced[tag])) return respaced;
+
+  const shifted = tag > token ? tag + extra : tag;
+  const pieces = cells.slice(token, token + extra + 1);
+  if (extra > 0 && separator !== "\t" && isTag(cells[shifted]) && !pieces.slice(1).some(isTag)) {
+    reading.warn(`tokens that hold the separator ${quote(separator)} were kept whole`, line);
+    return cells.toSpliced(token, extra + 1, pieces.join(separator));
+  }
+  return reading.fail(`expected ${width} columns and found ${cells.length}, in ${quote(cells.join(separator))}`, line);
+}
+
+/** Turns document markers into blank rows, and drops Excel's `sep=;` line. */
+function* withoutMarkers(rows: Iterable<Row>): Generator<Row> {
+  for (const row of rows) {
+    const isMarker = row.cells.some((cell) => cell.startsWith("-DOCSTART-"));
+    yield isMarker || (row.line === 1 && row.cells[0]?.startsWith("sep=")) ? { cells: [], line: row.line } : row;
+  }
+}
+
+function looksLikeConllu(text: string): boolean {
+  return /^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3,}$/m.test(text.slice(0, 100_000));
+}
+
+/** Keeps the words of a CoNLL-U file, and cuts a last column such as `SpaceAfter=No|name=B-PER` down to its tag. */
+function* conlluRows(rows: Iterable<Row>): Generator<Row> {
+  for (const { cells, line } of rows) {
+    // Neither a contraction (1-2), whose words follow, nor an elided word (1.1) is a token.
+    if (/^(#|\d+[-.]\d+$)/.test(cells[0] ?? "")) continue;
+    const last = cells.findLastIndex((cell) => cell !== "");
+    if (last >= 9 && (cells[last] === "_" || cells[last].includes("="))) {
+      const named = /(?:^|\|)(?:name|ner?|ner_?tag|tag|label)=([^|]+)/i.exec(cells[last])?.[1];
+      cells[last] = named ?? /(?:^|[|=])([BIESLU]-[^|]+)/.exec(cells[last])?.[1] ?? "O";
+    }
+    yield { cells, line };
+  }
+}
+
+/** WikiANN writes its language before every token, as in `en:Paris`. */
+function dropLanguagePrefix(reading: Reading): void {
+  const prefix = /^[a-z][a-z-]{1,11}:(?!\/)/.exec(reading.sentences[0]?.tokens[0] ?? "")?.[0];
+  if (prefix === undefined || reading.sentences[0].tokens.length < 2) return;
+  const hasPrefix = (token: string): boolean => token.startsWith(prefix) && token !== prefix;
+  if (!reading.sentences.every(({ tokens }) => tokens.every(hasPrefix))) return;
+  for (const sentence of reading.sentences)
+    sentence.tokens = sentence.tokens.map((token) => token.slice(prefix.length));
+  reading.warn(`${quote(prefix)} was removed from the start of every token`);
+}

@@ -1,0 +1,51 @@
+import { InputError } from "../errors.js";
+import { type Scheme, spansToTags } from "../schemes.js";
+import type { Sentence } from "../sentence.js";
+import { toCodePoints } from "../text/offsets.js";
+import { quote } from "./reading.js";
+
+/** How to write a corpus. */
+export interface FormatOptions {
+  /** `conll` has a token and its tag on each line, separated by a tab. `jsonl` has a sentence on each line. */
+  to: "conll" | "jsonl";
+  /** The default is `"bio"`. */
+  scheme?: Scheme;
+  /** The tag of a token whose tag is not known. The default is `"?"`. */
+  unknownTag?: string;
+}
+
+/** Writes sentences as text that `parseCorpus` reads back. */
+export function formatCorpus(sentences: readonly Sentence[], options: FormatOptions): string {
+  const { to, scheme = "bio", unknownTag = "?" } = options;
+  const lines = sentences.map((sentence) => {
+    const tags = spansToTags(sentence.spans, sentence.tokens.length, scheme);
+    for (const position of sentence.unknown ?? []) tags[position] = unknownTag;
+    return to === "conll" ? asColumns(sentence, tags) : asRecord(sentence, tags);
+  });
+  return lines.join("");
+}
+
+function asColumns({ tokens, columns = [], line }: Sentence, tags: string[]): string {
+  const rows = tokens.map((token, position) => {
+    const cells = [token, ...columns.map((column) => column[position]), tags[position]];
+    const unfit = cells.find((cell) => /[\t\n\r]/.test(cell));
+    if (unfit) throw new InputError(`a column cannot hold ${quote(unfit)}; convert to jsonl`, { line });
+    return `${cells.join("\t")}\n`;
+  });
+  return `${rows.join("")}\n`;
+}
+
+function asRecord({ tokens, spans, columns = [], text, offsets }: Sentence, tags: string[]): string {
+  const record: Record<string, unknown> = { tokens, tags };
+  for (const [index, column] of columns.entries()) record[`feature${index + 1}`] = column;
+  if (text !== undefined && offsets) {
+    const codePoint = toCodePoints(text);
+    record.text = text;
+    record.entities = spans.map(({ type, start, end }) => ({
+      type,
+      start: codePoint(offsets[start][0]),
+      end: codePoint(offsets[end - 1][1]),
+    }));
+  }
+  return `${JSON.stringify(record)}\n`;
+}

@@ -1,0 +1,90 @@
+import { InputError } from "../errors.js";
+import type { Scheme } from "../schemes.js";
+import type { Sentence } from "../sentence.js";
+import { LIMITS } from "./limits.js";
+
+/** The kinds of corpus file. `columns` are separated by spaces, and `tsv` by tabs. */
+export type Layout = "columns" | "tsv" | "csv" | "conllu" | "json" | "jsonl";
+
+/** How to read a corpus. What is left out is detected. */
+export interface CorpusOptions {
+  /** The name to use in messages. */
+  file?: string;
+  /** The encoding of bytes, such as `"gbk"`. */
+  encoding?: string;
+  layout?: Layout;
+  scheme?: Scheme;
+  /** A column's number (from 1, or from -1 for the last), its name in the header, or a JSON key. */
+  tokenColumn?: number | string;
+  /** As `tokenColumn`. */
+  tagColumn?: number | string;
+  /** Extra input columns, such as part of speech, each as `tokenColumn`. They become `Sentence.columns`. */
+  featureColumns?: (number | string)[];
+  /** The tags that the integers 0, 1, 2... stand for. */
+  labels?: string[];
+  /** The tag of a token whose tag is not known. The default is `"?"`. */
+  unknownTag?: string;
+  /** Drop the entities that break the scheme's rules, where the default is to repair them. */
+  strict?: boolean;
+}
+
+/** What a reader has found so far. Readers add sentences; their tags become spans once all have been seen. */
+export class Reading {
+  readonly sentences: Sentence[] = [];
+  /** The tags of the sentences that came with tags, as the file spells them. */
+  readonly tags = new Map<Sentence, string[]>();
+  /** The first line on which each spelling occurs. */
+  readonly tagLines = new Map<string, number>();
+  readonly unknownTag: string;
+  private readonly notes = new Map<string, { count: number; line?: number }>();
+  private tokenCount = 0;
+
+  constructor(readonly options: CorpusOptions) {
+    this.unknownTag = options.unknownTag ?? "?";
+  }
+
+  add(sentence: Sentence, tags?: string[]): void {
+    this.checkSize(sentence.tokens.length, sentence.line);
+    this.tokenCount += sentence.tokens.length;
+    this.sentences.push(sentence);
+    if (tags) this.tags.set(sentence, tags);
+  }
+
+  /** Refuses a sentence of this length if it passes a limit. */
+  checkSize(length: number, line: number | undefined): void {
+    if (length > LIMITS.tokensInSentence) {
+      const limit = LIMITS.tokensInSentence.toLocaleString("en");
+      this.fail(`this sentence passes the limit of ${limit} tokens; divide it (in columns, by blank lines)`, line);
+    }
+    if (this.tokenCount + length > LIMITS.tokensInCorpus) {
+      this.fail(`the corpus passes the limit of ${LIMITS.tokensInCorpus.toLocaleString("en")} tokens here`, line);
+    }
+  }
+
+  sawTag(tag: string, line: number): void {
+    if (!this.tagLines.has(tag)) this.tagLines.set(tag, line);
+  }
+
+  /** Records a warning. With a line, its repeats are counted and reported once. */
+  warn(message: string, line?: number, count = 1): void {
+    const note = this.notes.get(message) ?? { count: 0, line };
+    note.count += count;
+    this.notes.set(message, note);
+  }
+
+  warnings(): string[] {
+    const place = this.options.file === undefined ? "" : `${this.options.file}: `;
+    return [...this.notes].map(([message, { count, line }]) =>
+      line === undefined ? place + message : `${place}${message}: ${count}, first at line ${line}`,
+    );
+  }
+
+  fail(cause: string, line?: number): never {
+    throw new InputError(cause, { file: this.options.file, line });
+  }
+}
+
+/** Quotes a piece of the input for a message, cut short and with control characters escaped. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+}

@@ -1,0 +1,39 @@
+// Counts what a corpus holds, and looks for what ruins small projects.
+import type { Sentence } from "../sentence.js";
+
+const FEW_EXAMPLES = 10;
+
+/** The number of entities of each type, the commonest first. */
+export function countTypes(sentences: readonly Sentence[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const { spans } of sentences) {
+    for (const { type } of spans) counts.set(type, (counts.get(type) ?? 0) + 1);
+  }
+  return new Map([...counts].sort((a, b) => b[1] - a[1]));
+}
+
+/** Warnings about a training set, and about how a dev set relates to it. */
+export function reviewCorpus(train: readonly Sentence[], dev: readonly Sentence[] = []): string[] {
+  const warnings: string[] = [];
+  const counts = countTypes(train);
+  const list = (types: [string, number][]): string => types.map(([type, count]) => `${type} (${count})`).join(", ");
+  if (counts.size === 0) warnings.push("there are no entities to learn from");
+
+  const rare = [...counts].filter(([, count]) => count < FEW_EXAMPLES);
+  if (rare.length > 0) warnings.push(`types with fewer than ${FEW_EXAMPLES} examples are hard to learn: ${list(rare)}`);
+
+  const lowered = [...counts.keys()].map((type) => type.toLowerCase());
+  const twins = [...counts].filter((_, index) => lowered.filter((type) => type === lowered[index]).length > 1);
+  if (twins.length > 0) warnings.push(`types that differ only in case count as different types: ${list(twins)}`);
+
+  const missing = [...countTypes(dev)].filter(([type]) => !counts.has(type));
+  if (missing.length > 0) warnings.push(`types in dev are missing from train, and count as missed: ${list(missing)}`);
+
+  const seen = new Set(dev.length > 0 ? train.map(({ tokens }) => tokens.join(" ")) : []);
+  const leaked = dev.filter(({ tokens }) => seen.has(tokens.join(" ")));
+  if (leaked.length > 0) {
+    const first = leaked[0].line === undefined ? "" : `, first at line ${leaked[0].line} of dev`;
+    warnings.push(`dev sentences that are also in train flatter the score: ${leaked.length} of ${dev.length}${first}`);
+  }
+  return warnings;
+}

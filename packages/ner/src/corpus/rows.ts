@@ -1,0 +1,100 @@
+// From the text of a column file to rows of cells.
+import type { Layout } from "./reading.js";
+import { standardTag } from "./tags.js";
+
+/** One line of a column file. A blank line has no cells. */
+export interface Row {
+  cells: string[];
+  line: number;
+}
+
+/** How a file separates its cells, and whether it quotes them as spreadsheets do. */
+export interface Dialect {
+  separator: string;
+  quoted: boolean;
+}
+
+const SEPARATORS: Partial<Record<Layout, string[]>> = {
+  columns: [" "],
+  tsv: ["\t"],
+  csv: [",", ";", "|"],
+};
+
+/** Picks the separator that best divides the first lines into cells, one of which is a tag. */
+export function detectDialect(text: string, layout: Layout | undefined): Dialect {
+  const lines = text.slice(0, 100_000).split("\n", 1000);
+  const merit = (separator: string): number => {
+    let total = 0;
+    for (const line of lines) {
+      const cells = line.split(separator).map((cell) => cell.replaceAll('"', "").trim());
+      if (cells.length < 2 || cells.every((cell) => cell === "")) continue;
+      if (cells.some((cell) => standardTag(cell) !== undefined)) total += 2;
+      else if (!line.startsWith("#")) total += 1;
+    }
+    // Tokens may hold spaces, so spaces have to win clearly.
+    return separator === " " ? 0.8 * total : total;
+  };
+  const candidates = (layout && SEPARATORS[layout]) ?? ["\t", " ", ",", ";", "|"];
+  const merits = candidates.map(merit);
+  const separator = candidates[merits.indexOf(Math.max(...merits))];
+  return { separator, quoted: separator === "\t" ? hasQuotedCells(text) : separator !== " " };
+}
+
+/** In most tab-separated files a quotation mark is a token. A spreadsheet would have written it as `""""`. */
+function hasQuotedCells(text: string): boolean {
+  return !/(^|\t)"(\t|$)/m.test(text) && /(^|\t)"(""|,|O|[BI]-[^"\t\n]+)"(\t|$)/m.test(text);
+}
+
+/** Yields the rows of a text whose lines end in line feeds. */
+export function* readRows(text: string, { separator, quoted }: Dialect): Generator<Row> {
+  let line = 1;
+  for (let start = 0; start < text.length; ) {
+    let end = text.indexOf("\n", start);
+    if (end < 0) end = text.length;
+    const content = text.slice(start, end);
+    let cells: string[];
+    if (separator === " ") cells = splitAtSpaces(content);
+    else if (quoted && content.includes('"')) ({ cells, end } = splitQuoted(text, start, separator));
+    else cells = content.split(separator);
+
+    const blank = cells.every((cell) => cell.trim() === "");
+    yield { cells: blank ? [] : cells.map(trimSpaces), line };
+    line += end > start + content.length ? text.slice(start, end).split("\n").length : 1;
+    start = end + 1;
+  }
+}
+
+/** Splits at ASCII spaces and tabs only: no-break and ideographic spaces are token text. */
+export function splitAtSpaces(content: string): string[] {
+  return content.split(/[ \t]+/).filter((cell) => cell !== "");
+}
+
+/** Removes ASCII padding, but leaves a token that is itself a space. */
+function trimSpaces(cell: string): string {
+  let [start, end] = [0, cell.length];
+  while (cell[start] === " ") start++;
+  while (end > start && cell[end - 1] === " ") end--;
+  return start === end ? cell.slice(0, 1) : cell.slice(start, end);
+}
+
+/** Reads one row by the rules of RFC 4180. A quotation mark that opens no well-formed cell is plain text. */
+function splitQuoted(text: string, start: number, separator: string): { cells: string[]; end: number } {
+  const endsCell = (at: number): boolean => at >= text.length || text[at] === separator || text[at] === "\n";
+  const cells: string[] = [];
+  for (let at = start; ; at++) {
+    const from = at;
+    while (text[at] === " ") at++;
+    let close = text[at] === '"' ? text.indexOf('"', at + 1) : -1;
+    while (close >= 0 && text[close + 1] === '"') close = text.indexOf('"', close + 2);
+    let after = close + 1;
+    while (close >= 0 && text[after] === " ") after++;
+    if (close >= 0 && endsCell(after)) {
+      cells.push(text.slice(at + 1, close).replaceAll('""', '"'));
+      at = after;
+    } else {
+      while (!endsCell(at)) at++;
+      cells.push(text.slice(from, at));
+    }
+    if (text[at] !== separator) return { cells, end: at };
+  }
+}

@@ -1,0 +1,146 @@
+// Works out, from the first rows of a column file, what each column holds.
+import { UNTYPED } from "../schemes.js";
+import { quote, type Reading } from "./reading.js";
+import type { Row } from "./rows.js";
+import { standardTag } from "./tags.js";
+
+/** The meaning of a file's columns, as indices from 0. */
+export interface Table {
+  width: number;
+  token: number;
+  tag: number;
+  features: number[];
+  /** A new value in any of these columns begins a sentence. */
+  ids: number[];
+  /** Whether the header names a column of sentence ids, so that blank rows mean nothing. */
+  hasSentenceIds: boolean;
+  header?: Row;
+}
+
+/** What headers and JSON keys call the tokens and the tags, the surest first. */
+export const TOKEN_NAMES = [/^(tokens?|words?|forms?)$/i, /^(text|char(acter)?s?|sentence|token.?text)$/i];
+export const TAG_NAMES = [/^(ner|ne|bio|iob2?|entity)([ _-]?(tag|label)s?)?$/i, /^(tag|label)s?$/i];
+
+/** The index of the name that fits the earliest pattern, or -1. */
+export function findName(names: string[], patterns: RegExp[]): number {
+  return patterns.map((pattern) => names.findIndex((name) => pattern.test(name))).find((index) => index >= 0) ?? -1;
+}
+
+/** Finds the header and the columns. `sample` has no blank rows. */
+export function detectTable(sample: Row[], isCsv: boolean, reading: Reading): Table {
+  const { tokenColumn, tagColumn, featureColumns = [] } = reading.options;
+  const header = findHeader(sample, isCsv, reading);
+  const names = header?.cells ?? [];
+  const body = sample.filter(({ line }) => line > (header?.line ?? 0));
+  const uncommented = body.filter(({ cells }) => !cells[0].startsWith("#"));
+  const rows = uncommented.length > 0 ? uncommented : body.filter(({ cells }) => cells.some(standardTag));
+  if (rows.length === 0) reading.fail("there are no sentences in it");
+  const width = commonWidth(rows);
+  if (
+    width < 2 ||
+    !(rows.some(hasTag) || rows.filter(({ cells }) => cells.length === width).length > rows.length / 2)
+  ) {
+    reading.fail("expected a token and its tag on each line, or JSON; is this text without labels?", rows[0].line);
+  }
+  const full = rows.filter(({ cells }) => cells.length === width);
+  const columns = Array.from({ length: width }, (_, column) => full.map(({ cells }) => cells[column]));
+
+  const resolve = (wanted: number | string): number => {
+    let index = typeof wanted === "string" ? names.indexOf(wanted) : wanted - 1;
+    if (typeof wanted === "number" && wanted < 0) index = width + wanted;
+    if (columns[index] !== undefined) return index;
+    const known = header ? `the columns are ${names.map(quote).join(", ")}` : `the rows have ${width} columns`;
+    return reading.fail(`there is no column ${JSON.stringify(wanted)}: ${known}`, rows[0].line);
+  };
+  const named = (patterns: RegExp[]): number => findName(names.slice(0, width), patterns);
+  let token = tokenColumn === undefined ? named(TOKEN_NAMES) : resolve(tokenColumn);
+  const tag = tagColumn === undefined ? findTagColumn(columns, token, named(TAG_NAMES), reading) : resolve(tagColumn);
+  if (token < 0) token = findTokenColumn(columns, tag);
+  const features = featureColumns.map(resolve);
+  if (token === tag) reading.fail(`column ${tag + 1} cannot hold both the tokens and the tags`);
+  if (features.includes(tag)) reading.fail(`column ${tag + 1} holds the tags, so it cannot be an input too`);
+
+  const isSentenceId = (column: number): boolean =>
+    /^sent(ence)?[ _.-]*(#|id|idx|no|nr|num|number|index)?\.?$/i.test(names[column] ?? "");
+  const isId = (column: number): boolean =>
+    isSentenceId(column) || (column < token && columns[column].every(isNumbered) && hasRuns(columns[column]));
+  const ids = [...columns.keys()].filter((column) => column !== token && column !== tag && isId(column));
+  return { width, token, tag, features, ids, hasSentenceIds: ids.some(isSentenceId), header };
+}
+
+function hasTag({ cells }: Row): boolean {
+  return cells.length > 1 && cells.some(standardTag);
+}
+
+/** The header comes before the first tag. Rows above it are titles. */
+function findHeader(sample: Row[], isCsv: boolean, reading: Reading): Row | undefined {
+  const { tokenColumn, tagColumn, labels } = reading.options;
+  const firstTagged = sample.findIndex(hasTag);
+  const top = sample.slice(0, firstTagged < 0 ? 20 : Math.min(firstTagged, 20));
+  const isNamed = ({ cells }: Row): boolean =>
+    cells.some((cell) => cell === tokenColumn || cell === tagColumn) ||
+    (findName(cells, TOKEN_NAMES) >= 0 && findName(cells, TAG_NAMES) >= 0);
+  const named = top.findLast((row) => isNamed(row) && !row.cells[0].startsWith("# "));
+  if (named || labels) return named;
+
+  // Names that we do not know: a full row of words, above rows whose tags have prefixes.
+  const last = top.at(-1);
+  const prefixed = sample.some(({ cells }) => cells.some((cell) => /^[BI]-/.test(cell)));
+  if (!last || !prefixed || last.cells.length !== sample[top.length]?.cells.length) return undefined;
+  if (!isCsv && findName(last.cells, [TOKEN_NAMES[0], ...TAG_NAMES]) < 0) return undefined;
+  if (last.cells[0].startsWith("#") || !/^[\p{L} _]+\d?$/u.test(last.cells.at(-1) ?? "")) return undefined;
+  reading.warn(`line ${last.line} was taken for a header`);
+  return last;
+}
+
+/** The commonest number of cells, in rows with a tag if there are any. The earlier wins a tie. */
+function commonWidth(rows: Row[]): number {
+  const tagged = rows.filter(hasTag);
+  const counts = new Map<number, number>();
+  for (const { cells } of tagged.length > 0 ? tagged : rows)
+    counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
+  return [...counts].reduce((best, entry) => (entry[1] > best[1] ? entry : best))[0];
+}
+
+/** How much a column looks like entity tags, from 0 to 4. */
+function tagRank(cells: string[], reading: Reading): number {
+  const known = cells.filter((cell) => cell !== reading.unknownTag && cell !== "");
+  const tags = known.map(standardTag).filter((tag) => tag !== undefined);
+  if (tags.includes("B-NP") || tags.includes("I-NP")) return 1; // Syntactic chunks, as in CoNLL-2003.
+  if (tags.length <= known.length / 2) return tags.length > known.length / 10 && tags.includes("O") ? 2 : 0;
+  if (known.every((cell) => cell === "O")) return 2;
+  return tags.some((tag) => tag.endsWith(`-${UNTYPED}`)) ? 3 : 4;
+}
+
+function findTagColumn(columns: string[][], token: number, named: number, reading: Reading): number {
+  const ranks = columns.map((cells, column) => (column === token ? -1 : tagRank(cells, reading)));
+  const best = ranks.reduce((a, b) => Math.max(a, b));
+  if (named >= 0 && (ranks[named] >= 2 || best < 2)) return named;
+  const last = ranks.lastIndexOf(best);
+  if (best < 3 || columns.length === 2) return last;
+  // Of two columns with the same types, the later holds nested entities or a tagger's guesses.
+  const types = new Set(columns[last].filter((cell) => cell !== "O").map((cell) => cell.slice(2)));
+  const first = columns.findIndex(
+    (cells, column) => ranks[column] === best && cells.some((cell) => cell !== "O" && types.has(cell.slice(2))),
+  );
+  if (ranks.indexOf(best) !== last) {
+    reading.warn(`several columns hold tags; column ${first + 1} was read (--tag-column chooses another)`);
+  }
+  return first;
+}
+
+/** The first column that holds neither the tags nor numbering. */
+function findTokenColumn(columns: string[][], tag: number): number {
+  const others = [...columns.keys()].filter((column) => column !== tag);
+  const isText = (cells: string[]): boolean => !cells.every(isNumbered) && !cells.every((cell) => standardTag(cell));
+  return others.find((column) => isText(columns[column])) ?? others[0];
+}
+
+function isNumbered(cell: string): boolean {
+  return cell === "" || /\d$/.test(cell);
+}
+
+/** A sentence's id is repeated, or left blank, on its later rows. A token's number is not. */
+function hasRuns(cells: string[]): boolean {
+  return cells.filter((cell, index) => cell === "" || cell === cells[index - 1]).length > cells.length / 3;
+}

@@ -1,0 +1,76 @@
+// From tags as a file spells them to spans.
+import { detectScheme, type Scheme, tagsToSpans, UNTYPED } from "../schemes.js";
+import { quote, type Reading } from "./reading.js";
+
+/** Spells `B_PER`, `b-PER` and `PER-B` as `B-PER`. Gives nothing for what is neither `O` nor has a prefix. */
+export function standardTag(tag: string): string | undefined {
+  if (tag === "O" || tag === "o") return "O";
+  if (/^[BIESLUM]$/.test(tag)) return `${tag}-${UNTYPED}`;
+  if (/^[BIESLUM][-_]\S/i.test(tag)) return `${tag[0].toUpperCase()}-${tag.slice(2)}`;
+  if (/\S[-_][BIES]$/.test(tag)) return `${tag.at(-1)}-${tag.slice(0, -2)}`;
+  return undefined;
+}
+
+/** Gives the tagged sentences their spans, and returns the scheme. */
+export function readTags(reading: Reading): Scheme {
+  const standard = standardSpellings(reading);
+  const tagged = [...reading.tags].map(([sentence, spellings]) => {
+    const unknown: number[] = [];
+    const tags = spellings.map((spelling, position) => {
+      if (spelling === reading.unknownTag) unknown.push(position);
+      return standard.get(spelling) ?? "O";
+    });
+    if (unknown.length > 0) sentence.unknown = unknown;
+    return { sentence, tags };
+  });
+
+  const scheme = reading.options.scheme ?? detectScheme(tagged.map(({ tags }) => tags));
+  const { strict } = reading.options;
+  for (const { sentence, tags } of tagged) {
+    const all = tagsToSpans(tags);
+    const legal = tagsToSpans(tags, { strict: scheme });
+    sentence.spans = strict ? legal : all;
+    // Beside an unknown tag, half an entity is no fault.
+    if (legal.length < all.length && (strict || !sentence.unknown)) {
+      const message = `entities that break the ${scheme.toUpperCase()} rules were ${strict ? "dropped" : "repaired"}`;
+      reading.warn(message, sentence.line, all.length - legal.length);
+    }
+  }
+  return scheme;
+}
+
+/** Maps each spelling in the file to its standard tag. One reading has to fit them all. */
+function standardSpellings(reading: Reading): Map<string, string> {
+  const found = [...reading.tagLines]
+    .filter(([spelling]) => spelling !== reading.unknownTag)
+    .map(([spelling, line]) => ({ spelling, line, name: labelOf(spelling, line, reading) }));
+  const isNumber = (name: string): boolean => /^-?\d+$/.test(name);
+  if (found.length > 0 && found.every(({ name }) => isNumber(name))) {
+    reading.fail("the tags are numbers; give their names in order, as in --labels O,B-PER,I-PER", found[0].line);
+  }
+
+  // Among bare types such as CITY, "E-MAIL" is one more type. Beside B- or I- tags, a bare type is a slip.
+  const example = found.find(({ name }) => /^[BI]-/.test(standardTag(name) ?? ""));
+  const bare = example ? undefined : found.find(({ name }) => standardTag(name) === undefined);
+  if (bare)
+    reading.warn(`tags such as ${quote(bare.name)} have no B- or I-, so each run of one type is one entity (IO)`);
+
+  const standard = new Map<string, string>();
+  for (const { spelling, line, name } of found) {
+    let tag = standardTag(name);
+    if (bare && tag !== "O" && /\p{L}/u.test(name) && !/^[BI][-_]$/.test(name)) tag = `I-${name}`;
+    if (tag === undefined) {
+      const model = example ? quote(example.name) : '"B-PER"';
+      reading.fail(`cannot read the tag ${quote(name)}: expected "O", or a prefix and a type as in ${model}`, line);
+    }
+    standard.set(spelling, tag);
+  }
+  return standard;
+}
+
+function labelOf(spelling: string, line: number, reading: Reading): string {
+  const { labels } = reading.options;
+  if (labels === undefined || !/^-?\d+$/.test(spelling)) return spelling;
+  const range = `0 to ${labels.length - 1}`;
+  return labels[Number(spelling)] ?? reading.fail(`the tag ${spelling} has no name: --labels covers ${range}`, line);
+}

@@ -1,0 +1,92 @@
+import type { Span } from "./sentence.js";
+
+/** The ways of spelling entities as one tag a token. */
+export type Scheme = "io" | "iob1" | "bio" | "bioes" | "bilou" | "bmes";
+
+/** The type of an entity whose tags are a bare `B` and `I`. */
+export const UNTYPED = "ENTITY";
+
+/** Each scheme's prefixes for an entity's first, middle and last token, and for an entity of one token. */
+const PREFIXES: Record<Scheme, string> = {
+  io: "IIII",
+  iob1: "IIII",
+  bio: "BIIB",
+  bioes: "BIES",
+  bilou: "BILU",
+  bmes: "BMES",
+};
+
+function tagsOfSpan(span: Span, before: Span | undefined, scheme: Scheme): string[] {
+  const [first, middle, last, single] = PREFIXES[scheme];
+  const length = span.end - span.start;
+  const tags = new Array<string>(length).fill(`${middle}-${span.type}`);
+  tags[length - 1] = `${last}-${span.type}`;
+  tags[0] = `${length === 1 ? single : first}-${span.type}`;
+  // IOB1 uses B only where it must: between two entities of one type.
+  if (scheme === "iob1" && touches(before, span)) tags[0] = `B-${span.type}`;
+  return tags;
+}
+
+function touches(before: Span | undefined, span: Span): boolean {
+  return before?.end === span.start && before.type === span.type;
+}
+
+/** Spells the entities of a sentence of `length` tokens as tags. `io` cannot keep neighbours of one type apart. */
+export function spansToTags(spans: readonly Span[], length: number, scheme: Scheme): string[] {
+  const tags = new Array<string>(length).fill("O");
+  spans.forEach((span, index) => {
+    tagsOfSpan(span, spans[index - 1], scheme).forEach((tag, offset) => {
+      tags[span.start + offset] = tag;
+    });
+  });
+  return tags;
+}
+
+/**
+ * Finds the entities in tags such as `O` and `B-PER`, of any scheme. It is lenient, as conlleval is: `O I-PER` holds
+ * an entity. With `strict`, as in seqeval, only the entities that are spelled by that scheme's rules count.
+ */
+export function tagsToSpans(tags: readonly string[], { strict }: { strict?: Scheme } = {}): Span[] {
+  const spans: Span[] = [];
+  let open: Span | undefined;
+  tags.forEach((tag, position) => {
+    if (tag === "O") {
+      open = undefined;
+      return;
+    }
+    const prefix = tag[0];
+    const type = tag.slice(2);
+    if (open?.type === type && !"BSU".includes(prefix)) {
+      open.end = position + 1;
+    } else {
+      open = { type, start: position, end: position + 1 };
+      spans.push(open);
+    }
+    if ("ESLU".includes(prefix)) open = undefined;
+  });
+  if (strict === undefined) return spans;
+  return spans.filter((span, index) =>
+    tagsOfSpan(span, spans[index - 1], strict).every((tag, offset) => tag === tags[span.start + offset]),
+  );
+}
+
+/** Tells the scheme from the prefixes in use, and IOB1 from BIO by how entities open. */
+export function detectScheme(sentences: readonly (readonly string[])[]): Scheme {
+  const prefixes = new Set<string>();
+  let opensWithB = 0;
+  let opensWithI = 0;
+  for (const tags of sentences) {
+    tags.forEach((tag, position) => {
+      prefixes.add(tag[0]);
+      if (tag === "O" || tags[position - 1]?.slice(2) === tag.slice(2)) return;
+      if (tag[0] === "B") opensWithB++;
+      else opensWithI++;
+    });
+  }
+  if (prefixes.has("M")) return "bmes";
+  if (prefixes.has("L") || prefixes.has("U")) return "bilou";
+  if (prefixes.has("E") || prefixes.has("S")) return "bioes";
+  if (prefixes.has("I") && !prefixes.has("B")) return "io";
+  // A few stray B tags do not make an IOB1 file BIO.
+  return opensWithI > 9 * opensWithB ? "iob1" : "bio";
+}

@@ -1,0 +1,106 @@
+import { InputError } from "./errors.js";
+import type { Sentence, Span } from "./sentence.js";
+
+/** Precision, recall and F1, each from 0 to 100. */
+export interface Rates {
+  precision: number;
+  recall: number;
+  f1: number;
+}
+
+/** Rates, with the counts of entities that they come from. */
+export interface Tally extends Rates {
+  gold: number;
+  predicted: number;
+  correct: number;
+}
+
+/** The tally of all entities (the micro average), the tally of each type, and the plain mean over the types. */
+export interface Scores extends Tally {
+  types: Record<string, Tally>;
+  macro: Rates;
+}
+
+/** A gold entity, a predicted one, or a pair that overlap and differ. */
+export interface Mistake {
+  kind: "missed" | "spurious" | "wrong-type" | "wrong-boundary";
+  /** The index of the sentence. */
+  sentence: number;
+  gold?: Span;
+  predicted?: Span;
+}
+
+type Labelled = readonly Pick<Sentence, "spans">[];
+type Counts = Pick<Tally, "gold" | "predicted" | "correct">;
+
+/** Scores entities as conlleval does: one is correct when its type and both of its ends are. */
+export function score(gold: Labelled, predicted: Labelled): Scores {
+  checkLengths(gold, predicted);
+  const total: Counts = { gold: 0, predicted: 0, correct: 0 };
+  const byType = new Map<string, Counts>();
+  const count = (spans: Span[], key: keyof Counts): void => {
+    for (const { type } of spans) {
+      const counts = byType.get(type) ?? { gold: 0, predicted: 0, correct: 0 };
+      byType.set(type, counts);
+      counts[key]++;
+      total[key]++;
+    }
+  };
+  gold.forEach(({ spans }, index) => {
+    const wanted = new Set(spans.map(keyOf));
+    const correct = predicted[index].spans.filter((span) => wanted.delete(keyOf(span)));
+    count(spans, "gold");
+    count(predicted[index].spans, "predicted");
+    count(correct, "correct");
+  });
+
+  const types = [...byType].map(([type, counts]) => [type, tally(counts)] as const);
+  types.sort(([a], [b]) => (a < b ? -1 : 1));
+  const mean = (key: keyof Rates): number => types.reduce((sum, [, rates]) => sum + rates[key] / types.length, 0);
+  return {
+    ...tally(total),
+    // fromEntries defines own properties, so even "__proto__" is an ordinary type.
+    types: Object.fromEntries(types),
+    macro: { precision: mean("precision"), recall: mean("recall"), f1: mean("f1") },
+  };
+}
+
+/** Lists what the predictions got wrong, in the order of the text. Each wrong entity is in exactly one mistake. */
+export function findMistakes(gold: Labelled, predicted: Labelled): Mistake[] {
+  checkLengths(gold, predicted);
+  const mistakes: Mistake[] = [];
+  gold.forEach(({ spans }, sentence) => {
+    const guesses = predicted[sentence].spans;
+    let [nextGold, nextGuess] = [0, 0];
+    while (nextGold < spans.length || nextGuess < guesses.length) {
+      const [wanted, guess] = [spans[nextGold], guesses[nextGuess]];
+      if (guess === undefined || wanted?.end <= guess.start) {
+        mistakes.push({ kind: "missed", sentence, gold: spans[nextGold++] });
+      } else if (wanted === undefined || guess.end <= wanted.start) {
+        mistakes.push({ kind: "spurious", sentence, predicted: guesses[nextGuess++] });
+      } else {
+        const kind = wanted.start === guess.start && wanted.end === guess.end ? "wrong-type" : "wrong-boundary";
+        if (keyOf(wanted) !== keyOf(guess)) mistakes.push({ kind, sentence, gold: wanted, predicted: guess });
+        nextGold++;
+        nextGuess++;
+      }
+    }
+  });
+  return mistakes;
+}
+
+function tally({ gold, predicted, correct }: Counts): Tally {
+  const percent = (part: number, whole: number): number => (whole === 0 ? 0 : (100 * part) / whole);
+  const f1 = percent(2 * correct, gold + predicted);
+  return { precision: percent(correct, predicted), recall: percent(correct, gold), f1, gold, predicted, correct };
+}
+
+function keyOf({ start, end, type }: Span): string {
+  return `${start} ${end} ${type}`;
+}
+
+function checkLengths(gold: Labelled, predicted: Labelled): void {
+  if (gold.length !== predicted.length) {
+    throw new InputError(`there are ${gold.length} gold sentences and ${predicted.length} predicted ones`);
+  }
+}

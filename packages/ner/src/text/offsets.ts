@@ -1,0 +1,30 @@
+// Files count code points, and JavaScript counts UTF-16 units: an emoji is one of the first and two of the second.
+
+const SURROGATE = /[\uD800-\uDFFF]/;
+
+/** Makes a function from a string index of `text` to the number of code points before it. */
+export function toCodePoints(text: string): (index: number) => number {
+  if (!SURROGATE.test(text)) return (index) => index;
+  const counts = new Uint32Array(text.length + 1);
+  stringIndices(text).forEach((index, count) => {
+    counts.fill(count, index, index + 2);
+  });
+  return (index) => counts[index];
+}
+
+/** Makes a function from a count of code points to the string index, which is undefined outside `text`. */
+export function toStringIndices(text: string): (codePoints: number) => number | undefined {
+  if (!SURROGATE.test(text)) return (count) => (count >= 0 && count <= text.length ? count : undefined);
+  const indices = stringIndices(text);
+  return (count) => indices[count];
+}
+
+function stringIndices(text: string): number[] {
+  const indices = [0];
+  let index = 0;
+  for (const character of text) {
+    index += character.length;
+    indices.push(index);
+  }
+  return indices;
+}

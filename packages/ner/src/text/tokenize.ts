@@ -1,0 +1,116 @@
+// Splits raw text into tokens. `learnSplitting` finds the settings that imitate a training corpus.
+
+/** How a corpus divides text into tokens. It is plain JSON, and is stored in the model. */
+export interface Splitting {
+  unit: "words" | "characters";
+  /** The marks that stay inside a word, as in "well-known". */
+  wordJoiners: string;
+  /** The marks that stay between digits, as in "3.14". */
+  numberJoiners: string;
+  /** The marks that stay before a word, as in "@name". */
+  prefixes: string;
+  /** Whether "'s" and "n't" are tokens of their own. */
+  clitics: boolean;
+  /** Whether a web address is one token. */
+  urls: boolean;
+  /** Tokens that the rules above would cut: abbreviations, emoticons, and the words of a script without spaces. */
+  whole: string[];
+}
+
+/** Tokens, and where each lies in the text as string indices `[start, end]`. */
+export interface Tokenized {
+  tokens: string[];
+  offsets: [number, number][];
+}
+
+/** For text that comes with no tokens to imitate. */
+export const DEFAULT_SPLITTING: Splitting = {
+  unit: "words",
+  wordJoiners: "'’_&",
+  numberJoiners: ".,:",
+  prefixes: "@#",
+  clitics: true,
+  urls: true,
+  whole: [],
+};
+
+/** The longest entry of `whole`, in string indices. It bounds the work at each position. */
+export const LONGEST_WHOLE = 12;
+export const CLITIC = /(?:n['’]t|['’](?:s|m|d|re|ve|ll))$/i;
+
+// Compiling Unicode classes takes milliseconds, so ASCII text, which needs none, has patterns of its own.
+// Every repeat has a bound, so that no input can exhaust the matcher's stack.
+const UNSPACED = String.raw`\u0E00-\u0EFF\u1000-\u109F\u1780-\u17FF\u3005-\u30FF\u3400-\u9FFF\uF900-\uFAFF\u{20000}-\u{3FFFF}`;
+const ATTACHED = String.raw`[\p{M}\u{1F3FB}-\u{1F3FF}\u{E0020}-\u{E007F}]|\u200D\p{Extended_Pictographic}?`;
+const UNICODE = {
+  word: new RegExp(String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}][\p{M}\u00AD\u200C\u200D]{0,30}){1,1000}`, "uy"),
+  /** What a reader sees as one character: an emoji with its modifiers, a flag, a letter with its accents. */
+  character: new RegExp(String.raw`(?:[\u{1F1E6}-\u{1F1FF}]{2}|[^])(?:${ATTACHED}){0,30}`, "uy"),
+};
+const ASCII = { word: /[A-Za-z0-9]{1,1000}/y, character: /./sy };
+const SPACE = /[\s\u200B]/y;
+const URL_PATTERN = /(?:https?:\/\/|www\.)[!#-;=?-~]{0,2000}[\w/=#]/iy;
+
+const wholeSets = new WeakMap<Splitting, Set<string>>();
+
+/** Splits text into tokens, in time linear in its length. Only white space is left out, and no emoji is cut. */
+export function tokenize(text: string, splitting: Splitting = DEFAULT_SPLITTING): Tokenized {
+  const whole = wholeSets.get(splitting) ?? new Set(splitting.whole);
+  wholeSets.set(splitting, whole);
+  const pieces = splitByRules(text, splitting);
+  const offsets: [number, number][] = [];
+  for (let first = 0; first < pieces.length; ) {
+    // Take the longest run of touching pieces that is a known token.
+    const start = pieces[first][0];
+    let last = first;
+    for (let next = first + 1; whole.size > 0 && pieces[next]?.[0] === pieces[next - 1][1]; next++) {
+      if (pieces[next][1] - start > LONGEST_WHOLE) break;
+      if (whole.has(text.slice(start, pieces[next][1]))) last = next;
+    }
+    offsets.push([start, pieces[last][1]]);
+    first = last + 1;
+  }
+  return { tokens: offsets.map(([start, end]) => text.slice(start, end)), offsets };
+}
+
+function splitByRules(text: string, splitting: Splitting): [number, number][] {
+  const { word, character } = /[^\t-~]/.test(text) ? UNICODE : ASCII;
+  /** Where a match that begins at `at` ends, or 0 if there is none. */
+  const endOf = (pattern: RegExp, at: number): number => {
+    pattern.lastIndex = at;
+    return pattern.test(text) ? pattern.lastIndex : 0;
+  };
+  const wordEnd = (start: number): number => {
+    let end = endOf(word, splitting.prefixes.includes(text[start]) ? start + 1 : start);
+    while (end > 0 && end < text.length) {
+      const joiners =
+        isDigit(text[end - 1]) && isDigit(text[end + 1]) ? splitting.numberJoiners : splitting.wordJoiners;
+      const next = endOf(word, end + 1);
+      const isClitic = splitting.clitics && next > 0 && cliticLength(start, next) >= next - end;
+      if (next === 0 || !(isClitic || joiners.includes(text[end]))) break;
+      end = next;
+    }
+    return end;
+  };
+  const cliticLength = (start: number, end: number): number =>
+    CLITIC.exec(text.slice(Math.max(start + 1, end - 3), end))?.[0].length ?? 0;
+
+  const pieces: [number, number][] = [];
+  for (let start = 0; start < text.length; ) {
+    if (endOf(SPACE, start)) {
+      start++;
+      continue;
+    }
+    const asWord = splitting.unit === "words" && ((splitting.urls && endOf(URL_PATTERN, start)) || wordEnd(start));
+    const end = asWord || endOf(character, start);
+    const cut = end - (splitting.clitics ? cliticLength(start, end) : 0);
+    pieces.push([start, cut]);
+    if (cut < end) pieces.push([cut, end]);
+    start = end;
+  }
+  return pieces;
+}
+
+export function isDigit(character: string | undefined): boolean {
+  return character !== undefined && character >= "0" && character <= "9";
+}

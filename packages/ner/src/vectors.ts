@@ -1,0 +1,127 @@
+// Reads pretrained word vectors in the text format of GloVe, word2vec and fastText.
+import { quote } from "./corpus/reading.js";
+import { InputError } from "./errors.js";
+import { decodeLines } from "./text/decode.js";
+
+/** Word vectors: the row of `words[i]` is `values[i * size]` to `values[(i + 1) * size]`. */
+export interface Vectors {
+  words: string[];
+  size: number;
+  values: Float32Array;
+}
+
+/** Which rows of a vector file to keep. */
+export interface VectorOptions {
+  /** The training tokens. A row is kept if it has one of them, as spelled or in lower case. */
+  words: ReadonlySet<string>;
+  /** How many other rows to keep. They come from the top of the file, where the commonest words are. */
+  maxVectors: number;
+  /** The name to use in messages. */
+  file?: string;
+}
+
+type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+/** Reads a vector file from chunks of its bytes. Only the rows that are kept are parsed and held in memory. */
+export async function readVectors(chunks: Chunks, { words, maxVectors, file }: VectorOptions): Promise<Vectors> {
+  const wanted = new Set([...words].flatMap((word) => [word, word.toLowerCase()]));
+  // A word may hold spaces, but its first part is enough to pass over most rows.
+  const firstParts = new Set([...wanted].map(firstPart));
+  const rows = new Map<string, Float32Array>();
+  let [size, others, line, rowCount] = [0, 0, 0, 0];
+  let promised: number | undefined;
+  let last = { text: "", line };
+
+  for await (const lines of decodeLines(refuseBinary(chunks, file), { file }, () => {})) {
+    for (const text of lines) {
+      line++;
+      if (text.trim() === "") continue;
+      if (size === 0) {
+        const header = /^\s*(\d+)\s+([1-9]\d*)\s*$/.exec(text);
+        size = header ? Number(header[2]) : countNumbers(text);
+        if (size === 0) throw new InputError(`expected a word and its numbers, not ${quote(text)}`, { file, line });
+        if (header) promised = Number(header[1]);
+        if (header) continue;
+      }
+      rowCount++;
+      last = { text, line };
+      if (others >= maxVectors && !firstParts.has(firstPart(text))) continue;
+      const { word, vector } = parseRow(text, size, { file, line });
+      if (rows.has(word) || (others >= maxVectors && !wanted.has(word))) continue;
+      if (!wanted.has(word)) others++;
+      // A slice of a string keeps the whole chunk that it came from alive, and a copy does not.
+      rows.set(structuredClone(word), vector);
+    }
+  }
+  if (rowCount === 0) throw new InputError("there are no vectors in it", { file });
+  // A download that broke off ends in a short row. (Fewer rows than promised may be a deliberate `head`.)
+  if (rowCount !== promised) parseRow(last.text, size, { file, line: last.line });
+
+  const values = new Float32Array(rows.size * size);
+  for (const [index, vector] of [...rows.values()].entries()) values.set(vector, index * size);
+  return { words: [...rows.keys()], size, values };
+}
+
+/** How many of `words` have a vector, as spelled or in lower case. */
+export function countCovered(vectors: Vectors, words: Iterable<string>): number {
+  const known = new Set(vectors.words);
+  return [...words].filter((word) => known.has(word) || known.has(word.toLowerCase())).length;
+}
+
+function firstPart(text: string): string {
+  const end = text.search(/[ \t]/);
+  return end < 0 ? text : text.slice(0, end);
+}
+
+function fieldsOf(text: string): string[] {
+  const fields = text.trimEnd().split(/[ \t]+/);
+  return fields[0] === "" && Number.isNaN(Number(fields[1])) ? fields.slice(1) : fields;
+}
+
+/** The number of values in a first row, which sets the size of all. */
+function countNumbers(text: string): number {
+  const fields = fieldsOf(text);
+  return (
+    fields.length - 1 - fields.findLastIndex((field, index) => index === 0 || !/^[-+]?(\.?\d|nan$|inf$)/i.test(field))
+  );
+}
+
+/** The last `size` fields are the vector. All before them is the word, which may hold spaces. */
+function parseRow(
+  text: string,
+  size: number,
+  place: { file?: string; line: number },
+): { word: string; vector: Float32Array } {
+  const fields = fieldsOf(text);
+  const first = fields.length - size;
+  // "route 66" is a word, but a fraction after a word is one number too many.
+  if (first < 1 || (first > 1 && /^-?\d+\.\d+(e-?\d+)?$/.test(fields[first - 1]))) {
+    throw new InputError(
+      `expected a word and ${size} numbers, and found ${fields.length - 1} after ${quote(fields[0])}`,
+      place,
+    );
+  }
+  const vector = new Float32Array(size);
+  for (let index = 0; index < size; index++) {
+    vector[index] = Number(fields[first + index]);
+    if (!Number.isFinite(vector[index]))
+      throw new InputError(`${quote(fields[first + index])} is not a finite number`, place);
+  }
+  return { word: fields.slice(0, first).join(" "), vector };
+}
+
+/** word2vec's binary files have a header in text and then raw floats. fastText's open with a fixed number. */
+async function* refuseBinary(chunks: Chunks, file: string | undefined): AsyncGenerator<Uint8Array> {
+  let head = "";
+  for await (const chunk of chunks) {
+    if (head.length < 400) {
+      head += String.fromCharCode(...chunk.subarray(0, 400 - head.length));
+      const hasControls = [...head].some((character) => character < "\t" || (character > "\r" && character < " "));
+      if (head.startsWith("\xBA\x16\x4F\x2F") || (/^\d+ \d+\n/.test(head) && hasControls)) {
+        const advice = "use the .vec or .txt download, or gensim's save_word2vec_format(binary=False)";
+        throw new InputError(`these vectors are in a binary format, and only text is read; ${advice}`, { file });
+      }
+    }
+    yield chunk;
+  }
+}
