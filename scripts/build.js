@@ -4,9 +4,23 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import asc from "assemblyscript/asc";
 import { build } from "esbuild";
 
 const LIBRARIES = ["autograd", "lstm", "crf", "ner"];
+
+async function buildKernels() {
+  const flags = ["-O3", "--noAssert", "--enable", "simd", "--runtime", "stub", "--outFile", "kernels.wasm"];
+  let binary;
+  const { error, stderr } = await asc.main(["packages/autograd/assembly/index.ts", ...flags], {
+    writeFile: (_, contents) => {
+      binary = contents;
+    },
+  });
+  if (error) throw new Error(`the kernels did not compile:\n${stderr}`);
+  const source = `export const KERNELS_BASE64: string = "${Buffer.from(binary).toString("base64")}";\n`;
+  writeFileSync("packages/autograd/src/kernels/binary.generated.ts", source);
+}
 
 function buildDeclarations() {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-b"], { stdio: "inherit" });
@@ -55,6 +69,7 @@ async function buildCommand() {
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
+await buildKernels();
 if (!process.argv.includes("--quick")) buildDeclarations();
 await buildLibraries();
 await buildCommand();

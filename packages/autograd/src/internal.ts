@@ -1,1 +1,14 @@
-export {};
+// What the other packages need and users do not. It is not part of the released interface.
+export { accumulate } from "./backward.js";
+export { type FloatArray, widest } from "./data.js";
+export { type FastResult, fused } from "./fused.js";
+export { type Gradient, isSparse } from "./gradient.js";
+export { isGradEnabled } from "./graph.js";
+export { type Block, openScratch, type Scratch } from "./kernels/scratch.js";
+export { pairByName } from "./nn/module.js";
+export { finiteMask } from "./ops/elementwise.js";
+export { reduceLosses } from "./ops/loss.js";
+export { linear } from "./ops/matmul.js";
+export { type Moves, moveRows } from "./ops/rows.js";
+export { defaultRandom } from "./random.js";
+export { resolveLengths, sameShape, showShape } from "./shape.js";

@@ -1,0 +1,7 @@
+// The WebAssembly SIMD kernels, in AssemblyScript. src/kernels/twins.ts says what each one does, in plain loops.
+export { adam } from "./adam";
+export { addTo, lstmStep, lstmStepBackward } from "./lstm";
+export { multiply, pack } from "./matmul";
+
+/** Where free memory begins, in bytes. */
+export const heapBase: usize = __heap_base;

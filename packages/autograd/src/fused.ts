@@ -1,0 +1,45 @@
+// The second rung. A fused op gives the result of a plain composition of ops, only faster and as one node.
+import { grad } from "./backward.js";
+import { type Derivative, enableGrad, isGradEnabled, isRecorded, record } from "./graph.js";
+import { currentBackend } from "./kernels/backend.js";
+import { reshape } from "./ops/reshape.js";
+import type { Tensor } from "./tensor.js";
+
+export interface FastResult {
+  value: Tensor;
+  /** The gradients of all the inputs at once. Without it, backward goes through the plain version. */
+  backward?: (g: Tensor) => Tensor[];
+}
+
+/**
+ * Computes `plain(inputs)` by way of `fast`, which is told whether a backward pass may follow. A fast backward pass
+ * is only first-order, so when gradients of gradients are wanted the plain version is run again and differentiated.
+ */
+export function fused(
+  name: string,
+  inputs: Tensor[],
+  plain: (inputs: Tensor[]) => Tensor,
+  fast: (recorded: boolean) => FastResult,
+): Tensor {
+  if (currentBackend() === "plain") return plain(inputs);
+  const { value, backward } = fast(isRecorded(inputs));
+
+  const throughPlain = (g: Tensor, createGraph: boolean): Tensor[] =>
+    enableGrad(() => {
+      // Fresh views keep each input's gradient to itself, even when one input was made from another.
+      const views = inputs.map((input) => Object.assign(reshape(input, input.shape), { requiresGrad: true }));
+      return grad(plain(views), views, { gradOutput: g, createGraph });
+    });
+
+  // The backward loop asks for one input at a time, so the first answer is kept until the others have been collected.
+  let answeredFor = 0;
+  let shares: (Tensor | null)[] = [];
+  const derivativeFor =
+    (i: number): Derivative =>
+    (g) => {
+      if (g.id !== answeredFor) shares = backward && !isGradEnabled() ? backward(g) : throughPlain(g, isGradEnabled());
+      answeredFor = g.id;
+      return shares.splice(i, 1, null)[0] as Tensor;
+    };
+  return record(name, value, inputs, Array.from(inputs.keys(), derivativeFor));
+}

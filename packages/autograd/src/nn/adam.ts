@@ -1,0 +1,99 @@
+import type { FloatArray } from "../data.js";
+import { isSparse } from "../gradient.js";
+import { type SimdKernels, simdKernels } from "../kernels/backend.js";
+import { openScratch } from "../kernels/scratch.js";
+import { type Tensor, zeros } from "../tensor.js";
+import { checkRange, flush, forEachRun, Optimizer, type Run } from "./optimizer.js";
+
+/** The settings of `Adam`, with PyTorch's defaults. */
+export interface AdamOptions {
+  /** Default: 0.001. */
+  lr?: number;
+  /** How slowly the running means of the gradient and of its square forget. Default: `[0.9, 0.999]`. */
+  betas?: readonly [number, number];
+  /** Default: 1e-8. */
+  eps?: number;
+}
+
+/** The numbers that are the same for every weight in one step. */
+interface AdamStep {
+  beta1: number;
+  beta2: number;
+  stepSize: number;
+  eps: number;
+  shrink: number;
+}
+
+type AdamArrays = [weights: FloatArray, mean: FloatArray, square: FloatArray];
+
+/** Steps by the running mean of the gradient over its running size. Sparse rows move as in PyTorch's SparseAdam. */
+export class Adam extends Optimizer {
+  protected weightDecay = 0;
+  private readonly betas: number[];
+  private readonly eps: number;
+  private readonly counts = this.remember("step", () => zeros([], { dtype: "float64" }));
+  private readonly means = this.remember("exp_avg");
+  private readonly squares = this.remember("exp_avg_sq");
+
+  constructor(parameters: Iterable<Tensor>, { lr = 1e-3, betas = [0.9, 0.999], eps = 1e-8 }: AdamOptions = {}) {
+    super(parameters, lr);
+    this.betas = betas.map((beta) => checkRange("each beta", beta, 1));
+    this.eps = checkRange("eps", eps);
+  }
+
+  protected update(parameter: Tensor, index: number): void {
+    const [beta1, beta2] = this.betas;
+    const count = ++this.counts[index].data[0];
+    // Both running means start at 0, so at first they are too small by these factors.
+    const meanBias = 1 - beta1 ** count;
+    const sizeBias = Math.sqrt(1 - beta2 ** count);
+    const sparse = parameter.gradient !== null && isSparse(parameter.gradient);
+    const step: AdamStep = {
+      beta1,
+      beta2,
+      stepSize: (this.lr * sizeBias) / meanBias,
+      eps: sparse ? this.eps : this.eps * sizeBias,
+      shrink: 1 - this.lr * this.weightDecay,
+    };
+    const arrays: AdamArrays = [parameter.edit(), this.means[index].data, this.squares[index].data];
+    const simd = !sparse && parameter.dtype === "float32" && simdKernels();
+    forEachRun(parameter, (run) => (simd ? simdAdamRun(simd, arrays, run, step) : adamRun(arrays, run, step)));
+  }
+}
+
+/** Adam that also shrinks each weight by `lr · weightDecay` (default 0.01) at every step. */
+export class AdamW extends Adam {
+  constructor(parameters: Iterable<Tensor>, options: AdamOptions & { weightDecay?: number } = {}) {
+    super(parameters, options);
+    this.weightDecay = checkRange("weightDecay", options.weightDecay ?? 0.01);
+  }
+}
+
+function adamRun([weights, mean, square]: AdamArrays, { at, size, gradient, gradientAt }: Run, step: AdamStep): void {
+  const { beta1, beta2, stepSize, eps, shrink } = step;
+  for (let i = 0; i < size; i++) {
+    const g = gradient[gradientAt + i];
+    const m = flush(beta1 * mean[at + i] + (1 - beta1) * g);
+    const v = flush(beta2 * square[at + i] + (1 - beta2) * g * g);
+    mean[at + i] = m;
+    square[at + i] = v;
+    weights[at + i] = shrink * weights[at + i] - (stepSize * m) / (Math.sqrt(v) + eps);
+  }
+}
+
+/** Small enough that the four arrays stay in the nearest cache between copying in and copying out. */
+const CHUNK = 2048;
+
+/** The same for a whole parameter, four numbers at a time. */
+function simdAdamRun(simd: SimdKernels, arrays: AdamArrays, { size, gradient }: Run, step: AdamStep): void {
+  const scratch = openScratch("float32");
+  const places = [...arrays, gradient].map((array) => ({ array, at: scratch.zeros(1, CHUNK).at }));
+  const [weights, mean, square, g] = places.map(({ at }) => at);
+  const { heap } = scratch;
+  for (let first = 0; first < size; first += CHUNK) {
+    const count = Math.min(CHUNK, size - first);
+    for (const { array, at } of places) heap.set(array.subarray(first, first + count), at);
+    simd.adam(weights, g, mean, square, count, step.beta1, step.beta2, step.stepSize, step.eps, step.shrink);
+    for (const { array, at } of places) if (array !== gradient) array.set(heap.subarray(at, at + count), first);
+  }
+}

@@ -1,0 +1,36 @@
+import type { Tensor } from "../tensor.js";
+import { checkRange, flush, forEachRun, Optimizer } from "./optimizer.js";
+
+/** The settings of `Sgd`. */
+export interface SgdOptions {
+  lr: number;
+  /** How much of the last step carries into the next. Default: 0. */
+  momentum?: number;
+}
+
+/** Stochastic gradient descent, with momentum as PyTorch has it. */
+export class Sgd extends Optimizer {
+  private readonly momentum: number;
+  private readonly velocities: Tensor[];
+
+  constructor(parameters: Iterable<Tensor>, { lr, momentum = 0 }: SgdOptions) {
+    super(parameters, lr);
+    this.momentum = checkRange("momentum", momentum, 1);
+    this.velocities = momentum > 0 ? this.remember("momentum_buffer") : [];
+  }
+
+  protected update(parameter: Tensor, index: number): void {
+    const weights = parameter.edit();
+    const velocity = this.velocities.at(index)?.data;
+    forEachRun(parameter, ({ at, size, gradient, gradientAt }) => {
+      for (let i = 0; i < size; i++) {
+        let step = gradient[gradientAt + i];
+        if (velocity) {
+          step += this.momentum * velocity[at + i];
+          velocity[at + i] = flush(step);
+        }
+        weights[at + i] -= this.lr * step;
+      }
+    });
+  }
+}

@@ -1,0 +1,75 @@
+// Ops that cut tensors apart and join them together. Each is the other's derivative.
+import { allocate, copyRun, widest } from "../data.js";
+import { type Derivative, record } from "../graph.js";
+import { aroundAxis, resolveAxis, sameShape, showShape, sizeOf } from "../shape.js";
+import { Tensor, zeros } from "../tensor.js";
+import { reshape, transpose, unsqueeze } from "./reshape.js";
+
+/** The part of `x` from `start` up to `end` along an axis. As in `Array.slice`, a negative bound counts from the end. */
+export function slice(x: Tensor, axis: number, start: number, end?: number): Tensor {
+  const at = resolveAxis("slice", x.shape, axis);
+  const [outer, length, inner] = aroundAxis(x.shape, at);
+  const [from, to] = [start, end ?? length].map((bound) => (bound < 0 ? bound + length : bound));
+  if (!Number.isInteger(from) || !Number.isInteger(to) || from < 0 || from > to || to > length) {
+    throw new Error(`slice: ${start} to ${end ?? length} is outside axis ${axis} of shape ${showShape(x.shape)}`);
+  }
+  const run = (to - from) * inner;
+  const data = allocate(x.dtype, outer * run);
+  for (let i = 0; i < outer; i++) copyRun(x.data, (i * length + from) * inner, data, i * run, run);
+
+  const margin = (size: number): Tensor => zeros(x.shape.with(at, size), { dtype: x.dtype });
+  const value = new Tensor(data, x.shape.with(at, to - from));
+  return record("slice", value, [x], [(g) => concat([margin(from), g, margin(length - to)], at)]);
+}
+
+function checkParts(op: string, parts: readonly Tensor[], fits: (part: Tensor) => boolean): void {
+  if (parts.length === 0) throw new Error(`${op}: there is nothing to join`);
+  const misfit = parts.find((part) => !fits(part));
+  if (misfit) throw new Error(`${op}: shapes ${showShape(parts[0].shape)} and ${showShape(misfit.shape)} do not match`);
+}
+
+/** Joins tensors along an axis that they have. */
+export function concat(parts: readonly Tensor[], axis: number = 0): Tensor {
+  const at = parts.length > 0 ? resolveAxis("concat", parts[0].shape, axis) : 0;
+  const rest = (part: Tensor): number[] => [part.shape.length, ...part.shape.toSpliced(at, 1)];
+  checkParts("concat", parts, (part) => sameShape(rest(part), rest(parts[0])));
+  if (parts.length === 1) return parts[0];
+
+  const length = parts.reduce((total, part) => total + part.shape[at], 0);
+  const shape = parts[0].shape.with(at, length);
+  const [outer, , inner] = aroundAxis(shape, at);
+  const data = allocate(widest(parts), sizeOf(shape));
+  let filled = 0;
+  const derivatives = parts.map((part): Derivative => {
+    const start = filled;
+    const run = part.shape[at] * inner;
+    for (let i = 0; i < outer; i++) copyRun(part.data, i * run, data, (i * length + start) * inner, run);
+    filled += part.shape[at];
+    return (g) => slice(g, at, start, start + part.shape[at]);
+  });
+  return record("concat", new Tensor(data, shape), [...parts], derivatives);
+}
+
+/** Joins tensors of one shape along a new axis. */
+export function stack(parts: readonly Tensor[], axis: number = 0): Tensor {
+  checkParts("stack", parts, (part) => sameShape(part.shape, parts[0].shape));
+  const at = resolveAxis("stack", parts[0].shape, axis, parts[0].shape.length + 1);
+  const slices = parts.map((part) => unsqueeze(part, at));
+  return concat(slices, at);
+}
+
+/**
+ * Splits `x` into its slices along an axis. Use it to step through a sequence: each piece sends back only its own
+ * row, whereas `slice` at every step would send back a whole tensor each time.
+ */
+export function unstack(x: Tensor, axis: number = 0): Tensor[] {
+  const at = resolveAxis("unstack", x.shape, axis);
+  const [outer, length, inner] = aroundAxis(x.shape, at);
+  const shape = x.shape.toSpliced(at, 1);
+  const size = outer * inner;
+  const rows = at === 0 ? x : reshape(transpose(reshape(x, [outer, length, inner]), 0, 1), [length, ...shape]);
+  return Array.from({ length }, (_, i) => {
+    const value = new Tensor(rows.data.slice(i * size, (i + 1) * size), shape);
+    return record("unstack", value, [rows], [(g) => ({ rows: Int32Array.of(i), values: unsqueeze(g, 0) })]);
+  });
+}

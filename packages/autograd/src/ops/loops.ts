@@ -1,0 +1,37 @@
+// The loops behind the ops' forward lines. Their results are not in the graph until an op records them.
+import { allocate, type FloatArray, readStrided, widest } from "../data.js";
+import { broadcastShapes, type Shape, sizeOf, stridesOf } from "../shape.js";
+import { Tensor } from "../tensor.js";
+
+/** `f` of each number. */
+export function map(x: Tensor, f: (value: number) => number): Tensor {
+  const source = x.data;
+  const data = allocate(x.dtype, source.length);
+  for (let i = 0; i < data.length; i++) data[i] = f(source[i]);
+  return new Tensor(data, x.shape);
+}
+
+/** The numbers of `x`, repeated to fill a shape that it broadcasts to. */
+export function stretched(x: Tensor, shape: Shape): FloatArray {
+  if (x.size === sizeOf(shape)) return x.data;
+  if (x.size === 1) return allocate(x.dtype, sizeOf(shape)).fill(x.data[0]);
+  const padded = [...new Array<number>(shape.length - x.shape.length).fill(1), ...x.shape];
+  const strides = stridesOf(padded).map((stride, axis) => (padded[axis] === 1 ? 0 : stride));
+  return readStrided(x.data, shape, strides);
+}
+
+export const plus = (p: number, q: number): number => p + q;
+export const times = (p: number, q: number): number => p * q;
+
+/** `f` of each pair of numbers, after broadcasting. */
+export function zip(op: string, a: Tensor, b: Tensor, f: (p: number, q: number) => number): Tensor {
+  const shape = broadcastShapes(op, [a.shape, b.shape]);
+  const left = stretched(a, shape);
+  const right = stretched(b, shape);
+  const data = allocate(widest([a, b]), left.length);
+  // Calling `f` costs several times its arithmetic, so the two that training leans on have loops of their own.
+  if (f === plus) for (let i = 0; i < data.length; i++) data[i] = left[i] + right[i];
+  else if (f === times) for (let i = 0; i < data.length; i++) data[i] = left[i] * right[i];
+  else for (let i = 0; i < data.length; i++) data[i] = f(left[i], right[i]);
+  return new Tensor(data, shape);
+}

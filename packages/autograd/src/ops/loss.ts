@@ -1,0 +1,29 @@
+import { showShape } from "../shape.js";
+import { type Tensor, tensor } from "../tensor.js";
+import { div, neg } from "./elementwise.js";
+import { logSoftmax, sum } from "./reduce.js";
+import { reshape } from "./reshape.js";
+import { gather } from "./rows.js";
+
+/** What to do with the losses of a batch: add them, average them, or keep them apart. */
+export type Reduction = "sum" | "mean" | "none";
+
+export function reduceLosses(losses: Tensor, reduction: Reduction): Tensor {
+  if (reduction === "none") return losses;
+  if (reduction === "sum") return sum(losses);
+  if (reduction === "mean") return div(sum(losses), Math.max(losses.size, 1));
+  throw new Error(`reduction must be "sum", "mean" or "none", not "${reduction}"`);
+}
+
+/** −log softmax(logits)[target] for each row of `[items, classes]`; averaged by default, as in PyTorch. */
+export function crossEntropy(
+  logits: Tensor,
+  targets: readonly number[],
+  { reduction = "mean" }: { reduction?: Reduction } = {},
+): Tensor {
+  if (logits.shape.length !== 2 || logits.shape[0] !== targets.length) {
+    throw new Error(`crossEntropy: logits of ${showShape(logits.shape)} do not fit ${targets.length} targets`);
+  }
+  const picked = gather(logSoftmax(logits), 1, reshape(tensor(targets, { dtype: "float64" }), [targets.length, 1]));
+  return reduceLosses(neg(reshape(picked, [targets.length])), reduction);
+}

@@ -1,0 +1,39 @@
+// Ops that rearrange one tensor. Each derivative puts the gradient back where its number came from.
+import { readStrided } from "../data.js";
+import { record } from "../graph.js";
+import { broadcastShapes, resolveAxis, type Shape, sameShape, showShape, sizeOf, stridesOf } from "../shape.js";
+import { Tensor } from "../tensor.js";
+import { stretched } from "./loops.js";
+
+/** A view of the same numbers in another shape. One size may be −1, for "whatever is left". */
+export function reshape(x: Tensor, shape: Shape): Tensor {
+  const free = shape.indexOf(-1);
+  const resolved = free < 0 ? [...shape] : shape.with(free, x.size / sizeOf(shape.with(free, 1)));
+  if (sizeOf(resolved) !== x.size || !resolved.every((length) => Number.isInteger(length) && length >= 0)) {
+    throw new Error(`reshape: cannot turn shape ${showShape(x.shape)} into ${showShape(shape)}`);
+  }
+  return record("reshape", new Tensor(x, resolved), [x], [(g) => reshape(g, x.shape)]);
+}
+
+/** Inserts an axis of size 1. */
+export function unsqueeze(x: Tensor, axis: number): Tensor {
+  return reshape(x, x.shape.toSpliced(resolveAxis("unsqueeze", x.shape, axis, x.shape.length + 1), 0, 1));
+}
+
+/** Swaps two axes, by default the last two. */
+export function transpose(x: Tensor, axis: number = -2, otherAxis: number = -1): Tensor {
+  const [a, b] = [axis, otherAxis].map((given) => resolveAxis("transpose", x.shape, given));
+  const swap = (sizes: Shape): number[] => sizes.with(a, sizes[b]).with(b, sizes[a]);
+  const shape = swap(x.shape);
+  const value = new Tensor(readStrided(x.data, shape, swap(stridesOf(x.shape))), shape);
+  return record("transpose", value, [x], [(g) => transpose(g, a, b)]);
+}
+
+/** Repeats `x` to fill `shape`. The backward loop sums the copies' gradients, as it does for every broadcast. */
+export function broadcastTo(x: Tensor, shape: Shape): Tensor {
+  if (!sameShape(broadcastShapes("broadcastTo", [x.shape, shape]), shape)) {
+    throw new Error(`broadcastTo: shape ${showShape(x.shape)} does not fit into ${showShape(shape)}`);
+  }
+  const value = new Tensor(x.size === sizeOf(shape) ? x : stretched(x, shape), shape);
+  return record("broadcastTo", value, [x], [(g) => g]);
+}

@@ -1,0 +1,84 @@
+// Ops that pick numbers by index. All are made of one primitive, which moves rows.
+import { allocate } from "../data.js";
+import { distinctRows } from "../gradient.js";
+import { record } from "../graph.js";
+import { aroundAxis, resolveAxis, showShape, sizeOf } from "../shape.js";
+import { type NestedArray, Tensor, tensor } from "../tensor.js";
+import { reshape } from "./reshape.js";
+
+/** Move `i` takes row `from[i]`, scales it by `weights[i]`, and adds it to row `to[i]`. By default: i, 1 and i. */
+export interface Moves {
+  from?: Int32Array;
+  to?: Int32Array;
+  weights?: ArrayLike<number>;
+}
+
+/** Adds rows of `x` into `rowCount` rows of zeros. This is a product with a sparse matrix. Indices are not checked. */
+export function moveRows(x: Tensor, { from, to, weights }: Moves, rowCount: number): Tensor {
+  const width = sizeOf(x.shape.slice(1));
+  const source = x.data;
+  const data = allocate(x.dtype, rowCount * width);
+  const count = (from ?? to)?.length ?? rowCount;
+  for (let i = 0; i < count; i++) {
+    const read = (from ? from[i] : i) * width;
+    const write = (to ? to[i] : i) * width;
+    const weight = weights ? weights[i] : 1;
+    for (let j = 0; j < width; j++) data[write + j] += weight * source[read + j];
+  }
+  const value = new Tensor(data, x.shape.with(0, rowCount));
+
+  // The gradient makes the same moves in reverse. A sparse table gets only the rows that were read.
+  return record(
+    "moveRows",
+    value,
+    [x],
+    [
+      (g) => {
+        if (!from || !x.sparse) return moveRows(g, { from: to, to: from, weights }, x.shape[0]);
+        const { distinct, places } = distinctRows(from);
+        return { rows: distinct, values: moveRows(g, { from: to, to: places, weights }, distinct.length) };
+      },
+    ],
+  );
+}
+
+/** Copies indices, having checked that each is a whole number below `limit`. */
+export function checkedIndices(op: string, indices: ArrayLike<number>, x: Tensor, axis: number = 0): Int32Array {
+  const limit = x.shape[resolveAxis(op, x.shape, axis)];
+  for (let i = 0; i < indices.length; i++) {
+    const index = indices[i];
+    if (!Number.isInteger(index) || index < 0 || index >= limit) {
+      throw new Error(`${op}: index ${index} is not one of 0 to ${limit - 1}, for shape ${showShape(x.shape)}`);
+    }
+  }
+  return new Int32Array(indices);
+}
+
+function indexTensor(indices: NestedArray | Tensor): Tensor {
+  return indices instanceof Tensor ? indices : tensor(indices, { dtype: "float64" });
+}
+
+/** The rows of `table` that `indices` name: `[rows, width]` and indices of any shape give `[...that shape, width]`. */
+export function lookup(table: Tensor, indices: NestedArray | Tensor): Tensor {
+  const { data, shape } = indexTensor(indices);
+  const rows = moveRows(table, { from: checkedIndices("lookup", data, table) }, data.length);
+  return shape.length === 1 ? rows : reshape(rows, [...shape, ...table.shape.slice(1)]);
+}
+
+/**
+ * Picks along an axis, as PyTorch's `gather` does: on axis 1, `result[i][j] = x[i][indices[i][j]]`.
+ * `indices` has the shape of `x`, except along that axis.
+ */
+export function gather(x: Tensor, axis: number, indices: NestedArray | Tensor): Tensor {
+  const at = resolveAxis("gather", x.shape, axis);
+  const { data, shape } = indexTensor(indices);
+  if (shape.length !== x.shape.length || shape.some((length, i) => i !== at && length !== x.shape[i])) {
+    throw new Error(`gather: indices of ${showShape(shape)} do not fit shape ${showShape(x.shape)} on axis ${axis}`);
+  }
+  const [, length, inner] = aroundAxis(x.shape, at);
+  const from = checkedIndices("gather", data, x, at).map((index, i) => {
+    const before = Math.floor(i / (shape[at] * inner));
+    return (before * length + index) * inner + (i % inner);
+  });
+  return reshape(moveRows(reshape(x, [x.size]), { from }, from.length), shape);
+}

@@ -1,0 +1,57 @@
+/// <reference path="./alea.d.ts" />
+import alea from "seedrandom/lib/alea.js";
+import type { Shape } from "./shape.js";
+import { type Tensor, type TensorOptions, zeros } from "./tensor.js";
+
+/** A stream of random numbers that is the same for the same seed, on every machine. */
+export class Random {
+  /** A number from 0 up to 1, with 32 random bits. */
+  readonly next: () => number;
+
+  constructor(seed: number | string) {
+    this.next = alea(String(seed));
+  }
+
+  /** A whole number from 0 up to `limit`. */
+  int(limit: number): number {
+    return Math.floor(this.next() * limit);
+  }
+
+  /** Shuffles in place, and returns the array. */
+  shuffle<Item>(items: Item[]): Item[] {
+    for (let i = items.length - 1; i > 0; i--) {
+      const j = this.int(i + 1);
+      [items[i], items[j]] = [items[j], items[i]];
+    }
+    return items;
+  }
+
+  /** A tensor of numbers spread evenly from −`bound` to `bound`. */
+  uniform(shape: Shape, bound: number, options?: TensorOptions): Tensor {
+    return filled(zeros(shape, options), () => bound * (2 * this.next() - 1));
+  }
+
+  /** A tensor of normally distributed numbers, with mean 0 and this standard deviation. */
+  normal(shape: Shape, deviation: number, options?: TensorOptions): Tensor {
+    const boxMuller = (): number => Math.sqrt(-2 * Math.log(1 - this.next())) * Math.cos(2 * Math.PI * this.next());
+    return filled(zeros(shape, options), () => deviation * boxMuller());
+  }
+}
+
+function filled(result: Tensor, draw: () => number): Tensor {
+  const { data } = result;
+  for (let i = 0; i < data.length; i++) data[i] = draw();
+  return result;
+}
+
+let shared = new Random(0);
+
+/** The stream for whatever is not given one of its own. */
+export function defaultRandom(): Random {
+  return shared;
+}
+
+/** Restarts the stream that layers, dropout and sampling use when they are not given a `random`. It starts at 0. */
+export function manualSeed(seed: number | string): void {
+  shared = new Random(seed);
+}

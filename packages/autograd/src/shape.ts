@@ -1,0 +1,73 @@
+/** The size of each axis, outermost first. A scalar has the shape `[]`. */
+export type Shape = readonly number[];
+
+/** How many numbers a tensor of this shape holds. */
+export function sizeOf(shape: Shape): number {
+  let size = 1;
+  for (const length of shape) size *= length;
+  return size;
+}
+
+export function sameShape(a: Shape, b: Shape): boolean {
+  return a.length === b.length && a.every((length, axis) => length === b[axis]);
+}
+
+/** A shape as error messages print it: `[2, 3]`. */
+export function showShape(shape: Shape): string {
+  return `[${shape.join(", ")}]`;
+}
+
+export function checkShape(op: string, shape: Shape): void {
+  if (!shape.every((length) => Number.isInteger(length) && length >= 0)) {
+    throw new Error(`${op}: ${showShape(shape)} is not a shape: sizes are whole numbers from 0`);
+  }
+}
+
+/** Checks an axis, and counts a negative one from the end. */
+export function resolveAxis(op: string, shape: Shape, axis: number, rank: number = shape.length): number {
+  if (!Number.isInteger(axis) || axis < -rank || axis >= rank) {
+    throw new Error(`${op}: axis ${axis} is out of range for shape ${showShape(shape)}`);
+  }
+  return axis < 0 ? axis + rank : axis;
+}
+
+/** Any tensor, seen from one axis, is a block of `[outer, length, inner]`. Loops over an axis need only these three. */
+export function aroundAxis(shape: Shape, axis: number): [outer: number, length: number, inner: number] {
+  return [sizeOf(shape.slice(0, axis)), shape[axis], sizeOf(shape.slice(axis + 1))];
+}
+
+/** How far apart neighbours along each axis lie in row-major data. */
+export function stridesOf(shape: Shape): number[] {
+  return shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
+}
+
+/** NumPy's rule: line the shapes up on the right, and stretch each missing axis or axis of size 1. */
+export function broadcastShapes(op: string, shapes: readonly Shape[]): Shape {
+  if (shapes.every((shape) => sameShape(shape, shapes[0]))) return shapes[0];
+  const rank = Math.max(...shapes.map((shape) => shape.length));
+  const result = new Array<number>(rank).fill(1);
+  for (const shape of shapes) {
+    shape.forEach((length, i) => {
+      const axis = rank - shape.length + i;
+      if (result[axis] === 1) result[axis] = length;
+      else if (length !== 1 && length !== result[axis]) {
+        throw new Error(`${op}: shapes ${shapes.map(showShape).join(" and ")} do not broadcast`);
+      }
+    });
+  }
+  return result;
+}
+
+/** Checks the lengths of a ragged `[batch, time, ...]` batch. Without any, every sequence is full. */
+export function resolveLengths(op: string, shape: Shape, lengths?: readonly number[]): readonly number[] {
+  const [batch, time] = shape;
+  if (lengths === undefined) return new Array<number>(batch).fill(time);
+  if (lengths.length !== batch) {
+    throw new Error(`${op}: got ${lengths.length} lengths for a batch of ${batch}, of shape ${showShape(shape)}`);
+  }
+  const bad = lengths.findIndex((length) => !Number.isInteger(length) || length < 0 || length > time);
+  if (bad >= 0) {
+    throw new Error(`${op}: lengths[${bad}] is ${lengths[bad]}, but shape ${showShape(shape)} allows 0 to ${time}`);
+  }
+  return lengths;
+}

@@ -1,0 +1,170 @@
+import { backward } from "./backward.js";
+import { allocate, type Dtype, dtypeOf, type FloatArray } from "./data.js";
+import { formatTensor } from "./format.js";
+import { densify, type Gradient } from "./gradient.js";
+import type { Op } from "./graph.js";
+import { checkShape, type Shape, sameShape, showShape, sizeOf } from "./shape.js";
+
+/** A number, or arrays of them nested to any depth. */
+export type NestedArray = number | ArrayLike<NestedArray>;
+
+/** How to make a tensor. */
+export interface TensorOptions {
+  /** Default: `"float32"`, unless the values come in a `Float64Array`. */
+  dtype?: Dtype;
+  /** Whether `backward` should leave a gradient on it. */
+  requiresGrad?: boolean;
+  /** Its name in a drawing of the graph. */
+  label?: string;
+}
+
+/** Numbers that a tensor shares with its views, and the time of their last change. */
+interface Storage {
+  data: FloatArray;
+  changedAt: number;
+}
+
+/** Ticks for each new tensor and for each change to one. */
+let clock = 0;
+
+/** An N-dimensional array of numbers, and a node of the graph: it remembers the op that made it. */
+export class Tensor {
+  /** When it was made. A result is always younger than its inputs, so this orders the graph. */
+  readonly id: number = ++clock;
+  readonly shape: Shape;
+  /** @internal */
+  readonly storage: Storage;
+  /** Whether gradients flow to it. Set it to false to freeze a parameter. */
+  requiresGrad = false;
+  /** What made it, or null for a leaf. */
+  op: Op | null = null;
+  /** Its name in a drawing of the graph. */
+  label: string | undefined = undefined;
+  /** @internal Whether this leaf keeps a gradient that touches few rows as just those rows. */
+  sparse = false;
+  /** @internal What `backward` has left here, in whichever form it came. */
+  gradient: Gradient | null = null;
+
+  /** Wraps `source` without copying it. Given a tensor, it makes a view of the same numbers, outside the graph. */
+  constructor(source: FloatArray | Tensor, shape: Shape) {
+    this.storage = source instanceof Tensor ? source.storage : { data: source, changedAt: 0 };
+    this.shape = shape;
+    if (this.size !== sizeOf(shape)) throw new Error(`Tensor: ${this.size} numbers do not fill ${showShape(shape)}`);
+  }
+
+  /** The numbers, in row-major order. To change them use `assign`, so that `backward` can tell. */
+  get data(): FloatArray {
+    return this.storage.data;
+  }
+
+  get dtype(): Dtype {
+    return dtypeOf(this.data);
+  }
+
+  get size(): number {
+    return this.data.length;
+  }
+
+  /** The sum of the gradients that `backward` has left on this leaf, or null. Set it to null to start again. */
+  get grad(): Tensor | null {
+    return this.gradient && densify(this.gradient, this.shape);
+  }
+
+  set grad(gradient: Tensor | null) {
+    if (gradient && !sameShape(gradient.shape, this.shape)) {
+      throw new Error(`grad: shape ${showShape(gradient.shape)} does not fit a tensor of ${showShape(this.shape)}`);
+    }
+    this.gradient = gradient;
+  }
+
+  /** Adds ∂this/∂leaf to the `grad` of every leaf. Unless this is one number, pass the gradient to start from. */
+  backward(gradient?: Tensor): void {
+    backward(this, gradient);
+  }
+
+  /** The same numbers, cut off from the graph. */
+  detach(): Tensor {
+    return new Tensor(this, this.shape);
+  }
+
+  /** Overwrites the numbers in place. A graph that used the old ones will refuse to run backward. */
+  assign(values: Tensor | NestedArray): this {
+    const source = values instanceof Tensor ? values : tensor(values, { dtype: this.dtype });
+    if (!sameShape(source.shape, this.shape)) {
+      throw new Error(`assign: shape ${showShape(source.shape)} does not fit a tensor of ${showShape(this.shape)}`);
+    }
+    this.edit().set(source.data);
+    return this;
+  }
+
+  /** @internal The numbers, for a caller that is about to change them. */
+  edit(): FloatArray {
+    this.storage.changedAt = ++clock;
+    return this.data;
+  }
+
+  /** Sets the label, and returns the tensor. */
+  named(label: string): this {
+    this.label = label;
+    return this;
+  }
+
+  /** The value of a tensor that holds one number. */
+  item(): number {
+    if (this.size !== 1) throw new Error(`item: shape ${showShape(this.shape)} is not one number`);
+    return this.data[0];
+  }
+
+  /** The numbers as nested arrays. Name the depth if you know it: `toArray<number[][]>()`. */
+  toArray<Result extends NestedArray = NestedArray>(): Result {
+    let next = 0;
+    const build = (axis: number): NestedArray =>
+      axis === this.shape.length ? this.data[next++] : Array.from({ length: this.shape[axis] }, () => build(axis + 1));
+    return build(0) as Result;
+  }
+
+  toString(): string {
+    return formatTensor(this);
+  }
+
+  /** Makes `console.log` in Node print the same as `toString`. */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
+  }
+}
+
+/** A tensor of this shape with `value` everywhere. */
+export function full(shape: Shape, value: number, options: TensorOptions = {}): Tensor {
+  checkShape("tensor", shape);
+  const result = new Tensor(allocate(options.dtype ?? "float32", sizeOf(shape)), [...shape]);
+  if (value !== 0) result.data.fill(value);
+  result.requiresGrad = options.requiresGrad ?? false;
+  result.label = options.label;
+  return result;
+}
+
+/** A tensor of zeros. */
+export function zeros(shape: Shape, options?: TensorOptions): Tensor {
+  return full(shape, 0, options);
+}
+
+/** A tensor with a copy of these values: `tensor([[1, 2], [3, 4]])`. */
+export function tensor(values: NestedArray, options: TensorOptions = {}): Tensor {
+  const isList = (part: unknown): part is ArrayLike<NestedArray> => Array.isArray(part) || ArrayBuffer.isView(part);
+  const shape: number[] = [];
+  for (let part = values; isList(part); part = part[0]) shape.push(part.length);
+  const dtype = options.dtype ?? (values instanceof Float64Array ? "float64" : "float32");
+  const result = zeros(shape, { ...options, dtype });
+  let next = 0;
+  const copy = (part: NestedArray, axis: number): void => {
+    if (axis === shape.length && typeof part === "number") result.data[next++] = part;
+    else if (isList(part) && part.length === shape[axis]) for (let i = 0; i < part.length; i++) copy(part[i], axis + 1);
+    else {
+      const expected = axis === shape.length ? "a number" : `${shape[axis]} entries`;
+      const found = isList(part) ? `${part.length} entries` : JSON.stringify(part);
+      throw new Error(`tensor: shape ${showShape(shape)} needs ${expected} at depth ${axis}, but found ${found}`);
+    }
+  };
+  copy(values, 0);
+  return result;
+}

@@ -1,0 +1,86 @@
+import {
+  add,
+  type LayerOptions,
+  Module,
+  mul,
+  reshape,
+  sigmoid,
+  type Tensor,
+  tanh,
+  unstack,
+  zeros,
+} from "@backtag/autograd";
+import { defaultRandom, linear } from "@backtag/autograd/internal";
+
+/** What an LSTM carries from one step to the next. Both are `[batch, hiddenSize]`. */
+export interface LstmState {
+  /** What it shows to the next layer. */
+  hidden: Tensor;
+  /** What it remembers. */
+  cell: Tensor;
+}
+
+/** The sizes of an `LstmCell`. */
+export interface LstmCellOptions extends LayerOptions {
+  inputSize: number;
+  hiddenSize: number;
+  /** Starts the forget gate's total bias at this, instead of near 0. With 1, a new cell tends to remember. */
+  forgetBias?: number;
+}
+
+/** The rows of each are four blocks of `hiddenSize`, one for each gate: input, forget, candidate, output. */
+export type CellWeights = [input: Tensor, recurrent: Tensor, bias: Tensor];
+
+/** One step of an LSTM. `x` is `[batch, inputSize]`. */
+export function step(x: Tensor, { hidden, cell }: LstmState, [input, recurrent, bias]: CellWeights): LstmState {
+  const sums = add(add(linear(x, input), linear(hidden, recurrent)), bias); // [batch, 4 · hiddenSize]
+  const [i, f, g, o] = unstack(reshape(sums, [x.shape[0], 4, recurrent.shape[1]]), 1);
+  const kept = mul(sigmoid(f), cell); // the forget gate keeps some of the old memory
+  const written = mul(sigmoid(i), tanh(g)); // the input gate lets in some of the candidate
+  const nextCell = add(kept, written);
+  return { hidden: mul(sigmoid(o), tanh(nextCell)), cell: nextCell }; // the output gate shows some of the result
+}
+
+export function checkSizes(sizes: Record<string, number>): void {
+  for (const [name, size] of Object.entries(sizes)) {
+    if (!Number.isInteger(size) || size < 1)
+      throw new Error(`LSTM: ${name} must be a whole number from 1, not ${size}`);
+  }
+}
+
+/** The weights of one LSTM step, under PyTorch's names. Use it to write a loop of your own. */
+export class LstmCell extends Module {
+  readonly hiddenSize: number;
+  private readonly inputWeight: Tensor;
+  private readonly recurrentWeight: Tensor;
+  // One bias would do. PyTorch has two, and having the same lets weights move between the two libraries.
+  private readonly inputBias: Tensor;
+  private readonly recurrentBias: Tensor;
+
+  constructor({ inputSize, hiddenSize, forgetBias, dtype, random = defaultRandom() }: LstmCellOptions) {
+    super();
+    checkSizes({ inputSize, hiddenSize });
+    const parameter = (name: string, shape: number[]): Tensor =>
+      this.register(name, random.uniform(shape, 1 / Math.sqrt(hiddenSize), { dtype, requiresGrad: true }));
+    this.hiddenSize = hiddenSize;
+    this.inputWeight = parameter("weight_ih", [4 * hiddenSize, inputSize]);
+    this.recurrentWeight = parameter("weight_hh", [4 * hiddenSize, hiddenSize]);
+    this.inputBias = parameter("bias_ih", [4 * hiddenSize]);
+    this.recurrentBias = parameter("bias_hh", [4 * hiddenSize]);
+    if (forgetBias !== undefined) {
+      this.inputBias.data.fill(forgetBias, hiddenSize, 2 * hiddenSize);
+      this.recurrentBias.data.fill(0, hiddenSize, 2 * hiddenSize);
+    }
+  }
+
+  /** @internal */
+  weights(): CellWeights {
+    return [this.inputWeight, this.recurrentWeight, add(this.inputBias, this.recurrentBias)];
+  }
+
+  /** `[batch, inputSize]` and a state, by default all zeros, give the next state. */
+  forward(x: Tensor, state?: LstmState): LstmState {
+    const blank = zeros([x.shape[0], this.hiddenSize], { dtype: x.dtype });
+    return step(x, state ?? { hidden: blank, cell: blank }, this.weights());
+  }
+}

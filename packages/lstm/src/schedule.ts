@@ -1,0 +1,48 @@
+/** Each sequence, as the rows of an input table that it reads, in order. Sequences may share rows. */
+export type Sequences = readonly ArrayLike<number>[];
+
+/**
+ * The order in which to work through ragged sequences, so that no work goes to padding. With the longest first,
+ * those still running at any step are the first few. Each token gets a slot: first all of step 0, then step 1, ...
+ */
+export interface Schedule {
+  /** For each step, its first slot and how many sequences are still running. */
+  steps: { first: number; live: number }[];
+  /** For each slot, the input row that it reads. */
+  inputRows: Int32Array;
+  /** For each slot, its row in the output, where the sequences lie end to end in their own order. */
+  outputRows: Int32Array;
+  /** For each sequence that is not empty, longest first: its number in the batch, and its last slot. */
+  endings: { sequence: number; slot: number }[];
+}
+
+/** With `reverse`, each sequence is read from its own last token to its first. */
+export function makeSchedule(sequences: Sequences, reverse: boolean): Schedule {
+  let tokens = 0;
+  const longestFirst = sequences
+    .map((rows, sequence) => {
+      tokens += rows.length;
+      return { rows, sequence, start: tokens - rows.length };
+    })
+    .filter(({ rows }) => rows.length > 0)
+    .sort((a, b) => b.rows.length - a.rows.length);
+
+  const steps: Schedule["steps"] = [];
+  const inputRows = new Int32Array(tokens);
+  const outputRows = new Int32Array(tokens);
+  for (let time = 0, slot = 0, live = longestFirst.length; slot < tokens; time++) {
+    while (longestFirst[live - 1].rows.length <= time) live--;
+    steps.push({ first: slot, live });
+    for (let rank = 0; rank < live; rank++, slot++) {
+      const { rows, start } = longestFirst[rank];
+      const position = reverse ? rows.length - 1 - time : time;
+      inputRows[slot] = rows[position];
+      outputRows[slot] = start + position;
+    }
+  }
+  const endings = longestFirst.map(({ rows, sequence }, rank) => ({
+    sequence,
+    slot: steps[rows.length - 1].first + rank,
+  }));
+  return { steps, inputRows, outputRows, endings };
+}
