@@ -1,0 +1,61 @@
+import { cast, concat, reshape, type Tensor, tensor, where, zeros } from "@backtag/autograd";
+import { resolveLengths, showShape } from "@backtag/autograd/internal";
+
+/** All the scores of a batch of sentences. A forbidden choice scores -Infinity. */
+export interface Chain {
+  /** `[batch, time, tags]`: how well each tag fits each token. These are raw scores, not probabilities. */
+  emissions: Tensor;
+  /** `[from, to]`: how well one tag follows another. */
+  transitions: Tensor;
+  /** `[tags]`: how well each tag begins a sentence. */
+  start: Tensor;
+  /** `[tags]`: how well each tag ends one. */
+  end: Tensor;
+  lengths: readonly number[];
+  /** The tags' names, for messages. */
+  tags: readonly string[];
+}
+
+/**
+ * Checks a chain and makes it safe to compute with: its padding is 0, it has at least one step, and it is float64.
+ * Scores add up along a sentence, and float32 would soon lose the small differences between them that matter.
+ */
+export function makeChain(given: Omit<Chain, "lengths">, givenLengths?: readonly number[]): Chain {
+  const { tags } = given;
+  const { shape } = given.emissions;
+  if (shape.length !== 3 || shape[2] !== tags.length) {
+    throw new Error(`CRF: emissions must be [batch, time, ${tags.length}], not ${showShape(shape)}`);
+  }
+  const lengths = resolveLengths("CRF", shape, givenLengths);
+  const [batch, time] = shape;
+  let emissions = cast(given.emissions, "float64");
+  if (time === 0) emissions = concat([emissions, zeros([batch, 1, tags.length])], 1);
+  else if (lengths.some((length) => length < time)) {
+    const isToken = tokenMask(lengths, time, (t, length) => t < length);
+    emissions = where(isToken, emissions, 0);
+  }
+  const [transitions, start, end] = [given.transitions, given.start, given.end].map((x) => cast(x, "float64"));
+  for (const [name, scores] of Object.entries({ emissions, transitions, start, end })) checkScores(name, scores);
+  return { emissions, transitions, start, end, lengths, tags };
+}
+
+/** `[batch, time, 1]`: 1 at the positions that `holds` picks, and 0 elsewhere. */
+export function tokenMask(
+  lengths: readonly number[],
+  time: number,
+  holds: (t: number, length: number) => boolean,
+): Tensor {
+  const flags = lengths.map((length) => Array.from({ length: time }, (_, t) => (holds(t, length) ? 1 : 0)));
+  return reshape(tensor(flags), [lengths.length, time, 1]);
+}
+
+function checkScores(name: string, { data, shape }: Tensor): void {
+  for (let i = 0; i < data.length; i++) {
+    if (data[i] < Infinity) continue;
+    let place = "";
+    for (let rest = i, axis = shape.length - 1; axis >= 0; rest = Math.floor(rest / shape[axis--])) {
+      place = `[${rest % shape[axis]}]${place}`;
+    }
+    throw new RangeError(`CRF: ${name}${place} is ${data[i]}; a score must be a finite number or -Infinity`);
+  }
+}

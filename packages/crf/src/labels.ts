@@ -1,0 +1,68 @@
+// What is known about the tags, as changes to the emissions. The forward algorithm then needs to know nothing of it.
+import { add, zeros } from "@backtag/autograd";
+import type { Chain } from "./chain.js";
+
+/** What is known of one token's tag: its index, a list of the indices that it may have, or null for nothing. */
+export type Label = number | readonly number[] | null;
+
+/** A label for each token of each sentence. */
+export type Labels = readonly (readonly Label[])[];
+
+export function allows(label: Label, tag: number): boolean {
+  return label === null || (typeof label === "number" ? label === tag : label.includes(tag));
+}
+
+export function checkLabel(label: Label, { tags }: Chain, place: () => string): void {
+  const isTag = (tag: unknown): boolean => Number.isInteger(tag) && tags[tag as number] !== undefined;
+  if (label === null || (Array.isArray(label) ? label.every(isTag) : isTag(label))) return;
+  throw new Error(`CRF: ${place()} is ${JSON.stringify(label)}, but tag indices are 0 to ${tags.length - 1}`);
+}
+
+/** Checks labels against a chain, and drops those that lie in its padding. */
+export function trimLabels(name: string, labels: Labels, chain: Chain): Labels {
+  const { lengths } = chain;
+  if (labels.length !== lengths.length) {
+    throw new Error(`CRF: ${name} has ${labels.length} sentences, but the batch has ${lengths.length}`);
+  }
+  const time = chain.emissions.shape[1];
+  return labels.map((sentence, i) => {
+    if (sentence.length < lengths[i] || sentence.length > time) {
+      throw new Error(`CRF: ${name}[${i}] has ${sentence.length} tags, but the sentence has ${lengths[i]} tokens`);
+    }
+    for (let t = 0; t < lengths[i]; t++) checkLabel(sentence[t], chain, () => `${name}[${i}][${t}]`);
+    return sentence.slice(0, lengths[i]);
+  });
+}
+
+function addToEmissions(chain: Chain, labels: Labels, extra: (label: Label, tag: number) => number): Chain {
+  const { shape, dtype } = chain.emissions;
+  const [, time, tags] = shape;
+  const extras = zeros(shape, { dtype });
+  const { data } = extras;
+  labels.forEach((sentence, i) => {
+    sentence.forEach((label, t) => {
+      for (let tag = 0; tag < tags; tag++) data[(i * time + t) * tags + tag] = extra(label, tag);
+    });
+  });
+  return { ...chain, emissions: add(chain.emissions, extras) };
+}
+
+/** Leaves only the paths that agree with the labels. */
+export function restrict(chain: Chain, labels: Labels): Chain {
+  return addToEmissions(chain, labels, (label, tag) => (allows(label, tag) ? 0 : -Infinity));
+}
+
+/** `cost[gold][predicted]`: how much it matters to mistake one tag for another. */
+export type Cost = readonly (readonly number[])[];
+
+/** Raises each wrong tag by its cost, so that the gold path must win by that margin (softmax-margin). */
+export function addCost(chain: Chain, gold: Labels, cost: Cost): Chain {
+  const count = chain.tags.length;
+  if (cost.length !== count || cost.some((row) => row.length !== count || !row.every(Number.isFinite))) {
+    throw new Error(`CRF: cost must be a table of ${count} by ${count} finite numbers`);
+  }
+  return addToEmissions(chain, gold, (label, tag) => {
+    if (label === null) return 0;
+    return typeof label === "number" ? cost[label][tag] : Math.min(...label.map((one) => cost[one][tag]));
+  });
+}

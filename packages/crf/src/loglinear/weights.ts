@@ -1,0 +1,62 @@
+import { type Dtype, Module, type Tensor, zeros } from "@backtag/autograd";
+import { moveRows } from "@backtag/autograd/internal";
+
+/** The features that one item has. A bare name has the value 1. */
+export type Features = Iterable<string | readonly [name: string, value: number]>;
+
+/** The features of many items, by number: item `to[i]` has feature `from[i]`, with the value `weights[i]` or 1. */
+export interface EncodedFeatures {
+  from: Int32Array;
+  to: Int32Array;
+  weights?: ArrayLike<number>;
+  items: number;
+}
+
+/** The w of a log-linear model's w · F: one weight for each named feature and each output. They start at 0. */
+export class FeatureWeights extends Module {
+  /** `[features, outputs]` */
+  readonly weight: Tensor;
+  private readonly rows = new Map<string, number>();
+
+  constructor(
+    readonly names: readonly string[],
+    outputs: number,
+    dtype?: Dtype,
+  ) {
+    super();
+    for (let row = 0; row < names.length; row++) this.rows.set(names[row], row);
+    this.weight = this.register("weight", zeros([names.length, outputs], { dtype, requiresGrad: true }));
+    // An item has a few of the features, so a step needs to touch only their rows.
+    this.weight.sparse = true;
+  }
+
+  /** Looks the names up. A feature that has no weight is left out, which is the same as a weight of 0. */
+  encode(items: readonly Features[]): EncodedFeatures {
+    const from: number[] = [];
+    const to: number[] = [];
+    const values: number[] = [];
+    items.forEach((features, item) => {
+      for (const feature of features) {
+        const row = this.rows.get(typeof feature === "string" ? feature : feature[0]);
+        if (row === undefined) continue;
+        from.push(row);
+        to.push(item);
+        values.push(typeof feature === "string" ? 1 : feature[1]);
+      }
+    });
+    const weights = values.every((value) => value === 1) ? undefined : values;
+    return { from: new Int32Array(from), to: new Int32Array(to), weights, items: items.length };
+  }
+
+  /** `[items, outputs]`: for each item, the sum of its features' rows, each times its value. */
+  forward(features: EncodedFeatures): Tensor {
+    return moveRows(this.weight, features, features.items);
+  }
+
+  /** The `count` features that speak most for one output. */
+  strongest(output: number, count: number): { feature: string; weight: number }[] {
+    const { data, shape } = this.weight;
+    const weighted = this.names.map((feature, row) => ({ feature, weight: data[row * shape[1] + output] }));
+    return weighted.sort((a, b) => b.weight - a.weight).slice(0, count);
+  }
+}

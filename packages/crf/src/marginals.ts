@@ -1,0 +1,69 @@
+// Probabilities as gradients. A score is added once each time a path uses it, so ∂log Z/∂score is how often it is
+// used on average. Backpropagation through the forward algorithm is therefore the forward-backward algorithm.
+import {
+  concat,
+  enableGrad,
+  grad,
+  mul,
+  reshape,
+  stack,
+  sub,
+  sum,
+  type Tensor,
+  unsqueeze,
+  unstack,
+  where,
+  withBackend,
+  zeros,
+} from "@backtag/autograd";
+import { finiteMask, isRecorded } from "@backtag/autograd/internal";
+import type { Chain } from "./chain.js";
+import { forwardOrFail, type Trellis } from "./forward.js";
+
+const scoresOf = ({ emissions, transitions, start, end }: Chain): Tensor[] => [emissions, transitions, start, end];
+
+/**
+ * Runs the forward algorithm and differentiates log Z with respect to the tensors that `choose` picks. It works
+ * under `noGrad` and on frozen scores. Outside `noGrad`, the gradients can themselves be differentiated.
+ */
+export function differentiate(
+  chain: Chain,
+  choose: (chain: Chain, trellis: Trellis) => Tensor[],
+): Trellis & { gradients: Tensor[] } {
+  const createGraph = isRecorded(scoresOf(chain));
+  return enableGrad(() => {
+    const [emissions, transitions, start, end] = scoresOf(chain).map((scores) =>
+      Object.assign(reshape(scores, scores.shape), { requiresGrad: true }),
+    );
+    const watched = { ...chain, emissions, transitions, start, end };
+    const trellis = forwardOrFail(watched);
+    const gradients = grad(sum(trellis.total), choose(watched, trellis), { createGraph });
+    return { ...trellis, total: createGraph ? trellis.total : trellis.total.detach(), gradients };
+  });
+}
+
+/** `[batch, time, tags]`: P(yₜ = k), which is ∂log Z/∂emissions[t][k]. It is 0 in the padding. */
+export function tokenMarginals(chain: Chain): Tensor {
+  return differentiate(chain, ({ emissions }) => [emissions]).gradients[0];
+}
+
+/** `[batch, time − 1, from, to]`: P(yₜ = i and yₜ₊₁ = j), which is the gradient that reaches each step's `scores`. */
+export function pairMarginals(chain: Chain): Tensor {
+  const [batch, time, tags] = chain.emissions.shape;
+  if (time === 1) return zeros([batch, 0, tags, tags], { dtype: "float64" });
+  const { gradients } = withBackend("plain", () => differentiate(chain, (_, { scoreTables }) => scoreTables));
+  return stack(gradients, 1);
+}
+
+/** `[batch]`: −Σ P(y)·log P(y) over all paths, which is log Z minus the average score of a path. */
+export function entropy(chain: Chain): Tensor {
+  // One sentence at a time, since the gradient of the shared transitions would be summed over a batch.
+  const entropies = unstack(chain.emissions).map((emissions, i) => {
+    const sentence = { ...chain, emissions: unsqueeze(emissions, 0), lengths: [chain.lengths[i]] };
+    const { total: logZ, gradients: averageCounts } = differentiate(sentence, scoresOf);
+    // A forbidden score is never used, but 0 · -Infinity would be NaN.
+    const finiteScores = scoresOf(sentence).map((scores) => where(finiteMask(scores), scores, 0));
+    return finiteScores.reduce((rest, scores, kind) => sub(rest, sum(mul(averageCounts[kind], scores))), logZ);
+  });
+  return concat([zeros([0], { dtype: "float64" }), ...entropies]);
+}

@@ -1,0 +1,44 @@
+import {
+  add,
+  concat,
+  logMatmulExp,
+  logsumexp,
+  reshape,
+  slice,
+  sub,
+  type Tensor,
+  transpose,
+  where,
+  zeros,
+} from "@backtag/autograd";
+import { finiteMask } from "@backtag/autograd/internal";
+import { type Chain, tokenMask } from "./chain.js";
+import { Crf } from "./crf.js";
+
+/**
+ * A maximum-entropy Markov model: the same scores as a CRF, but with a softmax over the next tag at every step
+ * instead of one over whole paths. A tag with one way out then takes it whatever the next word is: label bias.
+ * Each softmax's divisor depends only on the tag before, so it can be charged to that tag's emission. What is
+ * left is a CRF whose Z is 1, and every method of `Crf` serves.
+ */
+export class Memm extends Crf {
+  /** @internal */
+  override chain(given: Tensor, givenLengths?: readonly number[]): Chain {
+    const chain = super.chain(given, givenLengths);
+    const { transitions, start, end, lengths } = chain;
+    const [batch, time, tags] = chain.emissions.shape;
+    // Ending is no step of its own: its score and its rules belong to the choice of the last tag.
+    const isLast = tokenMask(lengths, time, (t, length) => t === length - 1);
+    const emissions = add(chain.emissions, where(isLast, end, 0));
+
+    const first = logsumexp(add(start, slice(emissions, 1, 0, 1)), 2, { keepDim: true }); // [batch, 1, 1]
+    const later = reshape(slice(emissions, 1, 1), [batch * (time - 1), tags]);
+    const next = reshape(logMatmulExp(later, transpose(transitions)), [batch, time - 1, tags]); // by the tag before
+    const isFirst = tokenMask(lengths, time, (t, length) => t === 0 && length > 0);
+    const hasNext = tokenMask(lengths, time, (t, length) => t < length - 1);
+    const divisors = add(where(isFirst, first, 0), where(hasNext, concat([next, zeros([batch, 1, tags])], 1), 0));
+    // A tag with no way out leads nowhere as it is, and subtracting its -Infinity would give NaN.
+    const normalised = sub(emissions, where(finiteMask(divisors), divisors, 0));
+    return { ...chain, emissions: normalised, end: zeros([tags], { dtype: "float64" }) };
+  }
+}

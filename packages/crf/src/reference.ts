@@ -1,0 +1,81 @@
+// Two ways to the same answers that use no autograd and share no code with the rest: for checking, and for teaching.
+import type { Chain } from "./chain.js";
+import type { RankedPath } from "./paths.js";
+
+/** Listing paths stops here, at about a second's work: each further token would multiply it by the number of tags. */
+const MOST_PATHS = 1_000_000;
+
+/** One sentence's scores as plain arrays. */
+interface Tables {
+  emissions: number[][];
+  transitions: number[][];
+  start: number[];
+  end: number[];
+}
+
+export function tablesOf(chain: Chain): Tables[] {
+  const transitions = chain.transitions.toArray<number[][]>();
+  const [start, end] = [chain.start.toArray<number[]>(), chain.end.toArray<number[]>()];
+  const padded = chain.emissions.toArray<number[][][]>();
+  return padded.map((rows, i) => ({ emissions: rows.slice(0, chain.lengths[i]), transitions, start, end }));
+}
+
+function logSumExp(values: number[]): number {
+  const top = values.reduce((a, b) => Math.max(a, b), -Infinity);
+  return top === -Infinity ? top : top + Math.log(values.reduce((total, value) => total + Math.exp(value - top), 0));
+}
+
+/** Every legal path of a sentence, in counting order, and the log of their summed exp(score). */
+export interface Enumeration {
+  logZ: number;
+  paths: RankedPath[];
+}
+
+/** The definition of a CRF: score every path, then take a softmax. */
+export function enumerate({ emissions, transitions, start, end }: Tables): Enumeration {
+  const [length, tags] = [emissions.length, start.length];
+  if (tags ** length > MOST_PATHS) {
+    throw new Error(`CRF: ${tags}^${length} paths are too many to list; the limit is ${MOST_PATHS}. Use logPartition`);
+  }
+  const paths: RankedPath[] = [];
+  for (let number = 0; number < tags ** length; number++) {
+    const path = emissions.map((_, t) => Math.floor(number / tags ** (length - 1 - t)) % tags);
+    let score = length > 0 ? start[path[0]] + end[path[length - 1]] : 0;
+    for (const [t, tag] of path.entries()) score += emissions[t][tag] + (t > 0 ? transitions[path[t - 1]][tag] : 0);
+    if (score > -Infinity) paths.push({ path, score, probability: 0 });
+  }
+  const logZ = logSumExp(paths.map(({ score }) => score));
+  for (const path of paths) path.probability = Math.exp(path.score - logZ);
+  return { logZ, paths };
+}
+
+/** The textbook's tables for one sentence. All three are `[token][tag]`. */
+export interface ForwardBackward {
+  logZ: number;
+  /** The log of the summed exp(score) of the ways to reach a tag, its emission included. */
+  logAlpha: number[][];
+  /** The same for the ways on from that tag to the end. */
+  logBeta: number[][];
+  /** α · β / Z. */
+  marginals: number[][];
+}
+
+/** The classic forward-backward algorithm, with its backward recurrence written by hand. */
+export function forwardBackward({ emissions, transitions, start, end }: Tables): ForwardBackward {
+  const last = emissions.length - 1;
+  const overTags = (f: (tag: number) => number): number[] => start.map((_, tag) => f(tag));
+  const logAlpha = new Array<number[]>(emissions.length);
+  const logBeta = new Array<number[]>(emissions.length);
+  for (let t = 0; t <= last; t++) {
+    const arriving = (j: number): number => logSumExp(overTags((i) => logAlpha[t - 1][i] + transitions[i][j]));
+    logAlpha[t] = overTags((j) => emissions[t][j] + (t === 0 ? start[j] : arriving(j)));
+  }
+  for (let t = last; t >= 0; t--) {
+    const leaving = (i: number): number =>
+      logSumExp(overTags((j) => transitions[i][j] + emissions[t + 1][j] + logBeta[t + 1][j]));
+    logBeta[t] = t === last ? [...end] : overTags(leaving);
+  }
+  const logZ = last < 0 ? 0 : logSumExp(overTags((j) => logAlpha[last][j] + end[j]));
+  const marginals = emissions.map((_, t) => overTags((j) => Math.exp(logAlpha[t][j] + logBeta[t][j] - logZ)));
+  return { logZ, logAlpha, logBeta, marginals };
+}

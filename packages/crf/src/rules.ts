@@ -1,0 +1,83 @@
+// Which tag may follow which, and which tags spell an entity.
+import { reshape, type Tensor, tensor } from "@backtag/autograd";
+import type { TagSpan } from "./paths.js";
+
+/** In `"bio"` an entity is B I I. In `"bioes"` it is B I E, or S for a single token. */
+export type Scheme = "bio" | "bioes";
+
+/** Allowed moves, by tag index. What is left out allows everything. */
+export interface Rules {
+  /** `transitions[from][to]` */
+  transitions?: readonly (readonly boolean[])[];
+  start?: readonly boolean[];
+  end?: readonly boolean[];
+}
+
+const PREFIXES = new Map([
+  ["bio", "BI"],
+  ["bioes", "BIES"],
+]);
+
+/** `B-PER` has the prefix B and the type PER. A bare `B` has the empty type. */
+function split(tag: string): { prefix: string; type: string } {
+  return { prefix: tag[0], type: tag.slice(2) };
+}
+
+export function schemeRules(tags: readonly string[], scheme: Scheme): Rules {
+  const prefixes = PREFIXES.get(scheme);
+  if (!prefixes) throw new Error(`CRF: scheme must be "bio" or "bioes", not ${JSON.stringify(scheme)}`);
+  const misfit = tags.find((tag) => !new RegExp(`^(O$|[${prefixes}]($|-))`).test(tag));
+  if (misfit !== undefined) {
+    throw new Error(`CRF: "${misfit}" is not a ${scheme} tag: O, or one of ${prefixes}, a hyphen and a type`);
+  }
+  const mayFollow = (before: string, after: string): boolean => {
+    const [from, to] = [split(before), split(after)];
+    const isOpen = "BI".includes(from.prefix);
+    if ("IE".includes(to.prefix)) return isOpen && from.type === to.type;
+    return scheme === "bio" || !isOpen;
+  };
+  // The edges of a sentence behave like O.
+  return {
+    transitions: tags.map((from) => tags.map((to) => mayFollow(from, to))),
+    start: tags.map((tag) => mayFollow("O", tag)),
+    end: tags.map((tag) => mayFollow(tag, "O")),
+  };
+}
+
+/** 0 where every one of `tables` allows a move and -Infinity elsewhere, to be added to scores. Null if none is given. */
+export function penalties(name: string, tables: Rules[keyof Rules][], shape: readonly number[]): Tensor | null {
+  const given = tables.filter((table) => table !== undefined);
+  if (given.length === 0) return null;
+  const fits = (part: unknown, axis: number): boolean =>
+    axis === shape.length
+      ? typeof part === "boolean"
+      : Array.isArray(part) && part.length === shape[axis] && part.every((inner) => fits(inner, axis + 1));
+  if (!given.every((table) => fits(table, 0)))
+    throw new Error(`CRF: allowed.${name} must be ${shape.join(" by ")} booleans`);
+  const flat = given.map((table) => table.flat());
+  return reshape(tensor(flat[0].map((_, i) => (flat.every((table) => table[i]) ? 0 : -Infinity))), shape);
+}
+
+/** An entity by its tokens. `end` is exclusive. */
+export interface EntitySpan {
+  type: string;
+  start: number;
+  end: number;
+}
+
+/** The tags that spell exactly this entity. One that the CRF lacks gives an empty label, and so probability 0. */
+export function spell(
+  { type, start, end }: EntitySpan,
+  tags: readonly string[],
+  scheme: Scheme,
+  length: number,
+): TagSpan {
+  const indexOf = (prefix: string): number => tags.indexOf(type === "" ? prefix : `${prefix}-${type}`);
+  const prefixes: string[] = Array.from({ length: end - start }, (_, i) => (i === 0 ? "B" : "I"));
+  if (scheme === "bioes" && prefixes.length > 0) prefixes[prefixes.length - 1] = prefixes.length === 1 ? "S" : "E";
+  const labels = prefixes.map(indexOf).map((tag) => (tag < 0 ? [] : [tag]));
+  // In BIO only the next tag tells that the entity has ended.
+  if (scheme === "bio" && start < end && end < length)
+    labels.push([...tags.keys()].filter((tag) => tag !== indexOf("I")));
+  return { start, tags: labels };
+}
