@@ -12,6 +12,23 @@ export interface EncodedFeatures {
   items: number;
 }
 
+/** A feature's name, and its weight for one output. */
+export interface WeightedFeature {
+  feature: string;
+  weight: number;
+}
+
+/** Every name that the items use, once. */
+export function featureNames(items: readonly Features[]): string[] {
+  const names = new Set<string>();
+  for (const features of items) {
+    // A string is iterable too, and would be read as its letters.
+    if (typeof features === "string") throw new Error(`features must come as a list, not as the string "${features}"`);
+    for (const feature of features) names.add(typeof feature === "string" ? feature : feature[0]);
+  }
+  return [...names];
+}
+
 /** The w of a log-linear model's w · F: one weight for each named feature and each output. They start at 0. */
 export class FeatureWeights extends Module {
   /** `[features, outputs]` */
@@ -39,9 +56,11 @@ export class FeatureWeights extends Module {
       for (const feature of features) {
         const row = this.rows.get(typeof feature === "string" ? feature : feature[0]);
         if (row === undefined) continue;
+        const value = typeof feature === "string" ? 1 : feature[1];
+        if (!Number.isFinite(value)) throw new Error(`the feature "${this.names[row]}" has the value ${value}`);
         from.push(row);
         to.push(item);
-        values.push(typeof feature === "string" ? 1 : feature[1]);
+        values.push(value);
       }
     });
     const weights = values.every((value) => value === 1) ? undefined : values;
@@ -54,7 +73,7 @@ export class FeatureWeights extends Module {
   }
 
   /** The `count` features that speak most for one output. */
-  strongest(output: number, count: number): { feature: string; weight: number }[] {
+  strongest(output: number, count: number): WeightedFeature[] {
     const { data, shape } = this.weight;
     const weighted = this.names.map((feature, row) => ({ feature, weight: data[row * shape[1] + output] }));
     return weighted.sort((a, b) => b.weight - a.weight).slice(0, count);

@@ -1,0 +1,106 @@
+// What all log-linear models share: they score an output by w · F, and learn w by following the gradient of the loss.
+// Nobody writes that gradient down, but it always comes to expected features minus observed features.
+import { Adam, add, type LayerOptions, Module, mul, type Random, sum, type Tensor, zeros } from "@backtag/autograd";
+import { defaultRandom } from "@backtag/autograd/internal";
+import { type Features, FeatureWeights, featureNames } from "./weights.js";
+
+/** An input, and the right output for it. */
+export type Example<Input, Output> = readonly [input: Input, output: Output];
+
+/** What every log-linear model takes. */
+export interface FeatureModelOptions extends Pick<LayerOptions, "dtype"> {
+  /** The loss grows by `l2 / 2` times the sum of the squared weights. Default: 0. */
+  l2?: number;
+}
+
+/** How `fit` trains. */
+export interface FitOptions {
+  /** Default: 50. */
+  epochs?: number;
+  /** Default: 32. */
+  batchSize?: number;
+  /** Adam's first learning rate. It falls evenly towards 0. Default: 0.1. */
+  lr?: number;
+  /** Shuffles the examples. Default: the stream that `manualSeed` sets. */
+  random?: Random;
+}
+
+/** An input gives rows of features, the weights turn them into scores, and each kind of model takes its own softmax. */
+export abstract class FeatureModel<Input, Output> extends Module {
+  /** A row of weights for each feature that occurs in the training examples. */
+  readonly weights: FeatureWeights;
+  private readonly l2: number;
+
+  constructor(
+    private readonly examples: readonly Example<Input, Output>[],
+    private readonly rowsOf: (input: Input) => readonly Features[],
+    columns: number,
+    { l2 = 0, dtype }: FeatureModelOptions,
+  ) {
+    super();
+    if (examples.length === 0) throw new Error("a log-linear model needs at least one example");
+    if (!(l2 >= 0 && l2 < Infinity)) throw new Error(`l2 must be at least 0, not ${l2}`);
+    this.l2 = l2;
+    const names = featureNames(examples.flatMap(([input]) => rowsOf(input)));
+    this.weights = this.register("weights", new FeatureWeights(names, columns, dtype));
+  }
+
+  /** Σ −log P(output | input) over the examples, by default the training ones, plus the L2 penalty. */
+  loss(examples: readonly Example<Input, Output>[] = this.examples): Tensor {
+    const losses = examples.map((example, i) => this.lossAt(i, this.scores(example[0]), example));
+    return this.total(losses, 1);
+  }
+
+  /** Trains on the examples that the model was made from. */
+  fit({ epochs = 50, batchSize = 32, lr = 0.1, random = defaultRandom() }: FitOptions = {}): this {
+    for (const [name, count] of Object.entries({ epochs, batchSize })) {
+      if (!Number.isInteger(count) || count < 1) throw new Error(`${name} must be a whole number from 1, not ${count}`);
+    }
+    const { examples, weights } = this;
+    const encoded = examples.map(([input]) => weights.encode(this.rowsOf(input)));
+    const optimizer = new Adam(this.parameters(), { lr });
+    for (let epoch = 0; epoch < epochs; epoch++) {
+      optimizer.lr = lr * (1 - epoch / epochs);
+      const order = random.shuffle([...examples.keys()]);
+      for (let first = 0; first < order.length; first += batchSize) {
+        const batch = order.slice(first, first + batchSize);
+        const losses = batch.map((i) => this.lossAt(i, weights.forward(encoded[i]), examples[i]));
+        optimizer.zeroGrad();
+        this.total(losses, batch.length / order.length).backward();
+        optimizer.step();
+      }
+    }
+    optimizer.zeroGrad();
+    return this;
+  }
+
+  /** `[rows, columns]`: w · F. */
+  protected scores(input: Input): Tensor {
+    return this.weights.forward(this.weights.encode(this.rowsOf(input)));
+  }
+
+  /** −log P(output | input), from the input's `scores`. */
+  protected abstract negativeLogLikelihood(scores: Tensor, example: Example<Input, Output>): Tensor;
+
+  private lossAt(index: number, scores: Tensor, example: Example<Input, Output>): Tensor {
+    try {
+      return this.negativeLogLikelihood(scores, example);
+    } catch (cause) {
+      throw new Error(`example ${index}: ${(cause as Error).message}`, { cause });
+    }
+  }
+
+  /** A batch pays its `share` of the penalty, so that an epoch pays it once. */
+  private total(losses: Tensor[], share: number): Tensor {
+    const penalties = this.l2 > 0 ? this.parameters().map((w) => mul(sum(mul(w, w)), (share * this.l2) / 2)) : [];
+    return [...losses, ...penalties].reduce((a, b) => add(a, b), zeros([], { dtype: this.weights.weight.dtype }));
+  }
+}
+
+/** Where `output` stands among `choices`. Arrays and objects with the same contents count as the same. */
+export function indexAmong<Output>(choices: readonly Output[], output: Output, what: string): number {
+  let index = choices.indexOf(output);
+  if (index < 0) index = choices.map((choice) => JSON.stringify(choice)).indexOf(JSON.stringify(output));
+  if (index < 0) throw new Error(`${JSON.stringify(output)} is not one of the ${what}`);
+  return index;
+}
