@@ -1,9 +1,10 @@
 // The backward half of autodiff: one loop that applies the chain rule from the output to the leaves.
-import { densify, fitTo, type Gradient, GradientSum } from "./gradient.js";
+import type { FloatArray } from "./data.js";
+import { densify, fitTo, type Gradient, GradientSum, isSparse } from "./gradient.js";
 import { type Op, topologicalOrder, withGradEnabled } from "./graph.js";
 import { cast, mul } from "./ops/elementwise.js";
 import { sameShape, showShape } from "./shape.js";
-import { full, type Tensor, zeros } from "./tensor.js";
+import { full, Tensor, zeros } from "./tensor.js";
 
 /** How to run a backward pass. */
 export interface GradOptions {
@@ -71,7 +72,13 @@ export function backward(output: Tensor, gradOutput?: Tensor): void {
   const leaves: Visit[] = [];
   for (const visit of propagate(output, wholeGraph(output), { gradOutput })) if (!visit.node.op) leaves.push(visit);
   // Only now, so that a pass that fails leaves no trace.
-  for (const { node, gradient } of leaves) accumulate(node, gradient);
+  const given = new Set<FloatArray>();
+  for (const { node, gradient } of leaves) {
+    // `add` sends both inputs the very same gradient, but changing one `.grad` must not change another.
+    const isShared = !isSparse(gradient) && given.has(gradient.data);
+    accumulate(node, isShared ? new Tensor(gradient.data.slice(), gradient.shape) : gradient);
+    if (!isSparse(gradient)) given.add(gradient.data);
+  }
 }
 
 /** Adds to the gradient that a leaf holds. */

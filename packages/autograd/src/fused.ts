@@ -37,7 +37,9 @@ export function fused(
   const derivativeFor =
     (i: number): Derivative =>
     (g) => {
-      if (g.id !== answeredFor) shares = backward && !isGradEnabled() ? backward(g) : throughPlain(g, isGradEnabled());
+      if (g.id !== answeredFor || !shares[i]) {
+        shares = backward && !isGradEnabled() ? backward(g) : throughPlain(g, isGradEnabled());
+      }
       answeredFor = g.id;
       return shares.splice(i, 1, null)[0] as Tensor;
     };

@@ -28,7 +28,10 @@ export function densify(gradient: Gradient, shape: Shape): Tensor {
 
 /** Undoes what an op did to its input unasked: it sums over the axes that were broadcast, and restores the dtype. */
 export function fitTo(input: Tensor, gradient: Gradient, op: string): Gradient {
-  if (isSparse(gradient)) return gradient;
+  if (isSparse(gradient)) {
+    if (gradient?.rows) return gradient;
+    throw new Error(`${op}: its derivative must return a tensor, not ${gradient}`);
+  }
   const extra = gradient.shape.length - input.shape.length;
   if (extra < 0 || input.shape.some((length, axis) => length !== 1 && length !== gradient.shape[extra + axis])) {
     throw new Error(

@@ -10,7 +10,7 @@ import {
   unstack,
   zeros,
 } from "@backtag/autograd";
-import { defaultRandom, linear } from "@backtag/autograd/internal";
+import { defaultRandom, linear, showShape } from "@backtag/autograd/internal";
 
 /** What an LSTM carries from one step to the next. Both are `[batch, hiddenSize]`. */
 export interface LstmState {
@@ -80,6 +80,10 @@ export class LstmCell extends Module {
 
   /** `[batch, inputSize]` and a state, by default all zeros, give the next state. */
   forward(x: Tensor, state?: LstmState): LstmState {
+    const inputSize = this.inputWeight.shape[1];
+    if (x.shape.length !== 2 || x.shape[1] !== inputSize) {
+      throw new Error(`LSTM: a cell's input must be [batch, ${inputSize}], not ${showShape(x.shape)}`);
+    }
     const blank = zeros([x.shape[0], this.hiddenSize], { dtype: x.dtype });
     return step(x, state ?? { hidden: blank, cell: blank }, this.weights());
   }

@@ -17,6 +17,9 @@ export function currentBackend(): Backend {
 
 /** Runs a synchronous function on another backend. */
 export function withBackend<Result>(chosen: Backend, compute: () => Result): Result {
+  if (!["simd", "typescript", "plain"].includes(chosen)) {
+    throw new Error(`withBackend: the backend must be "simd", "typescript" or "plain", not "${chosen}"`);
+  }
   const before = backend;
   backend = chosen;
   try {

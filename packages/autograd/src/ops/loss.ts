@@ -3,7 +3,7 @@ import { type Tensor, tensor } from "../tensor.js";
 import { div, neg } from "./elementwise.js";
 import { logSoftmax, sum } from "./reduce.js";
 import { reshape } from "./reshape.js";
-import { gather } from "./rows.js";
+import { checkedIndices, gather } from "./rows.js";
 
 /** What to do with the losses of a batch: add them, average them, or keep them apart. */
 export type Reduction = "sum" | "mean" | "none";
@@ -24,6 +24,7 @@ export function crossEntropy(
   if (logits.shape.length !== 2 || logits.shape[0] !== targets.length) {
     throw new Error(`crossEntropy: logits of ${showShape(logits.shape)} do not fit ${targets.length} targets`);
   }
+  checkedIndices("crossEntropy", targets, logits, 1);
   const picked = gather(logSoftmax(logits), 1, reshape(tensor(targets, { dtype: "float64" }), [targets.length, 1]));
   return reduceLosses(neg(reshape(picked, [targets.length])), reduction);
 }

@@ -2,8 +2,10 @@ import { widest } from "../data.js";
 import { record } from "../graph.js";
 import { openScratch } from "../kernels/scratch.js";
 import { broadcastShapes, showShape, sizeOf } from "../shape.js";
-import { type Tensor, zeros } from "../tensor.js";
+import type { Tensor } from "../tensor.js";
+import { mul } from "./elementwise.js";
 import { stack, unstack } from "./join.js";
+import { sum } from "./reduce.js";
 import { broadcastTo, reshape, unsqueeze } from "./reshape.js";
 
 /** A 2-D tensor, to be read as it is or transposed. Transposing this way copies nothing. */
@@ -57,7 +59,8 @@ export function matmul(a: Tensor, b: Tensor): Tensor {
   const batch = broadcastShapes(op, [a.shape.slice(0, -2), b.shape.slice(0, -2)]);
   const [lefts, rights] = [a, b].map((x) => unstack(broadcastTo(x, [...batch, ...x.shape.slice(-2)])));
   if (lefts.length > 0) return stack(lefts.map((left, i) => matmul(left, rights[i])));
-  return zeros([...batch, ...a.shape.slice(-2, -1), ...b.shape.slice(-1)], { dtype: widest([a, b]) });
+  // An empty batch has nothing to stack. The definition gives its empty result, and keeps that in the graph.
+  return sum(mul(unsqueeze(a, -1), unsqueeze(b, -3)), -2);
 }
 
 /** x · weightᵀ, for a weight in PyTorch's layout: `[..., in]` and `[out, in]` give `[..., out]`. */

@@ -3,7 +3,8 @@ import { allocate } from "../data.js";
 import { record } from "../graph.js";
 import { aroundAxis, resolveAxis, type Shape, sameShape, showShape } from "../shape.js";
 import { Tensor } from "../tensor.js";
-import { div, finiteMask, mul, sub, where } from "./elementwise.js";
+import { div, mul, sub, where } from "./elementwise.js";
+import { map } from "./loops.js";
 import { broadcastTo, reshape } from "./reshape.js";
 
 /** How to shape the result of a reduction. */
@@ -132,8 +133,8 @@ export function logsumexp(x: Tensor, axis?: number, options?: ReduceOptions): Te
 function softmaxOver(x: Tensor, axis: number | undefined): Tensor {
   const value = new Runs("softmax", x, axis).rewrite((run) => {
     exponentiate(run);
-    const divisor = total(run) || 1;
-    for (let i = 0; i < run.length; i++) run[i] /= divisor;
+    const divisor = total(run);
+    if (divisor !== 0) for (let i = 0; i < run.length; i++) run[i] /= divisor;
   });
   return record("softmax", value, [x], [(g, y) => mul(y, sub(g, sum(mul(g, y), axis, { keepDim: true })))]);
 }
@@ -147,7 +148,8 @@ export function softmax(x: Tensor, axis: number = -1): Tensor {
 export function logSoftmax(x: Tensor, axis: number = -1): Tensor {
   const normaliser = logsumexp(x, resolveAxis("logSoftmax", x.shape, axis), { keepDim: true });
   // -Infinity minus -Infinity would be NaN.
-  return sub(x, where(finiteMask(normaliser), normaliser, 0));
+  const possible = map(normaliser, (v) => (v === -Infinity ? 0 : 1));
+  return sub(x, where(possible, normaliser, 0));
 }
 
 /** The opposite of broadcasting: sums over the axes that `shape` lacks, or has with size 1. */

@@ -1,7 +1,16 @@
 // Ops that rearrange one tensor. Each derivative puts the gradient back where its number came from.
 import { readStrided } from "../data.js";
 import { record } from "../graph.js";
-import { broadcastShapes, resolveAxis, type Shape, sameShape, showShape, sizeOf, stridesOf } from "../shape.js";
+import {
+  broadcastShapes,
+  checkShape,
+  resolveAxis,
+  type Shape,
+  sameShape,
+  showShape,
+  sizeOf,
+  stridesOf,
+} from "../shape.js";
 import { Tensor } from "../tensor.js";
 import { stretched } from "./loops.js";
 
@@ -31,9 +40,10 @@ export function transpose(x: Tensor, axis: number = -2, otherAxis: number = -1):
 
 /** Repeats `x` to fill `shape`. The backward loop sums the copies' gradients, as it does for every broadcast. */
 export function broadcastTo(x: Tensor, shape: Shape): Tensor {
+  checkShape("broadcastTo", shape);
   if (!sameShape(broadcastShapes("broadcastTo", [x.shape, shape]), shape)) {
     throw new Error(`broadcastTo: shape ${showShape(x.shape)} does not fit into ${showShape(shape)}`);
   }
-  const value = new Tensor(x.size === sizeOf(shape) ? x : stretched(x, shape), shape);
+  const value = new Tensor(x.size === sizeOf(shape) ? x : stretched(x, shape), [...shape]);
   return record("broadcastTo", value, [x], [(g) => g]);
 }
