@@ -1,7 +1,12 @@
 export { LIMITS } from "./corpus/limits.js";
 export { countTypes, reviewCorpus } from "./corpus/review.js";
+export { FeatureScorer, featuresOf } from "./model/features.js";
+export type { Model } from "./model/model.js";
+export { judgeable, predict } from "./model/predict.js";
+export { KINDS } from "./settings.js";
 export { decodeLines } from "./text/decode.js";
 export { toCodePoints } from "./text/offsets.js";
 export { learnSplitting } from "./text/splitting.js";
 export { type Splitting, tokenize } from "./text/tokenize.js";
+export { countTokens } from "./training/data.js";
 export { countCovered } from "./vectors.js";

@@ -21,3 +21,6 @@ export interface Sentence {
   /** The line of its file on which the sentence begins, from 1. */
   line?: number;
 }
+
+/** What a tagger reads of a sentence. */
+export type Tokens = Pick<Sentence, "tokens" | "columns">;

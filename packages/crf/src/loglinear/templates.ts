@@ -1,5 +1,5 @@
 /** What a word looks like, with runs shortened: "McGee-2" is "XxXx-d". Letters without case, as in Chinese, are "c". */
-function shapeOf(word: string): string {
+export function shapeOf(word: string): string {
   return word
     .replace(/\p{Ll}/gu, "x")
     .replace(/\p{Lu}/gu, "X")

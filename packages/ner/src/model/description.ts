@@ -1,0 +1,39 @@
+// All of a model but its weights, and how that is drawn from a training set.
+import type { Sentence } from "../sentence.js";
+import { KINDS, type Settings } from "../settings.js";
+import type { Splitting } from "../text/tokenize.js";
+import { chooseFeatures } from "./features.js";
+import { countKeys, fieldsOf } from "./fields.js";
+
+/** Plain JSON, as it is stored in a model file. */
+export interface Description {
+  settings: Settings;
+  /** The entity types. The tags are O, and then B, I, E and S of each type. */
+  types: string[];
+  splitting: Splitting;
+  /** How many extra columns each token has. */
+  columns: number;
+  /** The size of the pretrained vectors, or 0. */
+  vectorSize: number;
+  /** What the rows of each table stand for. Row 0 of an embedding is the unknown entry, and is not listed. */
+  vocabularies: Record<string, string[]>;
+}
+
+export function tagsOf(types: readonly string[]): string[] {
+  return ["O", ...types.flatMap((type) => [..."BIES"].map((prefix) => `${prefix}-${type}`))];
+}
+
+/** Adds the types, words and features of `sentences` after those already there, so that old rows keep their places. */
+export function extend(description: Description, sentences: readonly Sentence[]): Description {
+  const kind = KINDS[description.settings.model];
+  const union = (old: readonly string[], fresh: Iterable<string>): string[] => [...new Set([...old, ...fresh])];
+  const types = union(description.types, sentences.flatMap(({ spans }) => spans.map(({ type }) => type)).sort());
+
+  const vocabularies = { ...description.vocabularies };
+  const add = (name: string, keys: Iterable<string>): void => {
+    vocabularies[name] = union(vocabularies[name] ?? [], keys);
+  };
+  if (kind.network) for (const field of fieldsOf(description)) add(field.name, countKeys(field, sentences).keys());
+  if (kind.features) add("features", chooseFeatures(sentences, tagsOf(types).length));
+  return { ...description, types, vocabularies };
+}

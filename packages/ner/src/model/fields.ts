@@ -1,0 +1,61 @@
+// What the network sees of a token. Each field is a vocabulary with an embedding.
+import { shapeOf } from "@backtag/crf/internal";
+import type { Tokens } from "../sentence.js";
+import type { Settings } from "../settings.js";
+
+export interface Field {
+  name: string;
+  size: number;
+  /** The entries that token `t` has: one, except in the field of characters. */
+  keys(sentence: Tokens, t: number): string[];
+}
+
+/** The character LSTM reads this many characters from each end of a longer token. */
+const END_LENGTH = 32;
+
+function charactersOf(token: string): string[] {
+  const characters = Array.from(token);
+  return characters.length > 2 * END_LENGTH
+    ? characters.slice(0, END_LENGTH).concat(characters.slice(-END_LENGTH))
+    : characters;
+}
+
+/** Case is left to the characters and the shape, and one number is much like another. */
+export function wordKey(token: string): string {
+  return token.toLowerCase().replace(/\d/g, "0");
+}
+
+export function fieldsOf({ settings, columns }: { settings: Settings; columns: number }): Field[] {
+  const { wordSize, charSize, charHiddenSize, shapeSize, bigramSize, columnSize } = settings;
+  const fields: Field[] = [
+    { name: "word", size: wordSize, keys: ({ tokens }, t) => [wordKey(tokens[t])] },
+    { name: "char", size: charHiddenSize && charSize, keys: ({ tokens }, t) => charactersOf(tokens[t]) },
+    { name: "shape", size: shapeSize, keys: ({ tokens }, t) => [shapeOf(tokens[t])] },
+    { name: "bigram", size: bigramSize, keys: ({ tokens }, t) => [wordKey(`${tokens[t]} ${tokens[t + 1] ?? ""}`)] },
+  ];
+  for (let c = 0; c < columns; c++) {
+    fields.push({
+      name: `column${c + 1}`,
+      size: columnSize,
+      keys: (sentence, t) => [sentence.columns?.[c]?.[t] ?? ""],
+    });
+  }
+  return fields.filter(({ size }) => size > 0);
+}
+
+export function countKeys(field: Field, sentences: readonly Tokens[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const sentence of sentences) {
+    for (let t = 0; t < sentence.tokens.length; t++) {
+      for (const key of field.keys(sentence, t)) counts.set(key, (counts.get(key) ?? 0) + 1);
+    }
+  }
+  return counts;
+}
+
+/** Numbers entries from 1, and leaves 0 for the unknown. */
+export function numbered(entries: readonly string[]): Map<string, number> {
+  const ids = new Map<string, number>();
+  for (let i = 0; i < entries.length; i++) ids.set(entries[i], i + 1);
+  return ids;
+}

@@ -1,0 +1,89 @@
+// Models and checkpoints are safetensors files whose metadata holds a description. docs/model-format.md has the layout.
+import type { Tensor } from "@backtag/autograd";
+import { LIMITS } from "../corpus/limits.js";
+import { InputError } from "../errors.js";
+import { checkSettings, KINDS, RULES } from "../settings.js";
+import { DEFAULT_SPLITTING } from "../text/tokenize.js";
+import type { Description } from "./description.js";
+import { fieldsOf } from "./fields.js";
+import { readSafetensors, writeSafetensors } from "./safetensors.js";
+
+/** Raise this when the layout changes, and migrate the older versions in `readFile`. */
+const FORMAT_VERSION = 1;
+
+export type FileKind = "model" | "checkpoint";
+
+export interface Stored {
+  description: Description;
+  tensors: Map<string, Tensor>;
+  /** A checkpoint's account of the run so far. */
+  progress?: unknown;
+}
+
+export function writeFile(kind: FileKind, { description, tensors, progress }: Stored): Uint8Array {
+  const parts = Object.entries({ ...description, ...(progress ? { progress } : {}) });
+  const metadata = {
+    format: `backtag-${kind}`,
+    version: String(FORMAT_VERSION),
+    ...Object.fromEntries(parts.map(([key, part]) => [key, JSON.stringify(part)])),
+  };
+  return writeSafetensors({ metadata, tensors });
+}
+
+/** Reads and checks a file, and hands it to `use`. Whatever is wrong in either step becomes one message. */
+export function readFile<Result>(
+  kind: FileKind,
+  bytes: Uint8Array,
+  file: string | undefined,
+  use: (stored: Stored) => Result,
+): Result {
+  try {
+    const { metadata, tensors } = readSafetensors(bytes);
+    if (metadata.format !== `backtag-${kind}`) {
+      const isOurs = /^backtag-(model|checkpoint)$/.exec(metadata.format);
+      throw new Error(isOurs ? `it is a ${isOurs[1]}` : "it is a safetensors file from another program");
+    }
+    if (metadata.version !== String(FORMAT_VERSION)) {
+      throw new Error(
+        `it has format version ${metadata.version}, and this backtag reads ${FORMAT_VERSION}; upgrade backtag`,
+      );
+    }
+    const part = <Part>(key: string, isSound: (part: Part) => boolean): Part => {
+      try {
+        const value = JSON.parse(metadata[key]);
+        if (isSound(value)) return value;
+      } catch {
+        // Unreadable and unsound get the same message.
+      }
+      throw new Error(`its "${key}" entry is damaged`);
+    };
+    const progress = kind === "checkpoint" ? part("progress", Boolean) : undefined;
+    return use({ description: readDescription(part), tensors, progress });
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`this is not a usable backtag ${kind}: ${(error as Error).message}`, { file });
+  }
+}
+
+function readDescription(part: <Part>(key: string, isSound: (part: Part) => boolean) => Part): Description {
+  const areStrings = (list: unknown): boolean => Array.isArray(list) && list.every((item) => typeof item === "string");
+  const isCount = (count: number): boolean => Number.isInteger(count) && count >= 0 && count < 100_000;
+  const settings = part<Description["settings"]>(
+    "settings",
+    (given) => Object.keys(checkSettings({ ...given })).length === Object.keys(RULES).length,
+  );
+  const types = part<string[]>("types", (given) => areStrings(given) && given.length <= LIMITS.types);
+  const splitting = part<Description["splitting"]>("splitting", (given) => {
+    const isLikeDefault = ([key, value]: [string, unknown]): boolean => typeof Reflect.get(given, key) === typeof value;
+    return Object.entries(DEFAULT_SPLITTING).every(isLikeDefault) && areStrings(given.whole);
+  });
+  const [columns, vectorSize] = [part("columns", isCount), part("vectorSize", isCount)];
+  const { network, features } = KINDS[settings.model];
+  const needed = network ? fieldsOf({ settings, columns }).map(({ name }) => name) : [];
+  if (features) needed.push("features");
+  if (vectorSize > 0) needed.push("vectors");
+  const vocabularies = part<Description["vocabularies"]>("vocabularies", (given) =>
+    needed.every((name) => areStrings(given[name])),
+  );
+  return { settings, types, splitting, columns, vectorSize, vocabularies };
+}

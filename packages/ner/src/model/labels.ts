@@ -1,0 +1,26 @@
+import type { Label } from "@backtag/crf";
+import { spansToTags } from "../schemes.js";
+import type { Sentence } from "../sentence.js";
+
+/** What an entity's first tag may be if the entity began earlier, and its last tag if it goes on. */
+const IF_BEGUN = new Map([
+  ["B", "I"],
+  ["S", "E"],
+]);
+const IF_CONTINUED = new Map([
+  ["E", "I"],
+  ["S", "B"],
+]);
+
+/** A sentence's entities as labels for the CRF. An entity beside a token of unknown tag may reach into that token. */
+export function labelsOf({ tokens, spans, unknown = [] }: Sentence, tagIds: ReadonlyMap<string, number>): Label[] {
+  const isUnknown = new Set(unknown);
+  return spansToTags(spans, tokens.length, "bioes").map((tag, t) => {
+    if (isUnknown.has(t)) return null;
+    let prefixes = [tag[0]];
+    if (isUnknown.has(t - 1)) prefixes = prefixes.flatMap((prefix) => [prefix, IF_BEGUN.get(prefix) ?? prefix]);
+    if (isUnknown.has(t + 1)) prefixes = prefixes.flatMap((prefix) => [prefix, IF_CONTINUED.get(prefix) ?? prefix]);
+    const ids = prefixes.map((prefix) => tagIds.get(prefix + tag.slice(1)) as number);
+    return ids.length === 1 ? ids[0] : ids;
+  });
+}

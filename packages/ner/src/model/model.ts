@@ -1,0 +1,144 @@
+// Every kind of tagger is one or two scorers, each with a CRF on top.
+import { add, Module, mul, noGrad, Random, type Tensor, type TensorOptions, zeros } from "@backtag/autograd";
+import { pairByName } from "@backtag/autograd/internal";
+import { Crf, Memm } from "@backtag/crf";
+import type { Sentence, Tokens } from "../sentence.js";
+import { KINDS } from "../settings.js";
+import { group, pad, stretchesOf } from "./batches.js";
+import { type Description, tagsOf } from "./description.js";
+import { FeatureScorer } from "./features.js";
+import { labelsOf } from "./labels.js";
+import { Network } from "./network.js";
+import type { Noise, Scorer } from "./scorer.js";
+
+/** How many padded scores the CRF takes at a time in tagging: few enough to stay in the cache. */
+const SCORES_IN_GROUP = 50_000;
+
+export interface Member {
+  scorer: Scorer;
+  crf: Crf;
+  /** Its part in the scores that are used for tagging. */
+  share: number;
+}
+
+/** Sentences as ids, for each member. */
+export interface Batch {
+  lengths: number[];
+  ids: unknown[];
+}
+
+/** Weights that are about to be replaced need not be drawn. */
+class Blank extends Random {
+  override uniform(shape: readonly number[], _bound: number, options?: TensorOptions): Tensor {
+    return zeros(shape, options);
+  }
+}
+
+export class Model extends Module {
+  readonly tags: string[];
+  readonly members: Member[] = [];
+  private readonly tagIds: Map<string, number>;
+  private readonly cost?: number[][];
+
+  constructor(
+    readonly description: Description,
+    random: Random,
+  ) {
+    super();
+    const { settings, types, vocabularies } = description;
+    const { network, features } = KINDS[settings.model];
+    const tags = tagsOf(types);
+    this.tags = tags;
+    this.tagIds = new Map(tags.map((tag, id) => [tag, id]));
+    if (settings.recallCost > 0) {
+      this.cost = tags.map((gold) => tags.map((guess) => (gold !== "O" && guess === "O" ? settings.recallCost : 0)));
+    }
+
+    const enlist = (name: string, scorer: Scorer, share: number): void => {
+      const crf = this.makeCrf(settings.trainWithRules);
+      this.members.push({ scorer: this.register(name, scorer), crf: this.register(`${name}.crf`, crf), share });
+    };
+    if (network) enlist("network", new Network(description, tags.length, random), features ? settings.mix : 1);
+    if (features) {
+      enlist(
+        "features",
+        new FeatureScorer(settings, vocabularies.features, tags.length),
+        network ? 1 - settings.mix : 1,
+      );
+    }
+  }
+
+  /** A model that uses these very numbers as its weights, without copying them. */
+  static withWeights(description: Description, weights: ReadonlyMap<string, Tensor>): Model {
+    const model = new Model(description, new Blank(0));
+    for (const [own, given] of pairByName(model.namedParameters(), weights)) own.storage.data = given.data;
+    return model;
+  }
+
+  encode(sentences: readonly Tokens[]): Batch {
+    const lengths = sentences.map(({ tokens }) => tokens.length);
+    return { lengths, ids: this.members.map(({ scorer }) => scorer.encode(sentences)) };
+  }
+
+  /**
+   * The loss, summed over the sentences. Each member has its own: under a shared one, the features would fit the
+   * training set first and leave the network nothing to learn from.
+   */
+  loss(sentences: readonly Sentence[], noise?: Noise): Tensor {
+    const { lengths, ids } = this.encode(sentences);
+    const gold = sentences.map((sentence) => labelsOf(sentence, this.tagIds));
+    const losses = this.members.map(({ scorer, crf }, member) => {
+      const emissions = pad(scorer.forward(ids[member], noise), stretchesOf(lengths)); // [batch, time, tags]
+      const loss = crf.loss(emissions.named("emissions"), gold, lengths, { cost: this.cost });
+      const penalty = noise && scorer.penalty?.(ids[member], noise);
+      return penalty ? add(loss, penalty) : loss;
+    });
+    return losses.reduce((total, loss) => add(total, loss));
+  }
+
+  /** `[tokens, tags]`: the emissions that tagging uses, with the sentences end to end. */
+  emissions({ ids }: Batch): Tensor {
+    return this.mixed(({ scorer }, member) => scorer.forward(ids[member]));
+  }
+
+  /** The CRF that tagging uses. A weighted sum of the scores of two CRFs is again a CRF, so all its answers are exact. */
+  decoder(): Crf {
+    const crf = this.makeCrf(true);
+    for (const name of ["transitions", "start", "end"] as const)
+      crf[name].assign(this.mixed((member) => member.crf[name]));
+    return crf;
+  }
+
+  /** Puts a question to the decoder, for sentences of like length at a time, and gives the answers in the batch's order. */
+  ask<Answer>(batch: Batch, question: (crf: Crf, emissions: Tensor, lengths: number[]) => Answer[]): Answer[] {
+    return noGrad(() => {
+      const [crf, emissions] = [this.decoder(), this.emissions(batch)];
+      const sentences = stretchesOf(batch.lengths).map((stretch, index) => ({ ...stretch, index }));
+      sentences.sort((a, b) => a.length - b.length);
+      const answers = new Array<Answer>(sentences.length);
+      for (const some of group(sentences, ({ length }) => length, Infinity, SCORES_IN_GROUP / this.tags.length)) {
+        const lengths = some.map(({ length }) => length);
+        question(crf, pad(emissions, some), lengths).forEach((answer, i) => {
+          answers[some[i].index] = answer;
+        });
+      }
+      return answers;
+    });
+  }
+
+  private mixed(scoresOf: (member: Member, index: number) => Tensor): Tensor {
+    if (this.members.length === 1) return scoresOf(this.members[0], 0);
+    return this.members.map((member, i) => mul(scoresOf(member, i), member.share)).reduce((a, b) => add(a, b));
+  }
+
+  /** A softmax at each token needs no code of its own: it is a CRF whose transitions are frozen at zero. */
+  private makeCrf(withRules: boolean): Crf {
+    const { softmax } = KINDS[this.description.settings.model];
+    const options = {
+      tags: this.tags,
+      scheme: withRules ? ("bioes" as const) : undefined,
+      frozen: softmax === "token",
+    };
+    return softmax === "step" ? new Memm(options) : new Crf(options);
+  }
+}

@@ -1,0 +1,79 @@
+// The safetensors container: the header's size as 8 bytes, the header as JSON, then the tensors' little-endian bytes.
+import { Tensor } from "@backtag/autograd";
+
+export interface Contents {
+  metadata: Record<string, string>;
+  tensors: Map<string, Tensor>;
+}
+
+const SIZE_BYTES = 8;
+const ARRAYS = new Map<unknown, Float32ArrayConstructor | Float64ArrayConstructor>([
+  ["F32", Float32Array],
+  ["F64", Float64Array],
+]);
+
+export function writeSafetensors({ metadata, tensors }: Contents): Uint8Array {
+  const header: Record<string, unknown> = { __metadata__: metadata };
+  let end = 0;
+  for (const [name, { dtype, shape, data }] of tensors) {
+    header[name] = { dtype: dtype === "float64" ? "F64" : "F32", shape, data_offsets: [end, end + data.byteLength] };
+    end += data.byteLength;
+  }
+  const json = new TextEncoder().encode(JSON.stringify(header));
+  // Spaces after the header align the tensors.
+  let at = SIZE_BYTES + Math.ceil(json.length / 8) * 8;
+  const bytes = new Uint8Array(at + end).fill(" ".charCodeAt(0), 0, at);
+  new DataView(bytes.buffer).setBigUint64(0, BigInt(at - SIZE_BYTES), true);
+  bytes.set(json, SIZE_BYTES);
+  for (const { data } of tensors.values()) {
+    bytes.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), at);
+    at += data.byteLength;
+  }
+  return bytes;
+}
+
+/** Throws an error that says what is wrong with the bytes, if anything is. */
+export function readSafetensors(bytes: Uint8Array): Contents {
+  if (bytes.length === 0) throw new Error("it is empty");
+  if (bytes[SIZE_BYTES] !== "{".charCodeAt(0) || bytes.subarray(4, SIZE_BYTES).some(Boolean)) {
+    throw new Error("it is not in the safetensors format");
+  }
+  const start = SIZE_BYTES + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+  if (start > bytes.length) throw new Error("it is cut short, within its header");
+  const { __metadata__: metadata, ...entries } = parseHeader(bytes.subarray(SIZE_BYTES, start));
+
+  const tensors = new Map<string, Tensor>();
+  let used = start;
+  for (const [name, entry] of Object.entries(entries)) {
+    const { dtype, shape, data_offsets: offsets } = (entry ?? {}) as Record<string, unknown>;
+    const ArrayType = ARRAYS.get(dtype);
+    if (!ArrayType) throw new Error(`the tensor "${name}" is of type ${JSON.stringify(dtype)}, and not F32`);
+    const size = areCounts(shape) ? shape.reduce((a, b) => a * b, ArrayType.BYTES_PER_ELEMENT) : Number.NaN;
+    if (!areCounts(offsets) || offsets[1] - offsets[0] !== size) throw new Error(`the entry of "${name}" is damaged`);
+    used += size;
+    if (Math.max(used, start + offsets[1]) > bytes.length) throw new Error(`it is cut short, within "${name}"`);
+    // A copy, since the bytes may lie anywhere in a larger buffer that is not ours.
+    const data = new ArrayType(new Uint8Array(bytes.subarray(start + offsets[0], start + offsets[1])).buffer);
+    if (!allFinite(data)) throw new Error(`the tensor "${name}" holds numbers that are not finite`);
+    tensors.set(name, new Tensor(data, shape as number[]));
+  }
+  if (used < bytes.length) throw new Error(`it has ${bytes.length - used} stray bytes`);
+  return { metadata: (metadata ?? {}) as Contents["metadata"], tensors };
+}
+
+function parseHeader(bytes: Uint8Array): Record<string, unknown> {
+  try {
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  } catch {
+    throw new Error("its header is damaged");
+  }
+}
+
+function areCounts(value: unknown): value is number[] {
+  return Array.isArray(value) && value.every((count) => Number.isSafeInteger(count) && count >= 0);
+}
+
+export function allFinite(data: ArrayLike<number>): boolean {
+  for (let i = 0; i < data.length; i++) if (!Number.isFinite(data[i])) return false;
+  return true;
+}

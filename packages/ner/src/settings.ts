@@ -1,0 +1,205 @@
+// Every setting of a tagger: what it means, what it may be, and its default for each kind of model.
+import { InputError } from "./errors.js";
+
+/** What each kind of model is made of: what scores the tokens, and where the softmax is taken. */
+export const KINDS = {
+  pooled: { network: "bilstm", features: true, softmax: "path" },
+  "bilstm-crf": { network: "bilstm", features: false, softmax: "path" },
+  "lstm-crf": { network: "lstm", features: false, softmax: "path" },
+  "bilstm-softmax": { network: "bilstm", features: false, softmax: "token" },
+  lample: { network: "bilstm", features: false, softmax: "path" },
+  "feature-crf": { network: null, features: true, softmax: "path" },
+  memm: { network: null, features: true, softmax: "step" },
+  logistic: { network: null, features: true, softmax: "token" },
+} as const;
+
+/** The kinds of tagger. */
+export type ModelKind = keyof typeof KINDS;
+
+/** All that decides what is trained and how. Each is an option of `train`, a flag of the command, and stored in the model. */
+export interface Settings {
+  /** The kind of tagger. */
+  model: ModelKind;
+  /** Decides every random choice. */
+  seed: number;
+  /** The most passes over the training set. */
+  epochs: number;
+  /** Stops after this many epochs without a better dev F1. With 0, it never stops early. */
+  patience: number;
+  /** The share of the training set to hold out when there is no dev set. */
+  devShare: number;
+  /** Sentences in each step. */
+  batchSize: number;
+  optimizer: "adam" | "sgd";
+  /** The learning rate of the network and of the transitions. */
+  lr: number;
+  /** The learning rate of the embeddings. */
+  embeddingLr: number;
+  /** The learning rate of the feature weights. */
+  featureLr: number;
+  /** After n epochs, the learning rates are divided by 1 + n · lrDecay. */
+  lrDecay: number;
+  /** The momentum of SGD. */
+  momentum: number;
+  /** The greatest length of a gradient. With 0, there is no clipping. */
+  clip: number;
+  /** Scores and saves a running average of the weights, over about this many epochs. With 0, the weights themselves. */
+  averaging: number;
+  /** The share of the word LSTM's inputs and outputs to drop. */
+  dropout: number;
+  /** The chance that a word seen once is hidden, so that the model learns to cope with unknown words. */
+  wordDropout: number;
+  /** The share of the features to drop. */
+  featureDropout: number;
+  /** The strength of the L2 penalty on the feature weights. */
+  l2: number;
+  /** The margin by which an entity's tags must beat O in the loss. It favours recall. */
+  recallCost: number;
+  /** Whether the BIOES rules hold in training. They always hold in tagging. */
+  trainWithRules: boolean;
+  /** The size of a word's trained embedding. */
+  wordSize: number;
+  /** The size of a character's embedding. */
+  charSize: number;
+  /** The character LSTM's hidden size in each direction. With 0, there is none. */
+  charHiddenSize: number;
+  /** The size of the embedding of a word's shape. With 0, there is none. */
+  shapeSize: number;
+  /** The size of the embedding of a token paired with the next. With 0, there is none. */
+  bigramSize: number;
+  /** The size of the embedding of each extra column. */
+  columnSize: number;
+  /** The word LSTM's hidden size in each direction. */
+  hiddenSize: number;
+  /** How many word LSTMs are stacked. */
+  layers: number;
+  /** Whether pretrained vectors are the start of the trained embedding, rather than frozen beside it. */
+  tuneVectors: boolean;
+  /** The network's share of a pooled model's scores. The features have the rest. */
+  mix: number;
+}
+
+/** What a setting may be. `fixed` ones shape the weights, so a trained model cannot change them. */
+export type Rule = { help: string; fixed?: true } & (
+  | { type: "choice"; choices: readonly string[] }
+  | { type: "boolean" }
+  | { type: "integer" | "number"; least: number; most: number }
+);
+
+const whole = (help: string, least: number, most: number = 1e6): Rule => ({ help, type: "integer", least, most });
+const amount = (help: string, most: number = 1000): Rule => ({ help, type: "number", least: 0, most });
+const size = (help: string, least: number, most: number = 2048): Rule => ({ ...whole(help, least, most), fixed: true });
+
+export const RULES: Record<keyof Settings, Rule> = {
+  model: { help: "the kind of tagger", type: "choice", choices: Object.keys(KINDS), fixed: true },
+  seed: whole("decides every random choice", 0, Number.MAX_SAFE_INTEGER),
+  epochs: whole("the most passes over the training set", 1),
+  patience: whole("stop after this many epochs without a better dev F1; 0 never stops early", 0),
+  devShare: amount("the share of the training set to hold out when there is no dev set", 0.9),
+  batchSize: whole("sentences in each step", 1),
+  optimizer: { help: "how gradients become steps", type: "choice", choices: ["adam", "sgd"] },
+  lr: amount("the learning rate of the network and the transitions"),
+  embeddingLr: amount("the learning rate of the embeddings"),
+  featureLr: amount("the learning rate of the feature weights"),
+  lrDecay: amount("after n epochs, divide the learning rates by 1 + n times this"),
+  momentum: amount("the momentum of SGD", 0.999),
+  clip: amount("the greatest length of a gradient; 0 for no clipping", 1e6),
+  averaging: amount("keep a running average of the weights over about this many epochs; 0 for none"),
+  dropout: amount("the share of the word LSTM's inputs and outputs to drop", 0.99),
+  wordDropout: amount("the chance that a word seen once is hidden", 0.99),
+  featureDropout: amount("the share of the features to drop", 0.99),
+  l2: amount("the strength of the L2 penalty on the feature weights"),
+  recallCost: amount("the margin by which an entity must beat O in the loss; more favours recall"),
+  trainWithRules: { help: "apply the BIOES rules in training, as well as in tagging", type: "boolean" },
+  wordSize: size("the size of a word's trained embedding", 1),
+  charSize: size("the size of a character's embedding", 1),
+  charHiddenSize: size("the character LSTM's hidden size each way; 0 for none", 0),
+  shapeSize: size("the size of the embedding of a word's shape; 0 for none", 0),
+  bigramSize: size("the size of the embedding of a token paired with the next; 0 for none", 0),
+  columnSize: size("the size of the embedding of each extra column", 1),
+  hiddenSize: size("the word LSTM's hidden size each way", 1),
+  layers: size("how many word LSTMs are stacked", 1, 8),
+  tuneVectors: { help: "train the pretrained vectors, rather than keep them frozen", type: "boolean", fixed: true },
+  mix: amount("the network's share of a pooled model's scores", 1),
+};
+
+/** What the defaults may adapt to. */
+export interface DataProfile {
+  tokens: number;
+  /** Whether each token is a single character, as in much Chinese data. */
+  characters: boolean;
+}
+
+export const DEFAULT_KIND: ModelKind = "pooled";
+
+export function defaultSettings(model: ModelKind, { characters }: DataProfile): Settings {
+  const best: Settings = {
+    model,
+    seed: 1,
+    epochs: 20,
+    patience: 8,
+    devShare: 0.1,
+    batchSize: 16,
+    optimizer: "adam",
+    lr: 0.003,
+    embeddingLr: 0.01,
+    featureLr: 0.02,
+    lrDecay: 0,
+    momentum: 0,
+    clip: 5,
+    averaging: 2,
+    dropout: 0.5,
+    wordDropout: 0.5,
+    featureDropout: 0.3,
+    l2: 0,
+    recallCost: 2,
+    trainWithRules: KINDS[model].softmax !== "token",
+    wordSize: 64,
+    charSize: 25,
+    charHiddenSize: characters ? 0 : 24,
+    shapeSize: 8,
+    bigramSize: 0,
+    columnSize: 16,
+    hiddenSize: 100,
+    layers: 1,
+    tuneVectors: false,
+    mix: 0.7,
+  };
+  if (model !== "lample") return best;
+  // The network of Lample et al. (2016), trained with Adam in batches instead of SGD one sentence at a time.
+  return {
+    ...best,
+    ...{
+      wordSize: 100,
+      charSize: 25,
+      charHiddenSize: characters ? 0 : 25,
+      shapeSize: 0,
+      bigramSize: 0,
+      hiddenSize: 100,
+    },
+    ...{ tuneVectors: true, dropout: 0.5, wordDropout: 0.5, trainWithRules: false, recallCost: 0, averaging: 0 },
+    ...{ epochs: 30, patience: 0, batchSize: 32, lr: 0.003, embeddingLr: 0.003, lrDecay: 0, clip: 0 },
+  };
+}
+
+/** What a value should have been, or undefined if it is allowed. */
+export function faultOf(rule: Rule, value: unknown): string | undefined {
+  if (rule.type === "boolean") return typeof value === "boolean" ? undefined : "true or false";
+  if (rule.type === "choice")
+    return rule.choices.includes(value as string) ? undefined : `one of ${rule.choices.join(", ")}`;
+  const isNumber = rule.type === "integer" ? Number.isInteger(value) : typeof value === "number";
+  if (isNumber && (value as number) >= rule.least && (value as number) <= rule.most) return undefined;
+  return `a ${rule.type === "integer" ? "whole " : ""}number from ${rule.least} to ${rule.most}`;
+}
+
+/** The settings that are given, once they are checked. */
+export function checkSettings(given: Record<string, unknown>): Partial<Settings> {
+  const entries = Object.entries(given).filter(([, value]) => value !== undefined);
+  for (const [name, value] of entries) {
+    if (!Object.hasOwn(RULES, name)) throw new InputError(`there is no setting called "${name}"`);
+    const fault = faultOf(RULES[name as keyof Settings], value);
+    if (fault)
+      throw new InputError(`${name} must be ${fault}, not ${typeof value === "string" ? `"${value}"` : value}`);
+  }
+  return Object.fromEntries(entries);
+}

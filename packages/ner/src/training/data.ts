@@ -1,0 +1,76 @@
+// Checking the sentences, holding some out, and dealing the rest into batches.
+import { Random } from "@backtag/autograd";
+import { LIMITS } from "../corpus/limits.js";
+import { countTypes } from "../corpus/review.js";
+import { InputError } from "../errors.js";
+import { group } from "../model/batches.js";
+import type { Sentence } from "../sentence.js";
+import type { Settings } from "../settings.js";
+
+/** A batch of long sentences is cut short at this many tokens, to bound its memory. */
+const TOKENS_IN_BATCH = 10_000;
+
+export function countTokens(sentences: readonly Sentence[]): number {
+  return sentences.reduce((total, { tokens }) => total + tokens.length, 0);
+}
+
+function faultIn({ tokens, spans, columns = [] }: Sentence, columnCount: number): string | undefined {
+  if (!Array.isArray(tokens) || !Array.isArray(spans) || !tokens.every((token) => typeof token === "string")) {
+    return "needs `tokens`, a list of strings, and `spans`, a list of entities";
+  }
+  if (tokens.length > LIMITS.tokensInSentence) return `has more than the limit of ${LIMITS.tokensInSentence} tokens`;
+  if (columns.length !== columnCount || columns.some((column) => column.length !== tokens.length)) {
+    return `needs ${columnCount} extra columns, each with an entry for every token`;
+  }
+  const bad = spans.find(({ type, start, end }, i) => {
+    const isInPlace = start >= (spans[i - 1]?.end ?? 0) && start < end && end <= tokens.length;
+    return !type || typeof type !== "string" || !Number.isInteger(start) || !Number.isInteger(end) || !isInPlace;
+  });
+  return (
+    bad && `has the span ${JSON.stringify(bad)}; spans have a type, count tokens, come in order and do not overlap`
+  );
+}
+
+/** Readers make sound sentences, but a program may have made these itself. */
+export function checkSentences(name: string, sentences: readonly Sentence[], columnCount: number): void {
+  sentences.forEach((sentence, i) => {
+    const fault = faultIn(sentence, columnCount);
+    if (fault) throw new InputError(`sentence ${i} of the ${name} set ${fault}`);
+  });
+  const [tokens, types] = [countTokens(sentences), countTypes(sentences).size];
+  if (tokens === 0) throw new InputError(`the ${name} set has no sentences`);
+  if (tokens > LIMITS.tokensInCorpus)
+    throw new InputError(`the ${name} set has over ${LIMITS.tokensInCorpus} tokens, the limit`);
+  if (types > LIMITS.types)
+    throw new InputError(`the ${name} set has ${types} types, and the limit is ${LIMITS.types}`);
+}
+
+/** Sets a random share of the sentences aside. A share with too few entities to judge by is not worth what it takes away. */
+export function holdOut(
+  sentences: readonly Sentence[],
+  { devShare, seed }: Settings,
+): { train: Sentence[]; dev: Sentence[] } {
+  const order = new Random(`${seed} dev`).shuffle([...sentences.keys()]);
+  const held = new Set(order.slice(0, Math.floor(devShare * sentences.length)));
+  const train = sentences.filter((_, i) => !held.has(i));
+  const dev = sentences.filter((_, i) => held.has(i));
+  const hasEntities = (some: Sentence[]): boolean => some.some(({ spans }) => spans.length > 0);
+  return hasEntities(dev) && hasEntities(train) ? { train, dev } : { train: [...sentences], dev: [] };
+}
+
+/** One epoch's batches, as sentence numbers. Sentences of like length go together, so that the CRF meets little padding. */
+export function dealBatches(sentences: readonly Sentence[], batchSize: number, random: Random): number[][] {
+  const lengthOf = (index: number): number => sentences[index].tokens.length;
+  const shortestFirst = random.shuffle([...sentences.keys()]).sort((a, b) => lengthOf(a) - lengthOf(b));
+  return random.shuffle(group(shortestFirst, lengthOf, batchSize, TOKENS_IN_BATCH));
+}
+
+/** FNV-1a of what training reads of the sentences, to tell whether a checkpoint belongs to them. */
+export function fingerprint(sentences: readonly Sentence[]): number {
+  let hash = 0x811c9dc5;
+  for (const { tokens, spans, unknown = [], columns = [] } of sentences) {
+    const text = JSON.stringify([tokens, spans.map(({ type, start, end }) => [type, start, end]), unknown, columns]);
+    for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  }
+  return hash >>> 0;
+}
