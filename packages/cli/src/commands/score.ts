@@ -1,4 +1,5 @@
 import { type Corpus, InputError, parseCorpus, type Sentence } from "@backtag/ner";
+import { countTypes } from "@backtag/ner/internal";
 import { nameOf, readBytes, readCorpus } from "../files.js";
 import type { CorpusFlags } from "../flags.js";
 import { warn } from "../output.js";
@@ -21,7 +22,11 @@ export async function run(
   const scheme =
     flags.scheme ?? schemeOfPredictions(gold, parseCorpus(bytes, { ...predictedFlags, file: nameOf(path) }));
   const predicted = await readCorpus(path, { ...predictedFlags, scheme }, bytes);
-  checkAlignment(gold.sentences, predicted.sentences, nameOf(path));
+  align(gold.sentences, predicted.sentences, nameOf(path));
+  const [goldTypes, types] = [gold, predicted].map(({ sentences }) => [...countTypes(sentences).keys()]);
+  if (goldTypes.length > 0 && types.length > 0 && !types.some((type) => goldTypes.includes(type))) {
+    warn(`no predicted type (such as ${types[0]}) is a gold type (such as ${goldTypes[0]})`);
+  }
   printScores(gold.sentences, predicted.sentences, flags);
 }
 
@@ -32,11 +37,13 @@ function schemeOfPredictions(gold: Corpus, predicted: Corpus): CorpusFlags["sche
     : undefined;
 }
 
-/** Tags can be compared only position by position. Tokens that are merely spelled differently get a warning. */
-function checkAlignment(gold: Sentence[], predicted: Sentence[], file: string): void {
+/** Tags are compared position by position. Tokens that are merely spelled differently get a warning. */
+function align(gold: Sentence[], predicted: Sentence[], file: string): void {
   let differing = 0;
   let first = "";
-  for (const [index, { tokens, line }] of predicted.slice(0, gold.length).entries()) {
+  for (const [index, sentence] of predicted.slice(0, gold.length).entries()) {
+    if (sentence.tokens.join("") === gold[index].tokens.join("")) splitAlike(gold[index], sentence);
+    const { tokens, line } = sentence;
     const wanted = gold[index].tokens;
     if (tokens.length !== wanted.length) {
       const cause = `this sentence has ${tokens.length} tokens, and the gold one at line ${gold[index].line} has ${wanted.length}`;
@@ -52,4 +59,21 @@ function checkAlignment(gold: Sentence[], predicted: Sentence[], file: string): 
     throw new InputError(`it has ${predicted.length} sentences, and the gold file has ${gold.length}`, { file });
   }
   if (differing > 0) warn(`${file}: tokens that differ from the gold file's: ${differing}, first ${first}`);
+}
+
+/** Cuts two tokenisations of the same characters wherever either has a cut, so that their spans can be compared. */
+function splitAlike(...sentences: Sentence[]): void {
+  const characters = sentences[0].tokens.join("");
+  const edgesOf = ({ tokens }: Sentence): number[] => {
+    const edges = [0];
+    for (const token of tokens) edges.push(edges[edges.length - 1] + token.length);
+    return edges;
+  };
+  const cuts = [...new Set(sentences.flatMap(edgesOf))].sort((a, b) => a - b);
+  const positions = new Map(cuts.map((cut, position) => [cut, position]));
+  for (const sentence of sentences) {
+    const moved = edgesOf(sentence).map((edge) => positions.get(edge) ?? 0);
+    sentence.spans = sentence.spans.map(({ type, start, end }) => ({ type, start: moved[start], end: moved[end] }));
+    sentence.tokens = cuts.slice(1).map((end, position) => characters.slice(cuts[position], end));
+  }
 }

@@ -1,5 +1,13 @@
 // Reads files with one token a line: CoNLL, CoNLL-U, and a spreadsheet's CSV or TSV.
 import type { Sentence } from "../sentence.js";
+import {
+  conlluRows,
+  dropLanguagePrefix,
+  looksLikeConllu,
+  looksLikeOntoNotes,
+  ontoNotesRows,
+  withoutMarkers,
+} from "./quirks.js";
 import { type Layout, quote, type Reading } from "./reading.js";
 import { detectDialect, type Row, readRows, splitAtSpaces } from "./rows.js";
 import { detectTable, type Table } from "./table.js";
@@ -13,8 +21,11 @@ export function readColumns(text: string, reading: Reading): { layout: Layout; s
   const { separator } = dialect;
   const isConllu = reading.options.layout ? reading.options.layout === "conllu" : looksLikeConllu(text);
   const isCsv = separator !== " " && separator !== "\t";
-  const rows = (): Iterable<Row> =>
-    withoutMarkers(isConllu ? conlluRows(readRows(text, dialect)) : readRows(text, dialect));
+  const isOntoNotes = looksLikeOntoNotes(text);
+  const rows = (): Iterable<Row> => {
+    const plain = withoutMarkers(readRows(text, dialect));
+    return isConllu ? conlluRows(plain) : isOntoNotes ? ontoNotesRows(plain) : plain;
+  };
 
   const sample: Row[] = [];
   for (const row of rows()) {
@@ -112,41 +123,4 @@ function fitRow({ cells, line }: Row, { width, token, tag }: Table, separator: s
     return cells.toSpliced(token, extra + 1, pieces.join(separator));
   }
   return reading.fail(`expected ${width} columns and found ${cells.length}, in ${quote(cells.join(separator))}`, line);
-}
-
-/** Turns document markers into blank rows, and drops Excel's `sep=;` line. */
-function* withoutMarkers(rows: Iterable<Row>): Generator<Row> {
-  for (const row of rows) {
-    const isMarker = row.cells.some((cell) => cell.startsWith("-DOCSTART-"));
-    yield isMarker || (row.line === 1 && row.cells[0]?.startsWith("sep=")) ? { cells: [], line: row.line } : row;
-  }
-}
-
-function looksLikeConllu(text: string): boolean {
-  return /^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3,}$/m.test(text.slice(0, 100_000));
-}
-
-/** Keeps the words of a CoNLL-U file, and cuts a last column such as `SpaceAfter=No|name=B-PER` down to its tag. */
-function* conlluRows(rows: Iterable<Row>): Generator<Row> {
-  for (const { cells, line } of rows) {
-    // Neither a contraction (1-2), whose words follow, nor an elided word (1.1) is a token.
-    if (/^(#|\d+[-.]\d+$)/.test(cells[0] ?? "")) continue;
-    const last = cells.findLastIndex((cell) => cell !== "");
-    if (last >= 9 && (cells[last] === "_" || cells[last].includes("="))) {
-      const named = /(?:^|\|)(?:name|ner?|ner_?tag|tag|label)=([^|]+)/i.exec(cells[last])?.[1];
-      cells[last] = named ?? /(?:^|[|=])([BIESLU]-[^|]+)/.exec(cells[last])?.[1] ?? "O";
-    }
-    yield { cells, line };
-  }
-}
-
-/** WikiANN writes its language before every token, as in `en:Paris`. */
-function dropLanguagePrefix(reading: Reading): void {
-  const prefix = /^[a-z][a-z-]{1,11}:(?!\/)/.exec(reading.sentences[0]?.tokens[0] ?? "")?.[0];
-  if (prefix === undefined || reading.sentences[0].tokens.length < 2) return;
-  const hasPrefix = (token: string): boolean => token.startsWith(prefix) && token !== prefix;
-  if (!reading.sentences.every(({ tokens }) => tokens.every(hasPrefix))) return;
-  for (const sentence of reading.sentences)
-    sentence.tokens = sentence.tokens.map((token) => token.slice(prefix.length));
-  reading.warn(`${quote(prefix)} was removed from the start of every token`);
 }

@@ -2,8 +2,10 @@ import type { Scheme } from "../schemes.js";
 import type { Sentence } from "../sentence.js";
 import { decodeText } from "../text/decode.js";
 import { readColumns } from "./columns.js";
+import { readJson } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { type CorpusOptions, type Layout, quote, Reading } from "./reading.js";
+import { detectJson } from "./records.js";
 import { readTags } from "./tags.js";
 
 /** The sentences of a file, and how it was read. */
@@ -29,7 +31,11 @@ export function parseCorpus(input: string | Uint8Array, options: CorpusOptions =
     .replace(/(^|\n)\uFEFF(?![ \t])/g, "$1")
     .replace(/\cZ\n?$/, "");
 
-  const { layout, source } = readColumns(text, reading);
+  const given = options.layout ?? detectJson(text);
+  const isJson = given === "json" || given === "jsonl";
+  const { layout, source } = isJson
+    ? { layout: given, source: readJson(text, given, reading) }
+    : readColumns(text, reading);
   if (reading.sentences.length === 0) reading.fail("there are no sentences in it");
   const scheme = reading.tags.size > 0 ? readTags(reading) : "offsets";
   checkTypes(reading);

@@ -6,6 +6,9 @@ import { LIMITS } from "./limits.js";
 /** The kinds of corpus file. `columns` are separated by spaces, and `tsv` by tabs. */
 export type Layout = "columns" | "tsv" | "csv" | "conllu" | "json" | "jsonl";
 
+/** A column's number (from 1, or from -1 for the last), its name in the header, or a JSON key. */
+export type Column = number | string;
+
 /** How to read a corpus. What is left out is detected. */
 export interface CorpusOptions {
   /** The name to use in messages. */
@@ -14,12 +17,12 @@ export interface CorpusOptions {
   encoding?: string;
   layout?: Layout;
   scheme?: Scheme;
-  /** A column's number (from 1, or from -1 for the last), its name in the header, or a JSON key. */
-  tokenColumn?: number | string;
-  /** As `tokenColumn`. */
-  tagColumn?: number | string;
-  /** Extra input columns, such as part of speech, each as `tokenColumn`. They become `Sentence.columns`. */
-  featureColumns?: (number | string)[];
+  /** The tokens, or the text. */
+  tokenColumn?: Column;
+  /** The tags, or the entities. */
+  tagColumn?: Column;
+  /** Extra inputs, such as part of speech. They become `Sentence.columns`. */
+  featureColumns?: Column[];
   /** The tags that the integers 0, 1, 2... stand for. */
   labels?: string[];
   /** The tag of a token whose tag is not known. The default is `"?"`. */
@@ -44,6 +47,10 @@ export class Reading {
   }
 
   add(sentence: Sentence, tags?: string[]): void {
+    if (sentence.tokens.length === 0) {
+      this.warn("records without tokens were skipped", sentence.line);
+      return;
+    }
     this.checkSize(sentence.tokens.length, sentence.line);
     this.tokenCount += sentence.tokens.length;
     this.sentences.push(sentence);

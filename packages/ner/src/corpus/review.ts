@@ -19,6 +19,10 @@ export function reviewCorpus(train: readonly Sentence[], dev: readonly Sentence[
   const list = (types: [string, number][]): string => types.map(([type, count]) => `${type} (${count})`).join(", ");
   if (counts.size === 0) warnings.push("there are no entities to learn from");
 
+  if (train.length === 1 && train[0].tokens.length > 200) {
+    warnings.push("it is all one sentence; divide it by blank lines, or by a column of sentence ids");
+  }
+
   const rare = [...counts].filter(([, count]) => count < FEW_EXAMPLES);
   if (rare.length > 0) warnings.push(`types with fewer than ${FEW_EXAMPLES} examples are hard to learn: ${list(rare)}`);
 

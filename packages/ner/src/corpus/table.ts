@@ -18,7 +18,7 @@ export interface Table {
 }
 
 /** What headers and JSON keys call the tokens and the tags, the surest first. */
-export const TOKEN_NAMES = [/^(tokens?|words?|forms?)$/i, /^(text|char(acter)?s?|sentence|token.?text)$/i];
+export const TOKEN_NAMES = [/^(tokens?|words?|forms?|orth)$/i, /^(text|char(acter)?s?|sentence|token.?text)$/i];
 export const TAG_NAMES = [/^(ner|ne|bio|iob2?|entity)([ _-]?(tag|label)s?)?$/i, /^(tag|label)s?$/i];
 
 /** The index of the name that fits the earliest pattern, or -1. */
@@ -55,6 +55,7 @@ export function detectTable(sample: Row[], isCsv: boolean, reading: Reading): Ta
   const named = (patterns: RegExp[]): number => findName(names.slice(0, width), patterns);
   let token = tokenColumn === undefined ? named(TOKEN_NAMES) : resolve(tokenColumn);
   const tag = tagColumn === undefined ? findTagColumn(columns, token, named(TAG_NAMES), reading) : resolve(tagColumn);
+  if (tagColumn === -2 && width < 3) reading.fail("expected three columns or more: a token and two tags", rows[0].line);
   if (token < 0) token = findTokenColumn(columns, tag);
   const features = featureColumns.map(resolve);
   if (token === tag) reading.fail(`column ${tag + 1} cannot hold both the tokens and the tags`);

@@ -52,6 +52,14 @@ function standardSpellings(reading: Reading): Map<string, string> {
   // Among bare types such as CITY, "E-MAIL" is one more type. Beside B- or I- tags, a bare type is a slip.
   const example = found.find(({ name }) => /^[BI]-/.test(standardTag(name) ?? ""));
   const bare = example ? undefined : found.find(({ name }) => standardTag(name) === undefined);
+  // Any two words on a line would pass for a token and a bare type, so ask for some sign of tagging.
+  const looksTagged = found.some(({ name }) => standardTag(name) === "O") || !/\p{Ll}/u.test(bare?.name ?? "");
+  if (bare && !looksTagged && reading.options.scheme !== "io") {
+    reading.fail(
+      `${quote(bare.name)} does not look like a tag, and no tag is "O"; is this text without labels?`,
+      bare.line,
+    );
+  }
   if (bare)
     reading.warn(`tags such as ${quote(bare.name)} have no B- or I-, so each run of one type is one entity (IO)`);
 

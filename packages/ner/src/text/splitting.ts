@@ -4,76 +4,86 @@ import { CLITIC, DEFAULT_SPLITTING, isDigit, LONGEST_WHOLE, type Splitting, toke
 /** Enough tokens to show a corpus's habits. */
 const SAMPLE_TOKENS = 500_000;
 const MOST_WHOLE = 30_000;
+/** A mark that is a token may have had spaces around it, so a small share of the other kind already shows a habit. */
+const HABIT = 0.2;
+const CHARACTERS: Splitting = {
+  unit: "characters",
+  wordJoiners: "",
+  numberJoiners: "",
+  prefixes: "",
+  clitics: false,
+  urls: false,
+  whole: [],
+};
+
+type Counts = Map<string, number>;
 
 /** Finds the splitting under which `tokenize` divides raw text much as these sentences are divided. */
 export function learnSplitting(sentences: readonly Pick<Sentence, "tokens">[]): Splitting {
-  const counts = new Map<string, number>();
+  const counts: Counts = new Map();
+  const betweenDigits: Counts = new Map();
   let total = 0;
   for (const { tokens } of sentences) {
-    for (const token of tokens) counts.set(token, (counts.get(token) ?? 0) + 1);
+    tokens.forEach((token, position) => {
+      counts.set(token, (counts.get(token) ?? 0) + 1);
+      if (!isDigit(tokens[position - 1]?.at(-1)) || !isDigit(tokens[position + 1]?.[0])) return;
+      betweenDigits.set(token, (betweenDigits.get(token) ?? 0) + 1);
+    });
     total += tokens.length;
     if (total > SAMPLE_TOKENS) break;
   }
-  const count = (test: (token: string) => boolean): number => {
-    let sum = 0;
-    for (const [token, times] of counts) if (test(token)) sum += times;
-    return sum;
-  };
-  if (total > 0 && count((token) => /[\p{L}\p{N}]{2}/u.test(token)) < total / 500) {
-    return {
-      unit: "characters",
-      wordJoiners: "",
-      numberJoiners: "",
-      prefixes: "",
-      clitics: false,
-      urls: false,
-      whole: [],
-    };
-  }
+  if (count(counts, (token) => /[\p{L}\p{N}]{2}/u.test(token)) < total / 500) return CHARACTERS;
 
-  /** The marks that the corpus keeps attached often enough. Those that it never shows follow the default. */
-  const kept = (
+  const rules = learnRules(counts, betweenDigits);
+  const whole = [...counts].filter(([token]) => staysWhole(token, counts, rules)).sort((a, b) => b[1] - a[1]);
+  return { ...rules, whole: whole.slice(0, MOST_WHOLE).map(([token]) => token) };
+}
+
+function count(counts: Counts, test: (token: string) => boolean): number {
+  let sum = 0;
+  for (const [token, times] of counts) if (test(token)) sum += times;
+  return sum;
+}
+
+function learnRules(counts: Counts, betweenDigits: Counts): Splitting {
+  /** The marks that the corpus keeps attached. One that it never shows follows the default. */
+  const keep = (
     marks: string,
     usual: string,
-    share: number,
-    attached: (token: string, at: number) => boolean,
-  ): string =>
-    [...marks]
-      .filter((mark) => {
-        const inside = count(
-          (token) => token.includes(mark) && !token.includes("://") && attached(token, token.indexOf(mark)),
-        );
-        const alone = counts.get(mark) ?? 0;
-        return inside + alone === 0 ? usual.includes(mark) : inside > share * alone;
-      })
-      .join("");
-  const isLetter = (character = ""): boolean => /\p{L}/u.test(character);
-  const clitics = count((token) => CLITIC.exec(token)?.index === 0);
-  const cutUrls = count((token) => /^https?:?$/.test(token));
-  const { wordJoiners, numberJoiners, prefixes } = DEFAULT_SPLITTING;
-  const rules: Splitting = {
+    alone: Counts,
+    isAttached: (token: string, at: number) => boolean,
+  ): string => {
+    const isKept = (mark: string): boolean => {
+      const attached = count(
+        counts,
+        (token) => token.includes(mark) && !token.includes("://") && isAttached(token, token.indexOf(mark)),
+      );
+      return attached > 0 || alone.has(mark) ? attached > HABIT * (alone.get(mark) ?? 0) : usual.includes(mark);
+    };
+    return [...marks].filter(isKept).join("");
+  };
+  const inWord = (token: string, at: number): boolean =>
+    at > 0 && /\p{L}/u.test(token[at + 1] ?? "") && !CLITIC.test(token);
+  const inNumber = (token: string, at: number): boolean => isDigit(token[at - 1]) && isDigit(token[at + 1]);
+  const cliticAt = (token: string): number => token.search(CLITIC);
+  return {
     unit: "words",
-    // A mark alone may have had spaces around it, so a small share inside tokens shows that the corpus keeps it.
-    wordJoiners: kept(
-      "-'’_&/.@",
-      wordJoiners,
-      0.2,
-      (token, at) => at > 0 && isLetter(token[at + 1]) && !CLITIC.test(token),
-    ),
-    numberJoiners: kept(".,:/-", numberJoiners, 0.002, (token, at) => isDigit(token[at - 1]) && isDigit(token[at + 1])),
-    prefixes: kept("@#", prefixes, 1, (token, at) => at === 0 && token.length > 1),
-    clitics: clitics > count((token) => (CLITIC.exec(token)?.index ?? 0) > 0),
-    urls: cutUrls <= count((token) => /^https?:\/\/./.test(token)),
+    wordJoiners: keep("-'’_&/.@", DEFAULT_SPLITTING.wordJoiners, counts, inWord),
+    numberJoiners: keep(".,:/-", DEFAULT_SPLITTING.numberJoiners, betweenDigits, inNumber),
+    prefixes: keep("@#", DEFAULT_SPLITTING.prefixes, counts, (token, at) => at === 0 && token.length > 1),
+    clitics: count(counts, (token) => cliticAt(token) === 0) > HABIT * count(counts, (token) => cliticAt(token) > 0),
+    urls: count(counts, (token) => /^https?:?$/.test(token)) <= count(counts, (token) => /^https?:\/\/./.test(token)),
     whole: [],
   };
+}
 
-  // A token that the rules would cut is kept whole, unless it is a rare slip beside its usual form: "end." and "end".
-  const isWhole = ([token, times]: [string, number]): boolean => {
-    if (token.length > LONGEST_WHOLE || /\s/.test(token)) return false;
-    const { tokens: pieces } = tokenize(token, rules);
-    if (pieces.length < 2) return false;
-    return /^\p{L}+$/u.test(token) || (times > 1 && (pieces[0].length < 2 || times >= (counts.get(pieces[0]) ?? 0)));
-  };
-  const whole = [...counts].filter(isWhole).sort((a, b) => b[1] - a[1]);
-  return { ...rules, whole: whole.slice(0, MOST_WHOLE).map(([token]) => token) };
+/** Whether to keep a token that the rules would cut. "Mr." stays, but not "end.", a rare slip beside "end" and ".". */
+function staysWhole(token: string, counts: Counts, rules: Splitting): boolean {
+  if (token.length > LONGEST_WHOLE || /\s/.test(token)) return false;
+  const pieces = tokenize(token, rules).tokens;
+  if (pieces.length < 2) return false;
+  if (/^\p{L}+$/u.test(token)) return true; // A word of a script without spaces.
+  const times = counts.get(token) ?? 0;
+  const isSymbol = pieces.every((piece) => piece.length === 1);
+  return times > 1 && (isSymbol || pieces.some((piece) => (counts.get(piece) ?? 0) <= times));
 }

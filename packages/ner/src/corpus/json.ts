@@ -1,0 +1,173 @@
+// Reads JSON records that have tokens and tags, or a text and the offsets of its entities.
+import type { Sentence } from "../sentence.js";
+import { readMarkedText } from "./marks.js";
+import { type Column, type Layout, quote, type Reading } from "./reading.js";
+import { type Fields, isFields, type JsonRecord, readRecords } from "./records.js";
+import { splitAtSpaces } from "./rows.js";
+import { findName, TAG_NAMES, TOKEN_NAMES } from "./table.js";
+import { standardTag } from "./tags.js";
+
+const TEXT_NAMES = [/^text$/i, /^(data|content|sentence|document|raw|body)$/i];
+const MARK_NAMES = [/^(entities|ents)$/i, /^(spans|labels?|annotations?)$/i];
+
+/** Each key of the file with its first real value, since a record may lack a key or have it empty. */
+type Examples = Map<string, unknown>;
+
+/** Adds the sentences of a JSON or JSON Lines file to `reading`, and says which keys it read. */
+export function readJson(text: string, layout: Layout, reading: Reading): string {
+  const records = readRecords(text, layout, reading);
+  if (records.length === 0) reading.fail("there are no sentences in it");
+  const examples: Examples = new Map();
+  for (const { fields } of records) {
+    for (const [key, value] of Object.entries(fields)) if (isEmpty(examples.get(key))) examples.set(key, value);
+  }
+  const refuse = (cause: string): never =>
+    reading.fail(`${cause}; the keys are ${[...examples.keys()].slice(0, 20).map(quote).join(", ")}`, records[0].line);
+  const { tokenColumn, tagColumn, featureColumns = [] } = reading.options;
+  for (const key of [tokenColumn, tagColumn, ...featureColumns]) {
+    if (key !== undefined && !examples.has(String(key))) refuse(`there is no column ${JSON.stringify(key)} in JSON`);
+  }
+
+  const textKey = findTextKey(examples, tokenColumn);
+  const listKey = findKey(examples, tokenColumn, isFlatList, TOKEN_NAMES);
+  const tagKey = findTagKey(examples, listKey, reading);
+  const tokenKey = listKey ?? textKey;
+  if (tokenKey !== undefined && tagKey !== undefined) {
+    for (const record of records) readTagged(record, tokenKey, tagKey, reading);
+    return `tokens in ${quote(tokenKey)}, tags in ${quote(tagKey)}`;
+  }
+
+  const markKey = findMarkKey(examples, tagColumn);
+  if (textKey !== undefined && markKey !== undefined) {
+    if (featureColumns.length > 0)
+      refuse("--feature-columns needs lists of tokens and tags, and this file has offsets");
+    for (const record of records) readMarkedText(record, textKey, markKey, reading);
+    return `text in ${quote(textKey)}, entities in ${quote(markKey)}`;
+  }
+
+  if (!isNested(examples.get("tokens"))) {
+    refuse("found neither tokens and tags nor text and entities (--token-column and --tag-column name them)");
+  }
+  for (const { fields, line } of records) readTagged({ fields: unzip(fields.tokens), line }, "tokens", "tags", reading);
+  return "each token with its tag";
+}
+
+/** Of the keys whose values fit, the one that the user gave, or else the one with the surest name. */
+function findKey(
+  examples: Examples,
+  given: Column | undefined,
+  fits: (example: unknown) => boolean,
+  names: RegExp[],
+): string | undefined {
+  const keys = [...examples.keys()].filter((key) => fits(examples.get(key)));
+  return given === undefined ? keys[findName(keys, names)] : keys.find((key) => key === String(given));
+}
+
+/** In Label Studio the user names the text's key, so failing a usual name it is the string with most words. */
+function findTextKey(examples: Examples, given: Column | undefined): string | undefined {
+  const isText = (example: unknown): boolean => typeof example === "string";
+  const wordCount = (example: unknown): number => (typeof example === "string" ? example.split(" ").length : 0);
+  const most = [...examples.values()].reduce((best: number, example) => Math.max(best, wordCount(example)), 1);
+  return (
+    findKey(examples, given, isText, TEXT_NAMES) ??
+    findKey(examples, given, (example) => wordCount(example) === most, [/^/])
+  );
+}
+
+function findTagKey(examples: Examples, tokenKey: string | undefined, reading: Reading): string | undefined {
+  const holdsTags = (example: unknown): boolean => {
+    const items = typeof example === "string" ? splitAtSpaces(example) : example;
+    return isFlatList(items) && items.every((item) => standardTag(String(item)) !== undefined);
+  };
+  // Beside a plain text, a list of names or numbers is more likely to classify the whole of it.
+  const named = findKey(
+    examples,
+    reading.options.tagColumn,
+    tokenKey === undefined ? holdsTags : isFlatList,
+    TAG_NAMES,
+  );
+  if (named !== undefined || reading.options.tagColumn !== undefined) return named;
+  const keys = [...examples.keys()].filter((key) => {
+    const example = examples.get(key);
+    return key !== tokenKey && holdsTags(example) && (Array.isArray(example) || /tags|labels/i.test(key));
+  });
+  if (keys.length > 1) {
+    reading.warn(`the keys ${keys.map(quote).join(", ")} all hold tags; the first was read (--tag-column chooses)`);
+  }
+  return keys[0];
+}
+
+function findMarkKey(examples: Examples, given: Column | undefined): string | undefined {
+  const hasOffsets = (example: unknown): boolean =>
+    Array.isArray(example) && isFields(example[0]) && "labels" in example[0];
+  return (
+    findKey(examples, given, isNested, MARK_NAMES) ??
+    findKey(examples, given, hasOffsets, [/^/]) ??
+    findKey(examples, given, isEmpty, MARK_NAMES)
+  );
+}
+
+function isNested(value: unknown): boolean {
+  return typeof value === "object" && !isEmpty(value) && !isFlatList(value);
+}
+
+function isEmpty(value: unknown): boolean {
+  return value === undefined || value === null || value === "" || (Array.isArray(value) && value.length === 0);
+}
+
+function isFlatList(value: unknown): value is unknown[] {
+  return Array.isArray(value) && value.length > 0 && value.every((item) => item === null || typeof item !== "object");
+}
+
+/** Turns tokens such as `["Oslo", "B-LOC"]` or `{ "orth": "Oslo", "ner": "U-LOC" }` into two lists. */
+function unzip(items: unknown): Fields {
+  const pick = (item: unknown, names: RegExp[], position: number): unknown => {
+    if (Array.isArray(item)) return item.at(position);
+    return isFields(item) ? Object.values(item)[findName(Object.keys(item), names)] : undefined;
+  };
+  if (!Array.isArray(items)) return {};
+  // spaCy writes "-" for a tag that is not known.
+  const tags = items.map((item) => pick(item, TAG_NAMES, -1)).map((tag) => (tag === "-" ? null : tag));
+  return { tokens: items.map((item) => pick(item, TOKEN_NAMES, 0)), tags };
+}
+
+function readTagged({ fields, line }: JsonRecord, tokenKey: string, tagKey: string, reading: Reading): void {
+  const list = (key: string, length?: number): string[] => {
+    const value = typeof fields[key] === "string" ? splitAtSpaces(fields[key]) : fields[key];
+    if (
+      !Array.isArray(value) ||
+      value.some((item) => item === undefined || (typeof item === "object" && item !== null))
+    ) {
+      return reading.fail(`${quote(key)} is missing, or is not a list of strings`, line);
+    }
+    if (length !== undefined && value.length !== length) {
+      reading.fail(`there are ${length} tokens, but ${quote(key)} has ${value.length} items`, line);
+    }
+    // Hugging Face marks a tag to be ignored with -100.
+    return value.map((item) =>
+      key === tagKey && (item === null || item === -100) ? reading.unknownTag : String(item ?? ""),
+    );
+  };
+  const all = list(tokenKey);
+  const ofTokens = (key: number | string): string[] =>
+    list(String(key), all.length).filter((_, index) => all[index] !== "");
+  const sentence: Sentence = { tokens: ofTokens(tokenKey), spans: [], line };
+  const tags = ofTokens(tagKey).map((tag) => tag.trim());
+
+  if (tags.length < all.length) reading.warn("empty tokens were skipped", line, all.length - tags.length);
+  for (const tag of tags) reading.sawTag(tag, line);
+  if (reading.options.featureColumns?.length) sentence.columns = reading.options.featureColumns.map(ofTokens);
+  if (typeof fields.text === "string") locateTokens(sentence, fields.text);
+  reading.add(sentence, tags);
+}
+
+/** Keeps the text of a sentence, if its tokens are all in it and in order. */
+function locateTokens(sentence: Sentence, text: string): void {
+  const offsets: [number, number][] = [];
+  for (const token of sentence.tokens) {
+    const start = text.indexOf(token, offsets.at(-1)?.[1] ?? 0);
+    if (start < 0) return;
+    offsets.push([start, start + token.length]);
+  }
+  Object.assign(sentence, { text, offsets });
+}

@@ -1,0 +1,161 @@
+// From a text with entities marked by character offsets to tokens and spans.
+import type { Span } from "../sentence.js";
+import { toStringIndices } from "../text/offsets.js";
+import { tokenize } from "../text/tokenize.js";
+import { quote, type Reading } from "./reading.js";
+import { type Fields, isFields, type JsonRecord } from "./records.js";
+
+/** An entity whose `start` and `end` are string indices of the text, and not yet positions of tokens. */
+type Mark = Span;
+type Range = [start: number, end: number];
+
+/** Adds the sentence of one record to `reading`. */
+export function readMarkedText({ fields, line }: JsonRecord, textKey: string, markKey: string, reading: Reading): void {
+  const text = fields[textKey];
+  if (typeof text !== "string") reading.fail(`${quote(textKey)} is missing, or is not a string`, line);
+  const toIndex = toStringIndices(text);
+  const marks = listMarks(fields[markKey]).flatMap((item) => readMark(item, text, toIndex, line, reading));
+  const kept = withoutOverlaps(marks, text.length);
+  if (kept.length < marks.length) {
+    reading.warn("entities that overlap a longer or earlier one were dropped", line, marks.length - kept.length);
+  }
+
+  const ranges = givenTokens(fields.tokens, text, toIndex) ?? tokenize(text).offsets;
+  const offsets = cutAtEdges(ranges, kept, text);
+
+  if (offsets.length > ranges.length)
+    reading.warn("tokens were split at an entity's edge", line, offsets.length - ranges.length);
+
+  let next = 0;
+  const spans = kept.map(({ type, start, end }) => {
+    while (next < offsets.length && offsets[next][0] < start) next++;
+    const first = next;
+    while (next < offsets.length && offsets[next][1] <= end) next++;
+    if (first === next) reading.fail(`the entity ${quote(text.slice(start, end))} covers no token`, line);
+    return { type, start: first, end: next };
+  });
+  reading.add({ tokens: offsets.map(([start, end]) => text.slice(start, end)), spans, text, offsets, line });
+}
+
+function listMarks(value: unknown): unknown[] {
+  if (!isFields(value)) return value === undefined || value === null ? [] : [value].flat();
+  // CLUENER has { type: { text: [[start, last]] } }.
+  return Object.entries(value).flatMap(([type, texts]): unknown[] =>
+    isFields(texts)
+      ? Object.entries(texts).flatMap(([text, ranges]) => [ranges].flat().map((range) => [range, type, text].flat()))
+      : [texts].flat(),
+  );
+}
+
+/** Reads `[start, end, type]`, or an object with those under any of their usual names. */
+function readMark(
+  item: unknown,
+  text: string,
+  toIndex: (count: number) => number | undefined,
+  line: number,
+  reading: Reading,
+): Mark[] {
+  const fields: Fields = Array.isArray(item)
+    ? { start: item[0], end: item[1], label: item[2], text: item[3] }
+    : isFields(item)
+      ? item
+      : {};
+  // Prodigy's binary recipes answer for each span.
+  if (fields.answer === "reject" || fields.answer === "ignore") return [];
+  const offset = (name: string): number =>
+    Number(
+      String(fields[`${name}_char`] ?? fields[name] ?? fields[`${name}_offset`] ?? fields[`${name}_idx`]) || Number.NaN,
+    );
+  const [start, end] = [offset("start"), offset("end")];
+  const [label] = [
+    fields.label ?? fields.labels ?? fields.type ?? fields.entity_group ?? fields.entity ?? fields.tag,
+  ].flat();
+  if (
+    !Number.isInteger(start) ||
+    !Number.isInteger(end) ||
+    !/string|number/.test(typeof label) ||
+    `${label}`.trim() === ""
+  ) {
+    reading.fail(`expected an entity's start, end and type, and found ${JSON.stringify(item).slice(0, 80)}`, line);
+  }
+  let type = `${label}`.trim();
+  if (typeof label === "number") {
+    type = reading.options.labels?.[label] ?? type;
+    if (type === `${label}`) reading.warn("entities whose type is a number (--labels names them, from 0)", line);
+  }
+
+  // Offsets count code points, unless the entity's own text shows that the tool counted in another way.
+  const quoted = fields.text ?? (fields.type === undefined ? undefined : fields.entity);
+  const readings = [
+    [toIndex(start), toIndex(end)],
+    [start, end],
+    [toIndex(start), toIndex(end + 1)],
+  ];
+  const matching = readings.findIndex(
+    ([from, to]) => from !== undefined && to !== undefined && text.slice(from, to) === quoted,
+  );
+  let [from, to] = readings[Math.max(matching, 0)];
+  if (from === undefined || to === undefined || from < 0 || from > to) {
+    reading.fail(`the entity from ${start} to ${end} does not fit its text of ${[...text].length} characters`, line);
+  }
+  const marked = text.slice(from, to);
+  if (matching > 0)
+    reading.warn("entities whose offsets count UTF-16 units or include the end were placed by their text", line);
+  if (matching < 0 && typeof quoted === "string" && quoted.trim() !== marked.trim()) {
+    reading.warn("entities whose text differs from what their offsets cover", line);
+  }
+  if (marked.trim() === "") {
+    reading.warn("entities that cover only white space were dropped", line);
+    return [];
+  }
+  if (marked.trim() !== marked) reading.warn("entities with white space at an edge were trimmed", line);
+  to = from + marked.trimEnd().length;
+  from += marked.length - marked.trimStart().length;
+  return [{ type, start: from, end: to }];
+}
+
+/** Keeps the longest of those that overlap, and returns them in the order of the text. */
+function withoutOverlaps(marks: Mark[], length: number): Mark[] {
+  const taken = new Uint8Array(length);
+  const longestFirst = marks.toSorted((a, b) => b.end - b.start - (a.end - a.start));
+  const kept = longestFirst.filter(({ start, end }) => {
+    // What was taken earlier is at least as long, so it cannot hide between this mark's ends.
+    if (taken[start] || taken[end - 1]) return false;
+    taken.fill(1, start, end);
+    return true;
+  });
+  return kept.sort((a, b) => a.start - b.start);
+}
+
+/** The tokens that Prodigy and spaCy store, less those of white space, if they all lie in order in the text. */
+function givenTokens(
+  tokens: unknown,
+  text: string,
+  toIndex: (count: number) => number | undefined,
+): Range[] | undefined {
+  if (!Array.isArray(tokens) || tokens.length === 0) return undefined;
+  const ranges: Range[] = [];
+  for (const token of tokens) {
+    if (!isFields(token) || !Number.isInteger(token.start) || !Number.isInteger(token.end)) return undefined;
+    const [start, end] = [toIndex(token.start as number), toIndex(token.end as number)];
+    if (start === undefined || end === undefined || start < (ranges.at(-1)?.[1] ?? 0)) return undefined;
+    if (text.slice(start, end).trim() !== "") ranges.push([start, end]);
+  }
+  return ranges;
+}
+
+/** Splits each token that an entity begins or ends inside. */
+function cutAtEdges(ranges: Range[], marks: Mark[], text: string): Range[] {
+  const edges = marks.flatMap(({ start, end }) => [start, end]);
+  const pieces: Range[] = [];
+  let next = 0;
+  for (let [start, end] of ranges) {
+    for (; next < edges.length && edges[next] < end; next++) {
+      if (edges[next] <= start) continue;
+      pieces.push([start, edges[next]]);
+      start = edges[next];
+    }
+    pieces.push([start, end]);
+  }
+  return pieces.filter(([start, end]) => text.slice(start, end).trim() !== "");
+}

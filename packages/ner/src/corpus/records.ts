@@ -1,0 +1,127 @@
+// From the text of a JSON or JSON Lines file to one flat object a sentence, however the tool nested them.
+import type { Layout, Reading } from "./reading.js";
+
+/** A JSON object. */
+export type Fields = Record<string, unknown>;
+
+/** One sentence's object, and the line on which it begins. */
+export interface JsonRecord {
+  fields: Fields;
+  line: number;
+}
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Tells JSON from columns (whose first token may be a bracket), and JSON Lines from one JSON value. */
+export function detectJson(text: string): Layout | undefined {
+  const start = text.trimStart();
+  const [first, second = ""] = start.split(/\n+/, 2).map((line) => line.trimEnd());
+  if (!/^(\{\s*["'}]|\[\s*["[\]{])/.test(start) || /[\t ,;](O|\?|[A-Z]-[^"\]}]+)$/.test(first.slice(-200)))
+    return undefined;
+  if (first.startsWith("{")) return first.endsWith("}") || second.startsWith("{") ? "jsonl" : "json";
+  return first.endsWith("]") && second.startsWith("[") ? "jsonl" : "json";
+}
+
+/** Parses the file, and leaves out the records that the annotator rejected or skipped. */
+export function readRecords(text: string, layout: Layout, reading: Reading): JsonRecord[] {
+  const records: JsonRecord[] = [];
+  for (const [value, line] of layout === "jsonl" ? jsonLines(text, reading) : jsonList(text, reading)) {
+    for (const fields of flatten(value, line, reading)) {
+      if (fields.answer !== "reject" && fields.answer !== "ignore") records.push({ fields, line });
+      else reading.warn("records that were rejected, ignored or never annotated were skipped", line);
+    }
+  }
+  return records;
+}
+
+function parse(source: string, firstLine: number, reading: Reading): unknown {
+  try {
+    return JSON.parse(source);
+  } catch (error) {
+    const message = (error as Error).message.replace(/\s+/g, " ");
+    const position = /end of JSON/.test(message)
+      ? source.trimEnd().length
+      : Number(/position (\d+)/.exec(message)?.[1] ?? 0);
+    const line = firstLine + source.slice(0, position).split("\n").length - 1;
+    return reading.fail(`invalid JSON (${message.replace(/ (in JSON )?at position.*/, "")})`, line);
+  }
+}
+
+function* jsonLines(text: string, reading: Reading): Generator<[unknown, number]> {
+  for (const [index, source] of text.split("\n").entries()) {
+    if (source.trim() !== "") yield [parse(source, index + 1, reading), index + 1];
+  }
+}
+
+/** The file is a list of records, an object around one such list, or records one after another as jq prints them. */
+function jsonList(text: string, reading: Reading): [unknown, number][] {
+  const source = text.trimStart().startsWith("{") ? `[${text.replace(/\n\}(?=\n+\{)/g, "\n},")}]` : text;
+  const parsed = parse(source, 1, reading);
+  let list = Array.isArray(parsed) && typeof parsed[0] !== "string" ? parsed : [parsed];
+  let start = 0;
+  if (source !== text && list.length === 1 && isFields(list[0]) && !("text" in list[0] || "tokens" in list[0])) {
+    const lists = Object.entries(list[0]).filter(([, value]) => Array.isArray(value) && typeof value[0] === "object");
+    if (lists.length === 1 && !isFields(list[0].data)) {
+      list = lists[0][1] as unknown[];
+      start = source.indexOf(JSON.stringify(lists[0][0]));
+    }
+  }
+  const lines = itemLines(source, source.indexOf("[", start));
+  return list.map((item, index) => [item, lines[index] ?? 1]);
+}
+
+/** The line of each item of the list that opens at `start`, in valid JSON. */
+function itemLines(source: string, start: number): number[] {
+  const lines: number[] = [];
+  let line = source.slice(0, start).split("\n").length;
+  let awaitsItem = true;
+  for (let at = start + 1, depth = 0; at < source.length && depth >= 0; at++) {
+    const character = source[at];
+    if (character === "\n") line++;
+    if (character <= " ") continue;
+    if (awaitsItem) lines.push(line);
+    awaitsItem = character === "," && depth === 0;
+    if (character === "[" || character === "{") depth++;
+    if (character === "]" || character === "}") depth--;
+    if (character !== '"') continue;
+    for (at++; at < source.length && source[at] !== '"'; at++) if (source[at] === "\\") at++;
+  }
+  return lines;
+}
+
+function flatten(value: unknown, line: number, reading: Reading): Fields[] {
+  if (value === null) return [];
+  if (Array.isArray(value)) {
+    const [first, second] = value;
+    // spaCy's [text, { entities }], then [tokens, tags], then a list of tokens that carry their tags.
+    if (typeof first === "string")
+      return [isFields(second) ? { text: first, ...second } : { text: first, entities: second }];
+    const isTags = value.length === 2 && Array.isArray(second) && /^(O|[BI]-.+|\d+)$/.test(`${second[0]}`);
+    return [isTags ? { tokens: first, tags: second } : { tokens: value }];
+  }
+  if (!isFields(value)) return reading.fail("expected an object with tokens and tags, or with text and entities", line);
+  // spaCy's training format has documents of paragraphs of sentences.
+  if (Array.isArray(value.paragraphs))
+    return objectsIn(value.paragraphs).flatMap(({ sentences }) => objectsIn(sentences));
+  return [isFields(value.data) ? fromLabelStudio(value, value.data, line, reading) : value];
+}
+
+function objectsIn(list: unknown): Fields[] {
+  return Array.isArray(list) ? list.filter(isFields) : [];
+}
+
+function fromLabelStudio(task: Fields, data: Fields, line: number, reading: Reading): Fields {
+  const annotations = objectsIn(task.annotations ?? task.completions).filter(
+    (one) => !one.was_cancelled && !one.skipped,
+  );
+  if (annotations.length === 0) return { answer: "ignore" };
+  if (annotations.length > 1)
+    reading.warn("tasks with several annotations were read by the ground truth or the last", line);
+  const { result } =
+    annotations.findLast((annotation) => annotation.ground_truth) ?? annotations[annotations.length - 1];
+  // The other results are relations, choices and notes.
+  const entities = objectsIn(objectsIn(result).map(({ value }) => value)).filter((value) => "labels" in value);
+  return { ...data, entities };
+}
