@@ -106,15 +106,24 @@ function isComment({ cells, line }: Row, table: Table, atStart: boolean, reading
 }
 
 /** Gives a row the table's width where that can be done in only one way, and refuses it otherwise. */
-function fitRow({ cells, line }: Row, { width, token, tag }: Table, separator: string, reading: Reading): string[] {
-  if (cells.length === width) return cells;
+function fitRow(
+  { cells, line }: Row,
+  { width, token, tag, header }: Table,
+  separator: string,
+  reading: Reading,
+): string[] {
+  if (cells.length === width && cells[tag] !== "") return cells;
   const isTag = (cell = ""): boolean => standardTag(cell) !== undefined || reading.tagLines.has(cell);
   const extra = cells.length - width;
-  if (extra > 0 && cells.slice(width).every((cell) => cell.trim() === "")) return cells;
 
   // Spaces typed in place of a tab, or several tabs to line the columns up.
   const respaced = splitAtSpaces(cells.join(" "));
   if (separator === "\t" && respaced.length === width && isTag(respaced[tag])) return respaced;
+
+  // Spreadsheets add empty cells at the end of a row, and people leave them off.
+  const isPadded = extra >= 0 && cells.slice(width).every((cell) => cell.trim() === "");
+  const isCut = extra < 0 && header !== undefined && token < cells.length && isTag(cells[tag]);
+  if (isPadded || isCut) return Array.from({ length: width }, (_, column) => cells[column] ?? "");
 
   const shifted = tag > token ? tag + extra : tag;
   const pieces = cells.slice(token, token + extra + 1);

@@ -3,6 +3,7 @@ import { type Scheme, spansToTags } from "../schemes.js";
 import type { Sentence } from "../sentence.js";
 import { toCodePoints } from "../text/offsets.js";
 import { quote } from "./reading.js";
+import { hasQuotedCells } from "./rows.js";
 
 /** How to write a corpus. */
 export interface FormatOptions {
@@ -22,7 +23,11 @@ export function formatCorpus(sentences: readonly Sentence[], options: FormatOpti
     for (const position of sentence.unknown ?? []) tags[position] = unknownTag;
     return to === "conll" ? asColumns(sentence, tags) : asRecord(sentence, tags);
   });
-  return lines.join("");
+  const text = lines.join("");
+  // A token such as """" would be taken for a spreadsheet's quoting, unless the file really is quoted.
+  if (to === "conll" && hasQuotedCells(text))
+    return text.replace(/[^\t\n]+/g, (cell) => `"${cell.replaceAll('"', '""')}"`);
+  return text;
 }
 
 function asColumns({ tokens, columns = [], line }: Sentence, tags: string[]): string {

@@ -3,18 +3,22 @@ import type { Span } from "../sentence.js";
 import { toStringIndices } from "../text/offsets.js";
 import { tokenize } from "../text/tokenize.js";
 import { quote, type Reading } from "./reading.js";
-import { type Fields, isFields, type JsonRecord } from "./records.js";
+import { asText, type Fields, isFields, isRejected, type JsonRecord } from "./records.js";
 
 /** An entity whose `start` and `end` are string indices of the text, and not yet positions of tokens. */
 type Mark = Span;
 type Range = [start: number, end: number];
+type ToIndex = ReturnType<typeof toStringIndices>;
 
 /** Adds the sentence of one record to `reading`. */
 export function readMarkedText({ fields, line }: JsonRecord, textKey: string, markKey: string, reading: Reading): void {
   const text = fields[textKey];
   if (typeof text !== "string") reading.fail(`${quote(textKey)} is missing, or is not a string`, line);
   const toIndex = toStringIndices(text);
-  const marks = listMarks(fields[markKey]).flatMap((item) => readMark(item, text, toIndex, line, reading));
+  const marks = listMarks(fields[markKey])
+    .filter((item) => !isRejected(item))
+    .map((item) => place(readMark(item, line, reading), text, toIndex, line, reading))
+    .filter(({ start, end }) => start < end);
   const kept = withoutOverlaps(marks, text.length);
   if (kept.length < marks.length) {
     reading.warn("entities that overlap a longer or earlier one were dropped", line, marks.length - kept.length);
@@ -47,71 +51,47 @@ function listMarks(value: unknown): unknown[] {
   );
 }
 
-/** Reads `[start, end, type]`, or an object with those under any of their usual names. */
-function readMark(
-  item: unknown,
-  text: string,
-  toIndex: (count: number) => number | undefined,
-  line: number,
-  reading: Reading,
-): Mark[] {
-  const fields: Fields = Array.isArray(item)
-    ? { start: item[0], end: item[1], label: item[2], text: item[3] }
-    : isFields(item)
-      ? item
-      : {};
-  // Prodigy's binary recipes answer for each span.
-  if (fields.answer === "reject" || fields.answer === "ignore") return [];
-  const offset = (name: string): number =>
-    Number(
-      String(fields[`${name}_char`] ?? fields[name] ?? fields[`${name}_offset`] ?? fields[`${name}_idx`]) || Number.NaN,
-    );
+/** Reads `[start, end, type]`, or an object with those under any of their usual names. Offsets are as in the file. */
+function readMark(item: unknown, line: number, reading: Reading): Mark & { quoted: unknown } {
+  const listed = Array.isArray(item) ? { start: item[0], end: item[1], label: item[2], text: item[3] } : {};
+  const fields: Fields = isFields(item) ? item : listed;
+  const offset = (name: string): string =>
+    asText(fields[`${name}_char`] ?? fields[name] ?? fields[`${name}_offset`] ?? fields[`${name}_idx`]);
   const [start, end] = [offset("start"), offset("end")];
-  const [label] = [
-    fields.label ?? fields.labels ?? fields.type ?? fields.entity_group ?? fields.entity ?? fields.tag,
-  ].flat();
-  if (
-    !Number.isInteger(start) ||
-    !Number.isInteger(end) ||
-    !/string|number/.test(typeof label) ||
-    `${label}`.trim() === ""
-  ) {
+  const [label] = [fields.label ?? fields.labels ?? fields.type ?? fields.entity_group ?? fields.entity].flat();
+  let type = asText(label).trim();
+  if (!/^\d+$/.test(start) || !/^\d+$/.test(end) || type === "") {
     reading.fail(`expected an entity's start, end and type, and found ${JSON.stringify(item).slice(0, 80)}`, line);
   }
-  let type = `${label}`.trim();
   if (typeof label === "number") {
-    type = reading.options.labels?.[label] ?? type;
-    if (type === `${label}`) reading.warn("entities whose type is a number (--labels names them, from 0)", line);
+    const name = reading.options.labels?.[label];
+    if (name) type = name;
+    else reading.warn("entities whose type is a number (--labels names them, from 0)", line);
   }
+  return { type, start: Number(start), end: Number(end), quoted: fields.text };
+}
 
-  // Offsets count code points, unless the entity's own text shows that the tool counted in another way.
-  const quoted = fields.text ?? (fields.type === undefined ? undefined : fields.entity);
-  const readings = [
-    [toIndex(start), toIndex(end)],
-    [start, end],
-    [toIndex(start), toIndex(end + 1)],
-  ];
-  const matching = readings.findIndex(
-    ([from, to]) => from !== undefined && to !== undefined && text.slice(from, to) === quoted,
-  );
-  let [from, to] = readings[Math.max(matching, 0)];
-  if (from === undefined || to === undefined || from < 0 || from > to) {
+/** Turns a mark's offsets into string indices. They count code points, unless the entity's own text shows otherwise. */
+function place(mark: Mark & { quoted: unknown }, text: string, toIndex: ToIndex, line: number, reading: Reading): Mark {
+  const { type, start, end, quoted } = mark;
+  const inCodePoints = [toIndex(start), toIndex(end)];
+  const withLast = [toIndex(start), toIndex(end + 1)];
+  const isQuoted = ([from, to]: (number | undefined)[]): boolean => to !== undefined && text.slice(from, to) === quoted;
+  const range = [inCodePoints, [start, end], withLast].find(isQuoted) ?? inCodePoints;
+  const [from, to] = range;
+  if (from === undefined || to === undefined || from > to) {
     reading.fail(`the entity from ${start} to ${end} does not fit its text of ${[...text].length} characters`, line);
   }
+
   const marked = text.slice(from, to);
-  if (matching > 0)
+  if (range !== inCodePoints) {
     reading.warn("entities whose offsets count UTF-16 units or include the end were placed by their text", line);
-  if (matching < 0 && typeof quoted === "string" && quoted.trim() !== marked.trim()) {
+  } else if (typeof quoted === "string" && quoted.trim() !== marked.trim()) {
     reading.warn("entities whose text differs from what their offsets cover", line);
   }
-  if (marked.trim() === "") {
-    reading.warn("entities that cover only white space were dropped", line);
-    return [];
-  }
-  if (marked.trim() !== marked) reading.warn("entities with white space at an edge were trimmed", line);
-  to = from + marked.trimEnd().length;
-  from += marked.length - marked.trimStart().length;
-  return [{ type, start: from, end: to }];
+  if (marked.trim() === "") reading.warn("entities that cover only white space were dropped", line);
+  else if (marked.trim() !== marked) reading.warn("entities with white space at an edge were trimmed", line);
+  return { type, start: from + marked.length - marked.trimStart().length, end: from + marked.trimEnd().length };
 }
 
 /** Keeps the longest of those that overlap, and returns them in the order of the text. */
@@ -128,11 +108,7 @@ function withoutOverlaps(marks: Mark[], length: number): Mark[] {
 }
 
 /** The tokens that Prodigy and spaCy store, less those of white space, if they all lie in order in the text. */
-function givenTokens(
-  tokens: unknown,
-  text: string,
-  toIndex: (count: number) => number | undefined,
-): Range[] | undefined {
+function givenTokens(tokens: unknown, text: string, toIndex: ToIndex): Range[] | undefined {
   if (!Array.isArray(tokens) || tokens.length === 0) return undefined;
   const ranges: Range[] = [];
   for (const token of tokens) {

@@ -42,6 +42,7 @@ export function* ontoNotesRows(rows: Iterable<Row>): Generator<Row> {
       const tag = opening ? `B-${opening}` : open ? `I-${open}` : "O";
       open = cells[10].endsWith(")") ? undefined : (opening ?? open);
       cells.splice(10, cells.length, tag);
+      cells[0] = ""; // The document's name, which could pass for the token.
     }
     yield { cells, line };
   }

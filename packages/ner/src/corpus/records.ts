@@ -14,6 +14,16 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** A string or a number as a string, and anything else as the empty string. */
+export function asText(value: unknown): string {
+  return typeof value === "string" || typeof value === "number" ? String(value) : "";
+}
+
+/** Prodigy stores the annotator's answer on each record, and in its yes-or-no recipes on each entity. */
+export function isRejected(value: unknown): boolean {
+  return isFields(value) && (value.answer === "reject" || value.answer === "ignore");
+}
+
 /** Tells JSON from columns (whose first token may be a bracket), and JSON Lines from one JSON value. */
 export function detectJson(text: string): Layout | undefined {
   const start = text.trimStart();
@@ -27,9 +37,10 @@ export function detectJson(text: string): Layout | undefined {
 /** Parses the file, and leaves out the records that the annotator rejected or skipped. */
 export function readRecords(text: string, layout: Layout, reading: Reading): JsonRecord[] {
   const records: JsonRecord[] = [];
-  for (const [value, line] of layout === "jsonl" ? jsonLines(text, reading) : jsonList(text, reading)) {
+  const isLines = layout === "jsonl" && text.trim().includes("\n");
+  for (const [value, line] of isLines ? jsonLines(text, reading) : jsonList(text, reading)) {
     for (const fields of flatten(value, line, reading)) {
-      if (fields.answer !== "reject" && fields.answer !== "ignore") records.push({ fields, line });
+      if (!isRejected(fields)) records.push({ fields, line });
       else reading.warn("records that were rejected, ignored or never annotated were skipped", line);
     }
   }
@@ -61,15 +72,22 @@ function jsonList(text: string, reading: Reading): [unknown, number][] {
   const parsed = parse(source, 1, reading);
   let list = Array.isArray(parsed) && typeof parsed[0] !== "string" ? parsed : [parsed];
   let start = 0;
-  if (source !== text && list.length === 1 && isFields(list[0]) && !("text" in list[0] || "tokens" in list[0])) {
-    const lists = Object.entries(list[0]).filter(([, value]) => Array.isArray(value) && typeof value[0] === "object");
-    if (lists.length === 1 && !isFields(list[0].data)) {
-      list = lists[0][1] as unknown[];
-      start = source.indexOf(JSON.stringify(lists[0][0]));
-    }
+  const key = source !== text && list.length === 1 ? wrappedKey(list[0]) : undefined;
+  if (key !== undefined) {
+    list = list[0][key];
+    start = source.indexOf(JSON.stringify(key));
   }
   const lines = itemLines(source, source.indexOf("[", start));
   return list.map((item, index) => [item, lines[index] ?? 1]);
+}
+
+/** The key of the only list of records in an object. A record's own lists hold tokens or entities instead. */
+function wrappedKey(value: Fields): string | undefined {
+  if ("text" in value || "tokens" in value || "paragraphs" in value || isFields(value.data)) return undefined;
+  const isRecord = (item: unknown): boolean =>
+    isFields(item) ? !("start" in item || "start_offset" in item) : Array.isArray(item) && typeof item[0] !== "number";
+  const keys = Object.keys(value).filter((key) => Array.isArray(value[key]) && value[key].some(isRecord));
+  return keys.length === 1 ? keys[0] : undefined;
 }
 
 /** The line of each item of the list that opens at `start`, in valid JSON. */
@@ -98,7 +116,7 @@ function flatten(value: unknown, line: number, reading: Reading): Fields[] {
     // spaCy's [text, { entities }], then [tokens, tags], then a list of tokens that carry their tags.
     if (typeof first === "string")
       return [isFields(second) ? { text: first, ...second } : { text: first, entities: second }];
-    const isTags = value.length === 2 && Array.isArray(second) && /^(O|[BI]-.+|\d+)$/.test(`${second[0]}`);
+    const isTags = value.length === 2 && Array.isArray(second) && /^(O|[BI]-.+|\d+)$/.test(asText(second[0]));
     return [isTags ? { tokens: first, tags: second } : { tokens: value }];
   }
   if (!isFields(value)) return reading.fail("expected an object with tokens and tags, or with text and entities", line);

@@ -41,8 +41,8 @@ export function detectDialect(text: string, layout: Layout | undefined): Dialect
 }
 
 /** In most tab-separated files a quotation mark is a token. A spreadsheet would have written it as `""""`. */
-function hasQuotedCells(text: string): boolean {
-  return !/(^|\t)"(\t|$)/m.test(text) && /(^|\t)"(""|,|O|[BI]-[^"\t\n]+)"(\t|$)/m.test(text);
+export function hasQuotedCells(text: string): boolean {
+  return !/(^|\t)"(\t|$)/m.test(text) && /(^|\t)"(""|[,O?]|[BISU]-[^"\t\n]+)"(\t|$)/m.test(text);
 }
 
 /** Yields the rows of a text whose lines end in line feeds. */
@@ -53,7 +53,9 @@ export function* readRows(text: string, { separator, quoted }: Dialect): Generat
     if (end < 0) end = text.length;
     const content = text.slice(start, end);
     let cells: string[];
-    if (separator === " ") cells = splitAtSpaces(content);
+    // In a file of characters, a space can be a token too.
+    if (separator === " " && /^ {2}(O|[BIME]-\S+)$/.test(content)) cells = [" ", content.slice(2)];
+    else if (separator === " ") cells = splitAtSpaces(content);
     else if (quoted && content.includes('"')) ({ cells, end } = splitQuoted(text, start, separator));
     else cells = content.split(separator);
 

@@ -104,21 +104,22 @@ function commonWidth(rows: Row[]): number {
 }
 
 /** How much a column looks like entity tags, from 0 to 4. */
-function tagRank(cells: string[], reading: Reading): number {
+function tagRank(cells: string[], isLast: boolean, reading: Reading): number {
   const known = cells.filter((cell) => cell !== reading.unknownTag && cell !== "");
   const tags = known.map(standardTag).filter((tag) => tag !== undefined);
-  if (tags.includes("B-NP") || tags.includes("I-NP")) return 1; // Syntactic chunks, as in CoNLL-2003.
+  if (!isLast && (tags.includes("B-NP") || tags.includes("I-NP"))) return 1; // Syntactic chunks, as in CoNLL-2003.
   if (tags.length <= known.length / 2) return tags.length > known.length / 10 && tags.includes("O") ? 2 : 0;
   if (known.every((cell) => cell === "O")) return 2;
   return tags.some((tag) => tag.endsWith(`-${UNTYPED}`)) ? 3 : 4;
 }
 
 function findTagColumn(columns: string[][], token: number, named: number, reading: Reading): number {
-  const ranks = columns.map((cells, column) => (column === token ? -1 : tagRank(cells, reading)));
+  const ranks = columns.map((cells, column) => (column === token ? -1 : tagRank(cells, column === columns.length - 1, reading)));
   const best = ranks.reduce((a, b) => Math.max(a, b));
   if (named >= 0 && (ranks[named] >= 2 || best < 2)) return named;
+  if (columns.length === 2 && ranks[1] >= 2) return 1;
   const last = ranks.lastIndexOf(best);
-  if (best < 3 || columns.length === 2) return last;
+  if (best < 3) return last;
   // Of two columns with the same types, the later holds nested entities or a tagger's guesses.
   const types = new Set(columns[last].filter((cell) => cell !== "O").map((cell) => cell.slice(2)));
   const first = columns.findIndex(

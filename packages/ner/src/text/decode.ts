@@ -130,7 +130,12 @@ function guessingDecoder(file: string | undefined, warn: Warn): Decoder {
     } catch {
       if (!looksWestern(bytes)) {
         const advice = "name its encoding with --encoding (such as gbk, big5, shift_jis or windows-1251)";
-        throw new InputError(`it is not UTF-8; ${advice}`, { file });
+        // Only a whole file's lines can be counted. A genuine U+FFFD is the bytes EF BF BD, and is no fault.
+        const lossy = new TextDecoder().decode(
+          bytes.map((byte, at) => (byte === 0xbd && bytes[at - 1] === 0xbf ? 0xbc : byte)),
+        );
+        const line = isLast ? lossy.slice(0, lossy.indexOf("\uFFFD")).split("\n").length : undefined;
+        throw new InputError(`it is not UTF-8; ${advice}`, { file, line });
       }
       if (!warned) warn("it is not UTF-8, and was read as Windows-1252 (--encoding names another)");
       warned = true;

@@ -1,0 +1,191 @@
+import { describe, expect, test } from "vitest";
+import { type CorpusOptions, parseCorpus } from "../src/index.js";
+import { LIMITS, reviewCorpus } from "../src/internal.js";
+import { read } from "./reading.js";
+
+const EXPECTED = ["[Ines Vale]PER left", "[Porto]LOC ,"];
+const conllu = (...rows: string[][]) =>
+  rows.map(([id, form, misc]) => `${id}\t${form}\t_\tX\t_\t_\t0\tdep\t_\t${misc}\n`).join("");
+
+describe("the same two sentences", () => {
+  test.each<[string, string, CorpusOptions?]>([
+    ["spaces", "Ines B-PER\nVale I-PER\nleft O\n\nPorto B-LOC\n, O\n"],
+    ["aligned with spaces", "  Ines   B-PER \nVale   I-PER\nleft   O\n\n\nPorto  B-LOC\n,      O\n"],
+    ["tabs, some doubled, missing or trailing", "Ines\tB-PER\nVale\t\tI-PER\nleft O\n\t\nPorto\tB-LOC\n,\tO\t\n"],
+    ["lone carriage returns", "Ines B-PER\rVale I-PER\rleft O\r\rPorto B-LOC\r, O\r"],
+    [
+      "CoNLL-2003",
+      "-DOCSTART- -X- -X- O\n\nInes NNP I-NP I-PER\nVale NNP I-NP I-PER\nleft VBD I-VP O\n\nPorto NNP I-NP I-LOC\n, , O O\n",
+    ],
+    [
+      "Label Studio's CoNLL",
+      "-DOCSTART- -X- O\nInes -X- _ B-PER\nVale -X- _ I-PER\nleft -X- _ O\n\nPorto -X- _ B-LOC\n, -X- _ O\n",
+    ],
+    [
+      "GermEval",
+      "#\tsource\t[2020]\n1\tInes\tB-PER\tO\n2\tVale\tI-PER\tB-LOC\n3\tleft\tO\tO\n\n#\tsource\t[2021]\t\n1\tPorto\tB-LOC\tO\n2\t,\tO\tO\n",
+    ],
+    [
+      "MultiCoNER",
+      "# id 1a\tdomain=en\nInes _ _ B-PER\nVale _ _ I-PER\nleft _ _ O\n\n# id 1b\tdomain=en\nPorto _ _ B-LOC\n, _ _ O\n",
+    ],
+    ["WikiANN", "en:Ines\tB-PER\nen:Vale\tI-PER\nen:left\tO\n\nen:Porto\tB-LOC\nen:,\tO\n"],
+    ["the tag first", "B-PER\tInes\nI-PER\tVale\nO\tleft\n\nB-LOC\tPorto\nO\t,\n"],
+    ["BMES", "Ines B-PER\nVale E-PER\nleft O\n\nPorto S-LOC\n, O\n"],
+    ["tags with suffixes", "Ines PER-B\nVale PER-I\nleft O\n\nPorto LOC_B\n, O\n"],
+    ["integer tags", "Ines 1\nVale 2\nleft 0\n\nPorto 3\n, 0\n", { labels: ["O", "B-PER", "I-PER", "B-LOC"] }],
+    [
+      "an id on first rows only",
+      'Sentence #,Word,POS,Tag\nSentence: 1,Ines,N,B-PER\n,Vale,N,I-PER\n,left,V,O\nSentence: 2,Porto,N,B-LOC\n,",",",",O\n',
+    ],
+    ["ids without a header", '1,Ines,B-PER\n1,Vale,I-PER\n1,left,O\n2,Porto,B-LOC\n2,",",O\n'],
+    [
+      "a data frame's index",
+      ',sentence_id,words,labels\n0,0,Ines,B-PER\n1,0,Vale,I-PER\n\n2,0,left,O\n3,1,Porto,B-LOC\n4,1,",",O\n',
+    ],
+    ["token numbers that restart", "1 Ines B-PER\n2 Vale I-PER\n3 left O\n\n1 Porto B-LOC\n2 , O\n"],
+    [
+      "semicolons under a title",
+      "sep=;\nNames, May;;\n;;\nSatz;Wort;Etikett\n1;Ines;B-PER\n1;Vale;I-PER\n1;left;O\n2;Porto;B-LOC\n2;,;O\n",
+    ],
+    [
+      "every cell quoted",
+      '"token","tag"\n"Ines","B-PER"\n"Vale","I-PER"\n"left","O"\n"",""\n"Porto","B-LOC"\n",","O"\n',
+    ],
+    ["a comma left unquoted", "word,tag\nInes,B-PER\nVale,I-PER\nleft,O\n,\nPorto,B-LOC\n,,O\n"],
+    ["a spreadsheet's TSV", 'Token\tTag\nInes\tB-PER\nVale\tI-PER\nleft\tO\n\t\nPorto\tB-LOC\n","\tO\n'],
+    ["a note of two lines", 'word,tag,note\nInes,B-PER,"check\nthis"\nVale,I-PER,\nleft,O\n,,\nPorto,B-LOC,\n",",O,\n'],
+    [
+      "CoNLL-U",
+      `# text = a O\n${conllu(["1-2", "InesVale", "_"], ["1", "Ines", "NER=B-PER"], ["2", "Vale", "name=I-PER|SpaceAfter=No"], ["3", "left", "_"], ["3.1", "it", "_"])}\n${conllu(["1", "Porto", "B-LOC"], ["2", ",", "SpaceAfter=No"])}`,
+    ],
+    [
+      "CoNLL-2012",
+      "#begin document (nw/a); part 000\nnw/a 0 0 Ines N (S* - - - - (PER* (A0* -\nnw/a 0 1 Vale N * - - - - *) *) -\nnw/a 0 2 left V *) - - - - * (V*) -\n\nnw/a 0 0 Porto N (S* - - - - (LOC) -\nnw/a 0 1 , , *) - - - - * -\n\n#end document\n",
+    ],
+    [
+      "named columns",
+      "a\tb\tc\nB-X\tInes\tB-PER\nO\tVale\tI-PER\nO\tleft\tO\n\nO\tPorto\tB-LOC\nO\t,\tO\n",
+      { tokenColumn: "b", tagColumn: "c" },
+    ],
+  ])("as %s", (_, text, options) => expect(read(text, options)).toEqual(EXPECTED));
+});
+
+test("chunk tags are not taken for entities, even when there are none", () => {
+  expect(read("It PRP B-NP O\nrains VBZ B-VP O\n")).toEqual(["It rains"]);
+});
+
+test("the layout, the scheme and the columns are reported", () => {
+  const corpus = parseCorpus("Oslo,NNP,U-LOC\nwakes,VBZ,O\n", { featureColumns: [2] });
+  expect(corpus).toMatchObject({ layout: "csv", scheme: "bilou", source: "tokens in column 1, tags in column 3" });
+  expect(corpus.sentences[0].columns).toEqual([["NNP", "VBZ"]]);
+});
+
+test("R1 a token may begin with #, and comments are still skipped", () => {
+  expect(read("#harbourfest B-EVENT\n# O\n9 O\n")).toEqual(["[#harbourfest]EVENT # 9"]);
+  expect(read("# sent_id = 7\n# comment\n#fest B-EVENT\n\n# text = O\n# O\n")).toEqual(["[#fest]EVENT", "#"]);
+  expect(read("#fest EVENT\nnow O\n")).toEqual(["[#fest]EVENT now"]);
+});
+
+test("R2 a document marker is neither a token nor a sentence", () => {
+  expect(read("-DOCSTART- O\n\nOslo B-LOC\n-DOCSTART- O\nrain O\n\n-DOCSTART-\n")).toEqual(["[Oslo]LOC", "rain"]);
+});
+
+test("R3 line ends and the byte-order mark do not leak, and the last sentence is kept", () => {
+  const text = "\uFEFFOslo\tB-LOC\r\n\r\n \r\nrain\tO";
+  expect(read(text)).toEqual(["[Oslo]LOC", "rain"]);
+  expect(read(new TextEncoder().encode(text))).toEqual(["[Oslo]LOC", "rain"]);
+});
+
+test("R4 white space inside a token does not shift the columns", () => {
+  const tokens = (text: string) => parseCorpus(text).sentences[0].tokens;
+  expect(tokens("New York\tB-LOC\n \tO\nis\tO\n")).toEqual(["New York", " ", "is"]);
+  expect(tokens("10\u00A0000 O\n\u3000 O\n\u00A0 O\n")).toEqual(["10\u00A0000", "\u3000", "\u00A0"]);
+  expect(tokens("in O\nNew York B-LOC\nnow O\n")).toEqual(["in", "New York", "now"]);
+  expect(tokens("北 B-LOC\n  O\n京 O\n")).toEqual(["北", " ", "京"]);
+});
+
+test("a quotation mark is a token, unless a spreadsheet has quoted it", () => {
+  expect(read('"\tO\nhi\tO\n"\tO\n')).toEqual(['" hi "']);
+  expect(read('""""\tO\nhi\tO\n')).toEqual(['" hi']);
+});
+
+test("S2 no entity crosses the end of a sentence", () => {
+  expect(read("Oslo I-LOC\n\nPorto I-LOC\n")).toEqual(["[Oslo]LOC", "[Porto]LOC"]);
+});
+
+test("S3 only the prefix and its first hyphen are removed", () => {
+  expect(read("a\tB-creative-work\nb\tB-PER.NAM\nc\tB-B-I-O\nd\tB-Job title\n")).toEqual([
+    "[a]creative-work [b]PER.NAM [c]B-I-O [d]Job title",
+  ]);
+});
+
+test("S5 bare types are IO with a notice, and B_CITY is B-CITY", () => {
+  const bare = parseCorpus("in O\nOslo CITY\n");
+  expect(bare).toMatchObject({ scheme: "io", warnings: [expect.stringContaining('"CITY" have no B- or I-')] });
+  expect(read("in O\nNew CITY\nElm CITY\nx@y E-MAIL\n")).toEqual(["in [New Elm]CITY [x@y]E-MAIL"]);
+  expect(read("in O\nOslo B_CITY\n")).toEqual(["in [Oslo]CITY"]);
+  expect(read("New B\nElm I\nis O\n")).toEqual(["[New Elm]ENTITY is"]);
+});
+
+test("repairs are counted", () => {
+  const { warnings } = parseCorpus("a B-X\nb B-X\n\nc O\nd I-X\ne I-Y\n", { file: "f" });
+  expect(warnings).toEqual(["f: entities that break the BIO rules were repaired: 2, first at line 4"]);
+});
+
+test("an unknown tag is recorded by its position", () => {
+  expect(parseCorpus("a B-X\nb ?\n? O\n").sentences[0]).toMatchObject({ unknown: [1], spans: [{ end: 1 }] });
+  expect(parseCorpus("a _\nb B-X\n", { unknownTag: "_" }).sentences[0].unknown).toEqual([0]);
+});
+
+test.each<[string, string, CorpusOptions?]>([
+  ["", "f: there are no sentences"],
+  ["# only a comment\n", "f: there are no sentences"],
+  ["Oslo\tB-LOC\nrain\nnow\tO\n", "f:2: expected 2 columns and found 1"],
+  ["Oslo\nrain O\nnow O\n", "f:1: expected 2 columns and found 1"],
+  ["a N O\nb O\nc N O\n", "f:2: expected 3 columns and found 2"],
+  ["a O\nOslo B-LOC rain O\nb O\n", "f:2: expected 2 columns and found 4"],
+  ["Oslo B-LOC\nrain X-LOC\n", 'f:2: cannot read the tag "X-LOC"'],
+  ["Oslo CITY\nElm B-LOC\n", 'f:1: cannot read the tag "CITY"'],
+  ["Oslo B-\nrain O\n", 'f:1: cannot read the tag "B-"'],
+  ["word,tag\nOslo,B-LOC\nrain,\n", 'f:3: "rain" has no tag'],
+  ['a,O\n",O\nb,O\n",O\n', "f:2: a quotation mark"],
+  ["Oslo 1\nrain 0\n", "f:1: the tags are numbers"],
+  ["Oslo 0\nrain 2\n", "f:2: the tag 2 has no name", { labels: ["O", "B-X"] }],
+  ["This is not a corpus\n", "text without labels"],
+  ["One line of prose.\nAnd then a longer line of it.\nEnd.\n", "text without labels"],
+  ["Oslo B-LOC\n", "there is no column 3", { tagColumn: 3 }],
+  ["Oslo B-LOC\n", "cannot be an input too", { featureColumns: [2] }],
+])("%j is refused with its place and cause", (text, message, options) => {
+  expect(() => parseCorpus(text, { file: "f", ...options })).toThrow(message);
+});
+
+test("J1 any string works as a word or a type", () => {
+  expect(read("__proto__ B-__proto__\nconstructor B-toString\n")).toEqual([
+    "[__proto__]__proto__ [constructor]toString",
+  ]);
+});
+
+test("J2 reads 300,000 sentences", () => {
+  expect(parseCorpus("a O\n\n".repeat(300_000)).sentences).toHaveLength(300_000);
+});
+
+test("the limits are reached, and refused just beyond", () => {
+  expect(parseCorpus("a I-X\n".repeat(LIMITS.tokensInSentence)).sentences[0].tokens).toHaveLength(50_000);
+  expect(() => parseCorpus("a O\n".repeat(LIMITS.tokensInSentence + 1))).toThrow("limit of 50,000 tokens");
+  const types = (count: number) => Array.from({ length: count }, (_, index) => `a B-T${index}\n`).join("");
+  expect(parseCorpus(types(LIMITS.types)).sentences[0].spans).toHaveLength(500);
+  expect(() => parseCorpus(types(LIMITS.types + 1))).toThrow("limit of 500 entity types");
+});
+
+test("a review finds rare, missing and twin types, and dev sentences that are in train", () => {
+  const sentences = (text: string) => parseCorpus(text).sentences;
+  const enough = "Oslo B-LOC\n\n".repeat(10);
+  expect(reviewCorpus(sentences(enough), sentences("Elm B-LOC\n"))).toEqual([]);
+  expect(reviewCorpus(sentences(`${enough}Elm B-loc\n`), sentences("Ines B-PER\n\nOslo B-LOC\n"))).toEqual([
+    expect.stringMatching(/fewer than 10 examples.*: loc \(1\)$/),
+    expect.stringContaining("only in case"),
+    expect.stringMatching(/missing from train.*PER \(1\)$/),
+    expect.stringContaining("1 of 2, first at line 3"),
+  ]);
+});

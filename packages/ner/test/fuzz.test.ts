@@ -1,0 +1,102 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { InputError, parseCorpus, readVectors } from "../src/index.js";
+
+const RUNS = { seed: 1, numRuns: Number(process.env.RUNS ?? 3000) };
+const CORPORA = [
+  "-DOCSTART- O\n\n# note\nInes N B-PER\nVale N I-PER\n\nOslo N ?\n",
+  'Title\nSentence #,Word,Tag\n1,Ines,B-PER\n,",",O\n2,"a ""b""",U-LOC\n',
+  "1\tInes\t_\tX\t_\t_\t0\troot\t_\tname=B-PER\n1-2\tx\t_\t_\t_\t_\t_\t_\t_\t_\n",
+  "#begin document (a)\na 0 0 Ines N * - - - - (PER* -\na 0 1 Vale N * - - - - *) -\n",
+  '{"tokens":["Ines","left"],"tags":["B-PER",null],"text":"Ines left"}\n{"tokens":[],"tags":[]}\n',
+  '{"text":"😀 Ines Vale","tokens":[{"start":2,"end":6}],"spans":[{"start":2,"end":6,"label":"PER","text":"Ines"}]}\n',
+  '[{"data":{"text":"Ines"},"annotations":[{"result":[{"value":{"start":0,"end":4,"labels":["PER"]}}]}]}]',
+  '{"annotations":[["Ines left",{"entities":[[0,4,"PER"],[2,7,"X"]]}]]}',
+  '[{"paragraphs":[{"sentences":[{"tokens":[{"orth":"Ines","ner":"U-PER"}]}]}]}]',
+];
+const PIECES = [
+  "",
+  "\n",
+  "\t",
+  " ",
+  ",",
+  '"',
+  "#",
+  "[",
+  "]",
+  "{",
+  "}",
+  "-1",
+  "9",
+  "null",
+  "O",
+  "B-",
+  "\r",
+  "\0",
+  "1e99",
+];
+
+/** A sample with a few stretches of its bytes replaced. */
+function damaged(samples: string[]) {
+  const piece = fc.oneof(
+    fc.constantFrom(...PIECES).map((text) => new TextEncoder().encode(text)),
+    fc.uint8Array({ maxLength: 2 }),
+  );
+  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(6), piece), { maxLength: 3 });
+  return fc.tuple(fc.constantFrom(...samples), edits).map(([sample, edits]) => {
+    const bytes = [...new TextEncoder().encode(sample)];
+    for (const [at, length, piece] of edits) bytes.splice(at % (bytes.length + 1), length, ...piece);
+    return Uint8Array.from(bytes);
+  });
+}
+
+function expectCorpusOrMessage(input: string | Uint8Array, options = {}) {
+  try {
+    for (const { tokens, spans } of parseCorpus(input, options).sentences) {
+      expect(tokens.length > 0 && tokens.every((token) => typeof token === "string" && token !== "")).toBe(true);
+      spans.forEach(({ type, start, end }, index) => {
+        expect(type !== "" && start >= (spans[index - 1]?.end ?? 0) && start < end && end <= tokens.length).toBe(true);
+      });
+    }
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+}
+
+test("a damaged corpus gives sound sentences or an InputError", () => {
+  const options = fc.record(
+    {
+      layout: fc.constantFrom("columns", "tsv", "csv", "conllu", "json", "jsonl"),
+      tagColumn: fc.constantFrom(1, -2, "Tag"),
+      featureColumns: fc.constant([2]),
+    },
+    { requiredKeys: [] },
+  );
+  fc.assert(fc.property(damaged(CORPORA), fc.oneof(fc.constant({}), options), expectCorpusOrMessage), RUNS);
+});
+
+test("JSON with any value in any place gives sound sentences or an InputError", () => {
+  const odd = fc.oneof(
+    fc.jsonValue({ maxDepth: 2 }),
+    fc.constantFrom({ toString: 1 }, [{ toString: 1 }], [[]], [null], -1, 3, ""),
+  );
+  const samples = CORPORA.slice(4).map((sample) => sample.split("\n")[0]);
+  const property = fc.property(fc.constantFrom(...samples), fc.nat(20), odd, (sample, place, value) => {
+    let visited = 0;
+    expectCorpusOrMessage(JSON.stringify(JSON.parse(sample, (_, old) => (visited++ === place ? value : old))));
+  });
+  fc.assert(property, RUNS);
+});
+
+test("damaged vectors give finite rows or an InputError", async () => {
+  const property = fc.asyncProperty(
+    damaged(["2 2\nelm 1 2\nnew town 3 4\n", "a 0.5 -1e-3\nb 1 2\n"]),
+    async (bytes) => {
+      const outcome = await readVectors([bytes], { words: new Set(["b"]), maxVectors: 1 }).catch((error) => error);
+      if (outcome instanceof InputError) return;
+      expect(outcome.values).toHaveLength(outcome.words.length * outcome.size);
+      expect(outcome.values.every(Number.isFinite)).toBe(true);
+    },
+  );
+  await fc.assert(property, RUNS);
+});

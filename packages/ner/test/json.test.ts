@@ -1,0 +1,168 @@
+import { describe, expect, test } from "vitest";
+import { type CorpusOptions, parseCorpus } from "../src/index.js";
+import { read } from "./reading.js";
+
+const text = "Ines Vale left";
+const tokens = text.split(" ");
+const tags = ["B-PER", "I-PER", "O"];
+const span = { start: 0, end: 9, label: "PER" };
+const placed = [
+  { start: 0, end: 4 },
+  { start: 5, end: 9 },
+  { start: 10, end: 14 },
+];
+const result = [
+  { type: "labels", value: { start: 0, end: 9, text: "Ines Vale", labels: ["PER"] } },
+  { type: "relation" },
+];
+const lines = (...records: unknown[]) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+describe.each<[string, unknown, CorpusOptions?]>([
+  ["tokens and tags", { tokens, tags }],
+  ["Hugging Face", { id: "0", tokens, pos_tags: [7, 7, 9], ner_tags: [1, 2, 0] }, { labels: ["O", "B-PER", "I-PER"] }],
+  ["WikiANN", { tokens, ner_tags: tags, langs: ["en", "en", "en"], spans: ["PER: Ines Vale"] }],
+  ["keys of the user's choice", { w: tokens, t: tags, u: ["O", "O", "O"] }, { tokenColumn: "w", tagColumn: "t" }],
+  ["strings of tokens and tags", { sentence: text, labels: tags.join(" ") }],
+  ["pairs", tokens.map((token, index) => [token, tags[index]])],
+  ["two lists", [tokens, tags]],
+  ["doccano", { id: 1, text, label: [[0, 9, "PER"]], Comments: [] }],
+  ["doccano with data", { data: text, label: [[0, 9, "PER"]] }],
+  [
+    "doccano with relations",
+    { text, entities: [{ id: 1, label: "PER", start_offset: 0, end_offset: 9 }], relations: [] },
+  ],
+  [
+    "old doccano",
+    { text, annotations: [{ label: 1, start_offset: 0, end_offset: 9, user: 1 }] },
+    { labels: ["", "PER"] },
+  ],
+  ["Prodigy", { text, tokens: placed, spans: [span, { ...span, label: "ORG", answer: "reject" }], answer: "accept" }],
+  ["spaCy's pairs", [text, { entities: [[0, 9, "PER"]] }]],
+  ["spaCy's Doc", { text, ents: [span], spans: { sc: [] }, tokens: placed.map((token) => ({ ...token, tag: "NNP" })) }],
+  [
+    "spaCy's paragraphs",
+    {
+      paragraphs: [
+        {
+          sentences: [
+            { tokens: tokens.map((orth, index) => ({ orth, tag: "N", ner: ["B-PER", "L-PER", "O"][index] })) },
+          ],
+        },
+      ],
+    },
+  ],
+  [
+    "Label Studio",
+    { id: 1, data: { story: text }, annotations: [{ result: [], was_cancelled: true }, { result }], predictions: [] },
+  ],
+  [
+    "Label Studio's JSON-MIN",
+    { story: text, id: 1, names: [result[0].value], created_at: "2024-05-01T10:00:00.000000Z" },
+  ],
+  ["CLUENER", { text, label: { PER: { "Ines Vale": [[0, 8]] } } }],
+  ["the output of tag", { text, entities: [{ type: "PER", start: 0, end: 9, text: "Ines Vale", confidence: 1 }] }],
+])("%s", (_, record, options) => {
+  const pretty = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
+  const one = "[Ines Vale]PER left";
+  test("as lines", () => expect(read(lines(record, record), options)).toEqual([one, one]));
+  test("as a list", () => expect(read(lines([record, record]), options)).toEqual([one, one]));
+  test("as an indented list", () => expect(read(pretty([record, record]), options)).toEqual([one, one]));
+  test("in a wrapper", () => expect(read(lines({ classes: ["PER"], annotations: [record] }), options)).toEqual([one]));
+  if (Array.isArray(record)) return;
+  test("alone", () => expect(read(lines(record), options)).toEqual([one]));
+  test("as indented objects", () => expect(read(pretty(record) + pretty(record), options)).toEqual([one, one]));
+});
+
+test("a column file may begin with a bracket", () => {
+  expect(read('[\tO\n"\tO\n')).toEqual(['[ "']);
+  expect(read("[[ O\na O\n")).toEqual(["[[ a"]);
+  expect(read("{} B-X\na O\n")).toEqual(["[{}]X a"]);
+});
+
+test("rejected and unannotated records are skipped with a count, and those without entities are kept", () => {
+  const corpus = parseCorpus(
+    lines(
+      { text: "rain" },
+      { text, spans: [span], answer: "reject" },
+      { text, answer: "ignore" },
+      { text, spans: [span] },
+    ),
+  );
+  expect(corpus.sentences.map(({ spans }) => spans.length)).toEqual([0, 1]);
+  expect(corpus.warnings).toEqual([expect.stringContaining("skipped: 2, first at line 2")]);
+  expect(
+    read(
+      lines([
+        { data: { text }, annotations: [] },
+        { data: { text: "rain" }, annotations: [{ result: [] }] },
+      ]),
+    ),
+  ).toEqual(["rain"]);
+});
+
+test("null and -100 are unknown tags, and other lists can be inputs", () => {
+  const record = { tokens, pos: ["N", "N", "V"], tags: [null, -100, "O"] };
+  expect(parseCorpus(lines(record), { featureColumns: ["pos"] }).sentences[0]).toMatchObject({
+    unknown: [0, 1],
+    columns: [record.pos],
+  });
+});
+
+test("R6 offsets count code points, unless the entity's text shows otherwise", () => {
+  const [sentence] = parseCorpus(lines({ text: "😀😀 Oslo", label: [[3, 7, "LOC"]] })).sentences;
+  expect(sentence).toMatchObject({
+    tokens: ["😀", "😀", "Oslo"],
+    offsets: [
+      [0, 2],
+      [2, 4],
+      [5, 9],
+    ],
+    spans: [{ start: 2, end: 3 }],
+  });
+  const units = parseCorpus(lines({ text: "😀 Oslo is", spans: [{ start: 3, end: 7, label: "LOC", text: "Oslo" }] }));
+  expect(units).toMatchObject({
+    sentences: [{ tokens: ["😀", "Oslo", "is"] }],
+    warnings: [expect.stringContaining("UTF-16")],
+  });
+});
+
+test("R7 a span that cuts a token splits it, and of overlapping spans the longer is kept", () => {
+  expect(read(lines({ text: "Port Elm won", label: [[0, 3, "X"]] }))).toEqual(["[Por]X t Elm won"]);
+  const overlapping = lines(
+    { text: "a", label: [] },
+    {
+      text: "Port Elm won",
+      label: [
+        [5, 8, "LOC"],
+        [0, 8, "ORG"],
+      ],
+    },
+  );
+  expect(read(overlapping)[1]).toBe("[Port Elm]ORG won");
+  expect(parseCorpus(overlapping).warnings).toEqual([expect.stringMatching(/overlap.*: 1, first at line 2/)]);
+  expect(read(lines({ text: "Port Elm won", label: [[4, 9, "X"]] }))).toEqual(["Port [Elm]X won"]);
+});
+
+test("J4 only a line feed ends a record", () => {
+  expect(read(lines({ text: "a\u2028b\u0085 Oslo", label: [[5, 9, "LOC"]] }, { text: "c", label: [] }))).toHaveLength(
+    2,
+  );
+});
+
+test.each([
+  [`${lines({ tokens, tags })}\n{"tokens": ["a"`, "f:3: invalid JSON"],
+  [`{"tokens": oops}\n${lines({ tokens, tags })}`, "f:1: invalid JSON"],
+  ['[\n{"text": "a"},\n{"text" "b"}\n]', "f:3: invalid JSON"],
+  [lines({ tokens, tags }, { tokens, tags: ["O"] }), 'f:2: there are 3 tokens, but "tags" has 1'],
+  [lines({ tokens, tags }, { tokens }), 'f:2: "tags" is missing'],
+  [
+    `[\n${lines({ text: '"],', label: [] })},\n${lines({ text, label: [[0, 99, "X"]] })}]`,
+    "f:4: the entity from 0 to 99 does not fit",
+  ],
+  [lines({ text, label: [[0, "x", "X"]] }), "f:1: expected an entity's start, end and type"],
+  [lines({ text, label: ["positive"] }), 'the keys are "text", "label"'],
+  [lines({ tokens, ner_tags: [1, 2, 0] }), "--labels"],
+  ["[]", "f: there are no sentences"],
+])("%j is refused with its place and cause", (input, message) => {
+  expect(() => parseCorpus(input, { file: "f" })).toThrow(message);
+});

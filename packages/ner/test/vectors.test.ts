@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { readVectors } from "../src/index.js";
+import { countCovered } from "../src/internal.js";
+import { bytes } from "./reading.js";
+
+async function rows(text: string, words: string[] = [], maxVectors = 10) {
+  const {
+    size,
+    values,
+    words: kept,
+  } = await readVectors([bytes(text)], { words: new Set(words), maxVectors, file: "f" });
+  return kept.map((word, index) => [word, ...values.subarray(index * size, (index + 1) * size)]);
+}
+
+test.each(["", "2 2\n"])("T1 a header %j, a trailing space and a word with a space", async (header) => {
+  const text = `${header}elm 1 2 \nnew town 3 4\n`;
+  const expected = [
+    ["elm", 1, 2],
+    ["new town", 3, 4],
+  ];
+  expect(await rows(text)).toEqual(expected);
+  expect(await rows(text, ["elm", "New Town"], 0)).toEqual(expected);
+  for (const most of [0, 10])
+    await expect(rows(`${text}oak 5`, [], most)).rejects.toThrow(`f:${header ? 4 : 3}: expected a word and 2 numbers`);
+});
+
+test("T1 coverage counts the training words that have a vector, as spelled or in lower case", () => {
+  expect(
+    countCovered({ words: ["elm", "Oak"], size: 0, values: new Float32Array() }, ["Elm", "Oak", "oak", "ash"]),
+  ).toBe(2);
+});
+
+test("keeps the training words and the first others, each once", async () => {
+  const kept = await rows("a 1\nb 2\na 3\nc 4\nd 5\n__proto__ 6\nE 7\ne 8\n", ["b", "E", "__proto__"], 2);
+  expect(kept).toEqual([
+    ["a", 1],
+    ["b", 2],
+    ["c", 4],
+    ["__proto__", 6],
+    ["E", 7],
+    ["e", 8],
+  ]);
+});
+
+test("reads tabs, Windows line ends, exponents and words that are numbers or spaces", async () => {
+  expect(await rows("1999\t5e-1\t-2\r\n\r\n\xC2\xA0 1 2\r\n")).toEqual([
+    ["1999", 0.5, -2],
+    ["\u00A0", 1, 2],
+  ]);
+});
+
+test.each([
+  ["", "no vectors"],
+  ["Oslo B-LOC\n", "f:1: expected a word and its numbers"],
+  ["a 1 2\nb 1 nan\n", 'f:2: "nan" is not a finite number'],
+  ["a 1 2\nb 0.5 1 2\n", "f:2: expected a word and 2 numbers, and found 3"],
+  ["2 2\na 1 2\nb 1\n", "f:3: expected a word and 2 numbers, and found 1"],
+  ["1 2\nelm \0\0\x80\x3F\0\0\0\x40\n", "binary format"],
+])("%j is refused", (text, message) => expect(rows(text)).rejects.toThrow(message));
