@@ -6,7 +6,9 @@ import type { Row } from "./rows.js";
 export function* withoutMarkers(rows: Iterable<Row>): Generator<Row> {
   for (const row of rows) {
     const isMarker = row.cells.some((cell) => cell.startsWith("-DOCSTART-"));
-    yield isMarker || (row.line === 1 && row.cells[0]?.startsWith("sep=")) ? { cells: [], line: row.line } : row;
+    yield isMarker || (row.line === 1 && /^sep=.?$/.test(row.cells.join("")) && !row.cells[1])
+      ? { cells: [], line: row.line }
+      : row;
   }
 }
 

@@ -21,6 +21,8 @@ export interface Table {
 export const TOKEN_NAMES = [/^(tokens?|words?|forms?|orth)$/i, /^(text|char(acter)?s?|sentence|token.?text)$/i];
 export const TAG_NAMES = [/^(ner|ne|bio|iob2?|entity)([ _-]?(tag|label)s?)?$/i, /^(tag|label)s?$/i];
 
+const SENTENCE_ID = /^sent(ence)?[ _.-]*(#|id|idx|no|nr|num|number|index)?\.?$/i;
+
 /** The index of the name that fits the earliest pattern, or -1. */
 export function findName(names: string[], patterns: RegExp[]): number {
   return patterns.map((pattern) => names.findIndex((name) => pattern.test(name))).find((index) => index >= 0) ?? -1;
@@ -33,16 +35,14 @@ export function detectTable(sample: Row[], isCsv: boolean, reading: Reading): Ta
   const names = header?.cells ?? [];
   const body = sample.filter(({ line }) => line > (header?.line ?? 0));
   const uncommented = body.filter(({ cells }) => !cells[0].startsWith("#"));
-  const rows = uncommented.length > 0 ? uncommented : body.filter(({ cells }) => cells.some(standardTag));
+  const isHashtag = (row: Row): boolean => hasTag(row) || row.cells.includes(reading.unknownTag);
+  const rows = uncommented.length > 0 ? uncommented : body.filter(isHashtag);
   if (rows.length === 0) reading.fail("there are no sentences in it");
   const width = commonWidth(rows);
-  if (
-    width < 2 ||
-    !(rows.some(hasTag) || rows.filter(({ cells }) => cells.length === width).length > rows.length / 2)
-  ) {
+  const full = rows.filter(({ cells }) => cells.length === width);
+  if (width < 2 || (full.length <= rows.length / 2 && !rows.some(hasTag))) {
     reading.fail("expected a token and its tag on each line, or JSON; is this text without labels?", rows[0].line);
   }
-  const full = rows.filter(({ cells }) => cells.length === width);
   const columns = Array.from({ length: width }, (_, column) => full.map(({ cells }) => cells[column]));
 
   const resolve = (wanted: number | string): number => {
@@ -61,11 +61,11 @@ export function detectTable(sample: Row[], isCsv: boolean, reading: Reading): Ta
   if (token === tag) reading.fail(`column ${tag + 1} cannot hold both the tokens and the tags`);
   if (features.includes(tag)) reading.fail(`column ${tag + 1} holds the tags, so it cannot be an input too`);
 
-  const isSentenceId = (column: number): boolean =>
-    /^sent(ence)?[ _.-]*(#|id|idx|no|nr|num|number|index)?\.?$/i.test(names[column] ?? "");
-  const isId = (column: number): boolean =>
-    isSentenceId(column) || (column < token && columns[column].every(isNumbered) && hasRuns(columns[column]));
-  const ids = [...columns.keys()].filter((column) => column !== token && column !== tag && isId(column));
+  const isSentenceId = (column: number): boolean => SENTENCE_ID.test(names[column] ?? "");
+  const mayBeId = (column: number): boolean =>
+    column < token && (/id$/i.test(names[column] ?? "") || columns[column].every(isNumbered));
+  const isId = (column: number): boolean => isSentenceId(column) || (mayBeId(column) && hasRuns(columns[column]));
+  const ids = [...columns.keys()].filter((column) => ![token, tag, ...features].includes(column) && isId(column));
   return { width, token, tag, features, ids, hasSentenceIds: ids.some(isSentenceId), header };
 }
 
@@ -98,14 +98,15 @@ function findHeader(sample: Row[], isCsv: boolean, reading: Reading): Row | unde
 function commonWidth(rows: Row[]): number {
   const tagged = rows.filter(hasTag);
   const counts = new Map<number, number>();
-  for (const { cells } of tagged.length > 0 ? tagged : rows)
+  for (const { cells } of tagged.length > 0 ? tagged : rows) {
     counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
+  }
   return [...counts].reduce((best, entry) => (entry[1] > best[1] ? entry : best))[0];
 }
 
 /** How much a column looks like entity tags, from 0 to 4. */
 function tagRank(cells: string[], isLast: boolean, reading: Reading): number {
-  const known = cells.filter((cell) => cell !== reading.unknownTag && cell !== "");
+  const known = cells.filter((cell) => cell !== "").map((cell) => (cell === reading.unknownTag ? "O" : cell));
   const tags = known.map(standardTag).filter((tag) => tag !== undefined);
   if (!isLast && (tags.includes("B-NP") || tags.includes("I-NP"))) return 1; // Syntactic chunks, as in CoNLL-2003.
   if (tags.length <= known.length / 2) return tags.length > known.length / 10 && tags.includes("O") ? 2 : 0;
@@ -114,7 +115,9 @@ function tagRank(cells: string[], isLast: boolean, reading: Reading): number {
 }
 
 function findTagColumn(columns: string[][], token: number, named: number, reading: Reading): number {
-  const ranks = columns.map((cells, column) => (column === token ? -1 : tagRank(cells, column === columns.length - 1, reading)));
+  const ranks = columns.map((cells, column) =>
+    column === token ? -1 : tagRank(cells, column === columns.length - 1, reading),
+  );
   const best = ranks.reduce((a, b) => Math.max(a, b));
   if (named >= 0 && (ranks[named] >= 2 || best < 2)) return named;
   if (columns.length === 2 && ranks[1] >= 2) return 1;
