@@ -36,3 +36,19 @@ console.log(`
 The MEMM takes a softmax at each step. At "Jordan" it gives B-LOC 3 chances in 4. At the next word it has
 one way out, which gets probability 1 whatever that word is, so "Smith" can change nothing.
 The CRF takes one softmax over whole paths, so a strong score for "Smith" overturns the first tag.`);
+
+// Output:
+// MEMM
+//   Jordan River   B-LOC E-LOC  0.75  right
+//   Jordan Valley  B-LOC E-LOC  0.75  right
+//   Jordan Lake    B-LOC E-LOC  0.75  right
+//   Jordan Smith   B-LOC E-LOC  0.75  WRONG
+// CRF
+//   Jordan River   B-LOC E-LOC  0.99  right
+//   Jordan Valley  B-LOC E-LOC  0.99  right
+//   Jordan Lake    B-LOC E-LOC  0.99  right
+//   Jordan Smith   B-PER E-PER  0.97  right
+//
+// The MEMM takes a softmax at each step. At "Jordan" it gives B-LOC 3 chances in 4. At the next word it has
+// one way out, which gets probability 1 whatever that word is, so "Smith" can change nothing.
+// The CRF takes one softmax over whole paths, so a strong score for "Smith" overturns the first tag.

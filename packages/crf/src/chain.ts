@@ -1,4 +1,4 @@
-import { cast, concat, reshape, type Tensor, tensor, where, zeros } from "@backtag/autograd";
+import { cast, concat, reshape, Tensor, tensor, where, zeros } from "@backtag/autograd";
 import { resolveLengths, showShape } from "@backtag/autograd/internal";
 
 /** All the scores of a batch of sentences. A forbidden choice scores -Infinity. */
@@ -22,10 +22,7 @@ export interface Chain {
  */
 export function makeChain(given: Omit<Chain, "lengths">, givenLengths?: readonly number[]): Chain {
   const { tags } = given;
-  const { shape } = given.emissions;
-  if (shape.length !== 3 || shape[2] !== tags.length) {
-    throw new Error(`CRF: emissions must be [batch, time, ${tags.length}], not ${showShape(shape)}`);
-  }
+  const shape = checkedShape(given.emissions, tags.length);
   const lengths = resolveLengths("CRF", shape, givenLengths);
   const [batch, time] = shape;
   let emissions = cast(given.emissions, "float64");
@@ -37,6 +34,14 @@ export function makeChain(given: Omit<Chain, "lengths">, givenLengths?: readonly
   const [transitions, start, end] = [given.transitions, given.start, given.end].map((x) => cast(x, "float64"));
   for (const [name, scores] of Object.entries({ emissions, transitions, start, end })) checkScores(name, scores);
   return { emissions, transitions, start, end, lengths, tags };
+}
+
+/** The shape of `emissions`, if it is `[batch, time, tags]`. */
+export function checkedShape(emissions: Tensor, tags: number): readonly number[] {
+  if (!(emissions instanceof Tensor)) throw new Error("CRF: emissions must be a tensor; tensor(values) makes one");
+  const { shape } = emissions;
+  if (shape.length === 3 && shape[2] === tags) return shape;
+  throw new Error(`CRF: emissions must be [batch, time, ${tags}], not ${showShape(shape)}`);
 }
 
 /** `[batch, time, 1]`: 1 at the positions that `holds` picks, and 0 elsewhere. */

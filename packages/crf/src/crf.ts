@@ -10,9 +10,9 @@ import {
   zeros,
 } from "@backtag/autograd";
 import { defaultRandom, reduceLosses, widest } from "@backtag/autograd/internal";
-import { type Chain, makeChain } from "./chain.js";
+import { type Chain, checkedShape, makeChain } from "./chain.js";
 import { forwardOrFail } from "./forward.js";
-import { type Cost, checkLabel, type Labels, restrict, trimLabels } from "./labels.js";
+import { type Cost, checkLabel, countLabels, type Labels, restrict, trimLabels } from "./labels.js";
 import { arePaths, negativeLogLikelihood } from "./loss.js";
 import { entropy, pairMarginals, tokenMarginals } from "./marginals.js";
 import {
@@ -86,14 +86,20 @@ export class Crf extends Module {
 
   /** −log P(gold). A gold label may be partial: null for any tag, or a list of tags. `lengths` default to gold's. */
   loss(emissions: Tensor, gold: Labels, lengths?: Lengths, { reduction = "sum", cost }: LossOptions = {}): Tensor {
-    const chain = this.chain(emissions, lengths ?? gold.map((labels) => labels.length));
+    const chain = this.chain(
+      emissions,
+      lengths ?? countLabels("gold", gold, checkedShape(emissions, this.tags.length)),
+    );
     const losses = negativeLogLikelihood(chain, trimLabels("gold", gold, chain), cost);
     return this.like(emissions, reduceLosses(losses, reduction)).named("loss");
   }
 
   /** `[batch]`: the score of one path in each sentence, or -Infinity if it is illegal. */
   score(emissions: Tensor, paths: readonly Path[], lengths?: Lengths): Tensor {
-    const chain = this.chain(emissions, lengths ?? paths.map((path) => path.length));
+    const chain = this.chain(
+      emissions,
+      lengths ?? countLabels("paths", paths, checkedShape(emissions, this.tags.length)),
+    );
     const trimmed = trimLabels("paths", paths, chain);
     if (!arePaths(trimmed)) throw new Error("CRF: a path needs one tag for each token; for sets, pin a logPartition");
     return this.like(emissions, pathScore(chain, trimmed));
@@ -181,6 +187,10 @@ export class Crf extends Module {
     if (table.length !== count + 2 || table.some((row) => row.length !== count + 2)) {
       throw new Error(`CRF: the table for ${count} tags, START and END must be ${count + 2} by ${count + 2}`);
     }
+    table.forEach((row, from) => {
+      const to = row.findIndex((score) => typeof score !== "number" || !(score < Infinity));
+      if (to >= 0) throw new Error(`CRF: table[${from}][${to}] is ${row[to]}, not a finite number or -Infinity`);
+    });
     const rows = table.slice(0, count);
     this.transitions.assign(rows.map((row) => row.slice(0, count)));
     this.start.assign(table[count].slice(0, count));

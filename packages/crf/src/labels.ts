@@ -18,15 +18,25 @@ export function checkLabel(label: Label, { tags }: Chain, place: () => string): 
   throw new Error(`CRF: ${place()} is ${JSON.stringify(label)}, but tag indices are 0 to ${tags.length - 1}`);
 }
 
+/** How many labels each sentence has, if they fit into a batch of this shape. */
+export function countLabels(name: string, labels: Labels, [batch, time]: readonly number[]): number[] {
+  if (!Array.isArray(labels) || !labels.every(Array.isArray)) {
+    throw new Error(`CRF: ${name} must be a list of tags for each sentence`);
+  }
+  if (labels.length !== batch)
+    throw new Error(`CRF: ${name} has ${labels.length} sentences, but the batch has ${batch}`);
+  return labels.map(({ length }, i) => {
+    if (length > time) throw new Error(`CRF: ${name}[${i}] has ${length} tags, but the batch has ${time} tokens`);
+    return length;
+  });
+}
+
 /** Checks labels against a chain, and drops those that lie in its padding. */
 export function trimLabels(name: string, labels: Labels, chain: Chain): Labels {
   const { lengths } = chain;
-  if (labels.length !== lengths.length) {
-    throw new Error(`CRF: ${name} has ${labels.length} sentences, but the batch has ${lengths.length}`);
-  }
-  const time = chain.emissions.shape[1];
+  const counts = countLabels(name, labels, chain.emissions.shape);
   return labels.map((sentence, i) => {
-    if (sentence.length < lengths[i] || sentence.length > time) {
+    if (counts[i] < lengths[i]) {
       throw new Error(`CRF: ${name}[${i}] has ${sentence.length} tags, but the sentence has ${lengths[i]} tokens`);
     }
     for (let t = 0; t < lengths[i]; t++) checkLabel(sentence[t], chain, () => `${name}[${i}][${t}]`);

@@ -5,6 +5,7 @@ import {
   enableGrad,
   grad,
   mul,
+  noGrad,
   reshape,
   stack,
   sub,
@@ -50,13 +51,13 @@ export function tokenMarginals(chain: Chain): Tensor {
 /** `[batch, time − 1, from, to]`: P(yₜ = i and yₜ₊₁ = j), which is the gradient that reaches each step's `scores`. */
 export function pairMarginals(chain: Chain): Tensor {
   const [batch, time, tags] = chain.emissions.shape;
-  if (time === 1) return zeros([batch, 0, tags, tags], { dtype: "float64" });
   const { gradients } = withBackend("plain", () => differentiate(chain, (_, { scoreTables }) => scoreTables));
-  return stack(gradients, 1);
+  return time > 1 ? stack(gradients, 1) : zeros([batch, 0, tags, tags], { dtype: "float64" });
 }
 
 /** `[batch]`: −Σ P(y)·log P(y) over all paths, which is log Z minus the average score of a path. */
 export function entropy(chain: Chain): Tensor {
+  noGrad(() => forwardOrFail(chain)); // only so that its message can name the sentence by its place in the batch
   // One sentence at a time, since the gradient of the shared transitions would be summed over a batch.
   const entropies = unstack(chain.emissions).map((emissions, i) => {
     const sentence = { ...chain, emissions: unsqueeze(emissions, 0), lengths: [chain.lengths[i]] };

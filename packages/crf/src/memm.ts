@@ -19,7 +19,8 @@ import { Crf } from "./crf.js";
  * A maximum-entropy Markov model: the same scores as a CRF, but with a softmax over the next tag at every step
  * instead of one over whole paths. A tag with one way out then takes it whatever the next word is: label bias.
  * Each softmax's divisor depends only on the tag before, so it can be charged to that tag's emission. What is
- * left is a CRF whose Z is 1, and every method of `Crf` serves.
+ * left is a CRF whose Z is 1, and every method of `Crf` serves. (If rules leave a tag with no way out, Z is below 1,
+ * and probabilities are shares of the paths that reach the end.)
  */
 export class Memm extends Crf {
   /** @internal */

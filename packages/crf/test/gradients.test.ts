@@ -1,0 +1,168 @@
+import {
+  backwardSteps,
+  crossEntropy,
+  grad,
+  gradcheck,
+  mul,
+  noGrad,
+  Random,
+  reshape,
+  Sgd,
+  sum,
+  type Tensor,
+  withBackend,
+} from "@backtag/autograd";
+import { Crf, Memm } from "@backtag/crf";
+import { describe, expect, test, vi } from "vitest";
+import { crfWith, expectClose, KINDS, padded, range, table } from "./helpers.js";
+
+const lengths = [4, 0, 1, 2];
+const gold = [[1, 2, 0, 1], [], [0], [1, 1]];
+const partial = [[1, null, [0, 2], 1], [], [null], [[0, 1], 1]];
+const cost = [
+  [0, 1, 0.5],
+  [2, 0, 0.25],
+  [3, 1, 0],
+];
+
+const questions: Record<string, (crf: Crf, emissions: Tensor) => Tensor> = {
+  loss: (crf, emissions) => crf.loss(emissions, gold),
+  "mean loss": (crf, emissions) => crf.loss(emissions, gold, lengths, { reduction: "mean" }),
+  "loss with a cost": (crf, emissions) => crf.loss(emissions, gold, lengths, { cost, reduction: "none" }),
+  "loss from partial labels": (crf, emissions) => crf.loss(emissions, partial, lengths, { cost }),
+  "the loss's own gradient": (crf, emissions) =>
+    grad(crf.loss(emissions, gold), [crf.transitions], { createGraph: true })[0],
+  score: (crf, emissions) => crf.score(emissions, gold),
+  "pinned log Z": (crf, emissions) => crf.logPartition(emissions, lengths, { pinned: partial }),
+  marginals: (crf, emissions) => crf.marginals(emissions, lengths),
+  "pair marginals": (crf, emissions) => crf.pairMarginals(emissions, lengths, { pinned: partial }),
+  entropy: (crf, emissions) => crf.entropy(emissions, lengths),
+};
+
+describe.each(KINDS)("gradcheck of %s", (_, Kind) => {
+  describe.each(["plain", "simd"] as const)("on the %s backend", (backend) => {
+    test.each(Object.keys(questions))("%s", (name) => {
+      const random = new Random(name);
+      const draw = () => 4 * random.next() - 2;
+      const scores = { transitions: table(3, 3, draw), start: range(3).map(draw), end: range(3).map(draw) };
+      const crf = crfWith(scores, { tags: ["O", "B", "I"], scheme: "bio" }, Kind);
+      const emissions = padded(
+        lengths.map((length) => table(length, 3, draw)),
+        4,
+        3,
+      );
+      const result = withBackend(backend, () =>
+        gradcheck(() => questions[name](crf, emissions), [emissions, ...crf.parameters()]),
+      );
+      expect(result.ok, JSON.stringify(result.worst)).toBe(true);
+    });
+  });
+});
+
+describe("frozen transitions", () => {
+  test.each(["plain", "simd"] as const)("at zero give cross-entropy, in value and gradient (%s)", (backend) => {
+    const emissions = new Random(1).normal([2, 3, 4], 5, { dtype: "float64", requiresGrad: true });
+    const crf = new Crf({ tags: ["a", "b", "c", "d"], frozen: true });
+    const paths = [
+      [0, 3, 3],
+      [2, 1, 0],
+    ];
+    const loss = withBackend(backend, () => crf.loss(emissions, paths));
+    const perToken = crossEntropy(reshape(emissions, [6, 4]), paths.flat(), { reduction: "sum" });
+    expectClose(loss, perToken.item(), 1e-12);
+    expectClose(grad(loss, [emissions])[0], grad(perToken, [emissions])[0].toArray(), 1e-12);
+  });
+
+  test("stay as they are through training and through questions", () => {
+    const crf = new Crf({ tags: ["a", "b"], frozen: true, dtype: "float64" });
+    const emissions = new Random(1).normal([1, 3, 2], 1, { dtype: "float64" });
+    expect(crf.entropy(emissions).requiresGrad).toBe(false);
+    expect(crf.marginals(emissions).requiresGrad).toBe(false);
+    expect([emissions.requiresGrad, crf.parameters().length]).toEqual([false, 0]);
+    emissions.requiresGrad = true;
+    crf.loss(emissions, [[0, 1, 1]]).backward();
+    new Sgd(crf.namedParameters().values(), { lr: 1 }).step();
+    expectClose(
+      crf.transitions,
+      [
+        [0, 0],
+        [0, 0],
+      ],
+      0,
+    );
+  });
+});
+
+test("on the plain backend the loss is made of general primitives", () => {
+  const emissions = new Random(1).normal([4, 4, 3], 1, { requiresGrad: true });
+  const loss = withBackend("plain", () => new Crf({ tags: ["O", "B", "I"], scheme: "bio" }).loss(emissions, gold));
+  const ops = new Set([...backwardSteps(loss)].flatMap(({ node }) => node.op?.name ?? []));
+  expect([...ops].sort().join(" ")).toBe("add cast logsumexp moveRows reshape sub sum transpose unstack where");
+});
+
+describe("from 1,000 to 10,000 tokens, the work grows tenfold", () => {
+  /** How many tensors `run` makes, and how many numbers it allocates. */
+  function count(run: () => unknown) {
+    let numbers = 0;
+    const counted = <Data extends { length: number }>(data: Data) => {
+      numbers += data.length;
+      return data;
+    };
+    const arrays = { Float32Array, Float64Array, Int32Array };
+    const shared = Object.getPrototypeOf(Float32Array.prototype);
+    const { slice } = shared;
+    const nextId = () => mul(1, 1).id;
+    const first = nextId();
+    try {
+      for (const [name, Real] of Object.entries(arrays)) {
+        vi.stubGlobal(name, new Proxy(Real, { construct: (_, given) => counted(Reflect.construct(Real, given)) }));
+      }
+      shared.slice = function (...bounds: number[]) {
+        return counted(slice.apply(this, bounds));
+      };
+      run();
+    } finally {
+      shared.slice = slice;
+      vi.unstubAllGlobals();
+    }
+    return { tensors: nextId() - first, numbers };
+  }
+
+  function expectLinear(short: ReturnType<typeof count>, long: ReturnType<typeof count>) {
+    for (const kind of ["tensors", "numbers"] as const) {
+      expect(long[kind] / short[kind], kind).toBeGreaterThan(9);
+      expect(long[kind] / short[kind], kind).toBeLessThan(10.1);
+    }
+  }
+
+  const emissionsOf = (time: number) => new Random(1).normal([2, time, 3], 1, { requiresGrad: true });
+  const tags = ["O", "B", "I"];
+
+  test.each([
+    { Kind: Crf, backend: "plain" },
+    { Kind: Crf, backend: "simd" },
+    { Kind: Memm, backend: "simd" },
+  ] as const)("the loss of $Kind.name, forward and backward ($backend)", ({ Kind, backend }) => {
+    const [short, long] = [1000, 10_000].map((time) => {
+      const [crf, emissions] = [new Kind({ tags, scheme: "bio" }), emissionsOf(time)];
+      const paths = [time, time / 2].map((length) => range(length).map((t) => t % 3));
+      let loss: Tensor;
+      return withBackend(backend, () => ({
+        forward: count(() => {
+          loss = sum(crf.loss(emissions, paths));
+        }),
+        backward: count(() => loss.backward()),
+      }));
+    });
+    expectLinear(short.forward, long.forward);
+    expectLinear(short.backward, long.backward);
+  });
+
+  test.each(["decode", "pairMarginals", "entropy"] as const)("%s", (question) => {
+    const [short, long] = [1000, 10_000].map((time) => {
+      const emissions = new Random(1).normal([1, time, 3], 1);
+      return count(() => noGrad(() => new Crf({ tags })[question](emissions)));
+    });
+    expectLinear(short, long);
+  });
+});
