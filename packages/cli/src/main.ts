@@ -32,6 +32,12 @@ withFlags(program.command("convert"), corpusFlags("--input-scheme"))
   .addOption(new Option("--scheme <scheme>", "the tag scheme to write").choices(schemeNames).default("bio"))
   .action(async (file, flags) => (await import("./commands/convert.js")).run(file, flags));
 
+program
+  .command("gradcheck")
+  .description("check the gradient of every op, layer and kind of tagger against finite differences")
+  .addOption(jsonFlag())
+  .action(async (flags) => (await import("./commands/gradcheck.js")).run(flags));
+
 function fail(error: unknown): never {
   // A reader such as `head` has closed the pipe: it has all that it wants.
   if ((error as NodeJS.ErrnoException | undefined)?.code === "EPIPE") process.exit(0);
