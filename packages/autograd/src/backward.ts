@@ -107,7 +107,9 @@ export function grad(output: Tensor, inputs: readonly Tensor[], options: GradOpt
 
   const found = new Map<Tensor, Tensor>();
   for (const { node, gradient } of propagate(output, [...onTheWay], options)) {
-    if (wanted.has(node)) found.set(node, densify(gradient, node.shape));
+    if (!wanted.has(node)) continue;
+    const dense = withGradEnabled(options.createGraph ?? false, () => densify(gradient, node.shape));
+    found.set(node, dense);
   }
   return inputs.map((input) => found.get(input) ?? zeros(input.shape, { dtype: input.dtype }));
 }

@@ -104,6 +104,13 @@ describe("grad, noGrad and detach", () => {
     }
   });
 
+  test("createGraph holds under noGrad, for a sparse table too", () => {
+    const table = new ag.Embedding({ numEmbeddings: 2, embeddingDim: 1 });
+    const y = mul(table.forward(1), table.forward(1));
+    const [slope] = noGrad(() => grad(y, [table.weight], { createGraph: true }));
+    expectClose(grad(sum(slope), [table.weight])[0], [[0], [2]]);
+  });
+
   test("a fused op whose inputs come from each other, or are the same, has both derivatives", () => {
     const f = (x: ag.Tensor) => ag.logMatmulExp(ag.logMatmulExp(x, x), x);
     const x = new ag.Random(1).uniform([2, 2], 1);
