@@ -53,7 +53,7 @@ async function buildLibraries() {
 
 async function buildCommand() {
   await build({
-    entryPoints: { backtag: "packages/cli/src/main.ts" },
+    entryPoints: { backtag: "packages/cli/src/main.ts", "command/thread": "packages/cli/src/thread.ts" },
     outdir: "dist",
     chunkNames: "command/[name]-[hash]",
     bundle: true,

@@ -1,5 +1,7 @@
-// Flags that several commands share, and parsers of flag values. It is loaded at every start, so it imports only types.
+// Flags that several commands share, and parsers of flag values. It is loaded at every start, so it imports little.
+import { availableParallelism } from "node:os";
 import type { CorpusOptions, Layout, Scheme } from "@backtag/ner";
+import { faultOf, RULES } from "@backtag/ner/settings";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 /** The values of `corpusFlags`. */
@@ -35,17 +37,41 @@ export function jsonFlag(): Option {
   return new Option("--json", "print the result as one JSON object");
 }
 
+export function threadsFlag(): Option {
+  const help = "how many threads may work (default: one for each core, up to 4)";
+  return new Option("--threads <n>", help).argParser(wholeNumber(1, 64));
+}
+
+export function defaultThreads(): number {
+  return Math.min(4, availableParallelism());
+}
+
+/** A flag for each setting of a tagger. None has a default here, since defaults depend on the model and the data. */
+export function settingFlags(): Option[] {
+  const options = Object.entries(RULES).flatMap(([name, rule]) => {
+    const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+    if (rule.type === "boolean") return [new Option(`--${flag}`, rule.help), new Option(`--no-${flag}`, "do not")];
+    if (rule.type === "choice") return new Option(`--${flag} <name>`, rule.help).choices(rule.choices);
+    return new Option(`--${flag} <n>`, rule.help).argParser((text) => {
+      const fault = faultOf(rule, text.trim() === "" ? Number.NaN : Number(text));
+      if (fault) throw new InvalidArgumentError(`Expected ${fault}.`);
+      return Number(text);
+    });
+  });
+  return options.map((option) => option.helpGroup("Settings (stored in the model; the defaults depend on its kind):"));
+}
+
 /** Adds several flags to a command. */
 export function withFlags(command: Command, options: Option[]): Command {
   for (const option of options) command.addOption(option);
   return command;
 }
 
-/** A parser for a flag that takes a whole number of at least `least`. */
-export function wholeNumber(least: number): (value: string) => number {
+/** A parser for a flag that takes a whole number from `least` to `most`. */
+export function wholeNumber(least: number, most: number = Infinity): (value: string) => number {
   return (value) => {
-    if (/^\d{1,15}$/.test(value) && Number(value) >= least) return Number(value);
-    throw new InvalidArgumentError(`Expected a whole number, ${least} or more.`);
+    if (/^\d{1,15}$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new InvalidArgumentError(`Expected a whole number, ${least} ${most < Infinity ? `to ${most}` : "or more"}.`);
   };
 }
 

@@ -2,12 +2,71 @@
 // The `backtag` command. This file only declares flags: each command's code is loaded when it runs.
 import { Command, Option } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
-import { corpusFlags, jsonFlag, schemeNames, withFlags } from "./flags.js";
+import {
+  corpusFlags,
+  encodingFlag,
+  jsonFlag,
+  schemeNames,
+  settingFlags,
+  threadsFlag,
+  wholeNumber,
+  withFlags,
+} from "./flags.js";
 import { describeFailure } from "./output.js";
 
 const program = new Command("backtag")
   .description("Train a named-entity tagger offline, and see how it learns.")
   .version(manifest.version);
+
+const train = program
+  .command("train")
+  .description("train a tagger on labelled sentences")
+  .argument("<train>", "a corpus")
+  .requiredOption("--out <model>", "the model file to write")
+  .option("--dev <file>", 'the corpus that chooses the best epoch, or "none" (default: a held-out share)')
+  .option("--vectors <file>", "pretrained word vectors, as GloVe, word2vec or fastText text")
+  .option("--max-vectors <n>", "vectors to keep besides those of the training words", wholeNumber(0), 100_000)
+  .option("--from <model>", "go on from this model, adding new words and types")
+  .option("--resume", "go on from the checkpoint of an interrupted run")
+  .option("--report <file.html>", "draw the curves and the transitions")
+  .addOption(threadsFlag())
+  .addOption(jsonFlag())
+  .action(async (file, flags) => (await import("./commands/train.js")).run(file, flags));
+withFlags(train, [...settingFlags(), ...corpusFlags()]);
+
+withFlags(program.command("eval"), corpusFlags())
+  .description("score a model on labelled sentences")
+  .argument("<model>", "a model")
+  .argument("<gold>", "a corpus")
+  .option("--strict", "count only entities that keep the scheme's rules, as seqeval's strict mode does")
+  .option("--errors", "list the mistakes in context")
+  .addOption(threadsFlag())
+  .addOption(jsonFlag())
+  .action(async (model, gold, flags) => (await import("./commands/eval.js")).run(model, gold, flags));
+
+program
+  .command("tag")
+  .description("find the entities in text")
+  .argument("<model>", "a model")
+  .argument("[file]", "a sentence or a paragraph on each line (default: standard input)")
+  .addOption(
+    new Option("--format <format>", "what to write (default: text on a terminal, else jsonl)").choices([
+      "text",
+      "jsonl",
+      "conll",
+      "html",
+    ]),
+  )
+  .addOption(
+    new Option("--input <kind>", "raw text, tokens between spaces, a token on each line, or JSON records")
+      .choices(["text", "tokens", "conll", "jsonl"])
+      .default("text"),
+  )
+  .addOption(new Option("--json", "the same as --format jsonl").conflicts("format"))
+  .option("--n-best <n>", "also list this many of the likeliest readings", wholeNumber(1, 1000))
+  .addOption(encodingFlag())
+  .addOption(threadsFlag())
+  .action(async (model, file = "-", flags) => (await import("./commands/tag.js")).run(model, file, flags));
 
 withFlags(program.command("score"), corpusFlags())
   .description("score predicted tags against gold ones, as conlleval does")

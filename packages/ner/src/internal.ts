@@ -9,4 +9,5 @@ export { toCodePoints } from "./text/offsets.js";
 export { learnSplitting } from "./text/splitting.js";
 export { type Splitting, tokenize } from "./text/tokenize.js";
 export { countTokens } from "./training/data.js";
+export { epochsIn } from "./training/run.js";
 export { countCovered } from "./vectors.js";

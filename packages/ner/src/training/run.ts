@@ -102,3 +102,8 @@ export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
     return { ...data, learner, progress };
   });
 }
+
+/** How many epochs of work a checkpoint holds. */
+export function epochsIn(checkpoint: Uint8Array): number {
+  return readFile("checkpoint", checkpoint, undefined, ({ progress }) => (progress as Progress).history.length);
+}

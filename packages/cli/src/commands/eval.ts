@@ -1,0 +1,39 @@
+import type { Sentence } from "@backtag/ner";
+import { countTokens, countTypes, judgeable } from "@backtag/ner/internal";
+import { readCorpus } from "../files.js";
+import { type CorpusFlags, defaultThreads } from "../flags.js";
+import { Crew } from "../jobs.js";
+import { checkColumns, loadModel } from "../models.js";
+import { note, warn } from "../output.js";
+import { printScores, type ScoreFlags } from "../scores.js";
+
+/** A thread with fewer tokens than this would take longer to start than to tag them. */
+const TOKENS_FOR_THREAD = 20_000;
+
+/** `backtag eval MODEL GOLD` */
+export async function run(
+  modelPath: string,
+  goldPath: string,
+  flags: CorpusFlags & ScoreFlags & { threads?: number },
+): Promise<void> {
+  const model = await loadModel(modelPath);
+  const { sentences } = await readCorpus(goldPath, flags);
+  checkColumns(model.tagger, sentences[0].columns?.length ?? 0, "name them with --feature-columns");
+  const known = new Set(model.tagger.types);
+  const lacking = [...countTypes(sentences)].flatMap(([type, count]) => (known.has(type) ? [] : `${type} (${count})`));
+  if (lacking.length > 0) warn(`types that the model lacks count as missed: ${lacking.join(", ")}`);
+
+  const tokens = countTokens(sentences);
+  const threads = Math.min(flags.threads ?? defaultThreads(), Math.max(1, Math.floor(tokens / TOKENS_FOR_THREAD)));
+  const crew = new Crew(model);
+  const size = Math.ceil(sentences.length / threads);
+  const part = (i: number): Sentence[] => sentences.slice(i * size, (i + 1) * size);
+  const results = await Promise.all(
+    Array.from({ length: threads }, (_, i) => crew.run({ kind: "predict", sentences: part(i) }, threads)),
+  );
+  // The threads work side by side, so the slowest sets the pace.
+  const tokensPerSecond = tokens / Math.max(...results.map(({ seconds }) => seconds));
+  const guesses = results.flatMap(({ spans }) => spans);
+  printScores(sentences, judgeable(sentences, guesses), flags, { tokensPerSecond });
+  if (!flags.json) note(`${tokens} tokens, at ${Math.round(tokensPerSecond)} a second`);
+}

@@ -1,0 +1,63 @@
+import { once } from "node:events";
+import { InputError, type Sentence } from "@backtag/ner";
+import colors from "picocolors";
+import { nameOf } from "../files.js";
+import { defaultThreads } from "../flags.js";
+import { type Format, HTML_HEAD } from "../formats.js";
+import { type InputFlags, readItems } from "../inputs.js";
+import { Crew } from "../jobs.js";
+import { checkColumns, loadModel } from "../models.js";
+import { note, warn } from "../output.js";
+
+type TagFlags = InputFlags & { format?: Exclude<Format, "color">; json?: boolean; nBest?: number; threads?: number };
+
+/** Less input than this is tagged before a worker would be up to speed. */
+const CHARACTERS_BEFORE_WORKERS = 200_000;
+
+/** `backtag tag MODEL [FILE]` */
+export async function run(modelPath: string, path: string, flags: TagFlags): Promise<void> {
+  const format = formatOf(flags);
+  if (format === "conll" && flags.nBest) throw new InputError("--n-best needs another --format than conll");
+  const model = await loadModel(modelPath);
+  if (flags.input === "text" && /\.(conll|jsonl)$/.test(path)) {
+    warn(`${path} is read as plain text; --input ${path.slice(-5)} reads its tokens`);
+  }
+  if (path === "-" && process.stdin.isTTY) note("Type a sentence on each line. Ctrl-C ends.");
+
+  const crew = new Crew(model);
+  /** Each batch is written as soon as it and all before it are ready, whether or not more input has come. */
+  const writes: Promise<void>[] = [];
+  let characters = 0;
+  let head = format === "html" ? HTML_HEAD : "";
+  try {
+    for await (const items of readItems(path, flags, model.tagger.model.description.columns)) {
+      if (items.length === 0) continue;
+      if (characters === 0) {
+        const given = (items[0].input as Partial<Sentence>).columns?.length ?? 0;
+        checkColumns(model.tagger, given, "give them after each token, with --input conll");
+      }
+      for (const { input } of items)
+        characters += 1 + (typeof input === "string" ? input : String((input as Sentence).tokens)).length;
+      const threads = characters < CHARACTERS_BEFORE_WORKERS ? 1 : (flags.threads ?? defaultThreads());
+      const output = crew.run({ kind: "tag", items, file: nameOf(path), format, nBest: flags.nBest }, threads);
+      const before = head;
+      head = "";
+      writes.push(Promise.all([output, writes.at(-1)]).then(([text]) => write(before + text)));
+      // Reading waits for writing, so memory is bounded however slow the reader of our output is.
+      if (writes.length >= 2 * threads) await writes.shift();
+    }
+  } finally {
+    await writes.at(-1);
+  }
+  await write(head);
+}
+
+function formatOf({ format, json }: TagFlags): Format {
+  const { isTTY } = process.stdout;
+  const chosen = format ?? (isTTY && !json ? "text" : "jsonl");
+  return chosen === "text" && isTTY && colors.isColorSupported ? "color" : chosen;
+}
+
+async function write(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}

@@ -1,0 +1,23 @@
+// Opening a model file.
+import { Tagger } from "@backtag/ner";
+import { nameOf, readBytes } from "./files.js";
+import { warn } from "./output.js";
+
+export interface LoadedModel {
+  tagger: Tagger;
+  /** The file itself, for other threads to load. */
+  bytes: Uint8Array;
+}
+
+export async function loadModel(path: string): Promise<LoadedModel> {
+  const bytes = await readBytes(path);
+  return { tagger: Tagger.load(bytes, { file: nameOf(path) }), bytes };
+}
+
+/** Warns if the input has another number of extra columns than the model was trained with. */
+export function checkColumns({ model }: Tagger, given: number, advice: string): void {
+  const { columns } = model.description;
+  if (given === columns) return;
+  const effect = given < columns ? `so it will be less accurate; ${advice}` : "so the rest are ignored";
+  warn(`extra input columns: the model was trained with ${columns} and is given ${given}, ${effect}`);
+}

@@ -1,0 +1,63 @@
+// Shows how training goes, on standard error: a line for each epoch, and on a terminal a bar beneath them.
+import type { EpochReport, StepReport } from "@backtag/ner";
+import { note } from "./output.js";
+
+const MILLISECONDS_BETWEEN_DRAWS = 100;
+const BAR_WIDTH = 16;
+
+export class ProgressDisplay {
+  private readonly hasBar = process.stderr.isTTY && process.env.TERM !== "dumb";
+  private readonly began = performance.now();
+  private readonly epochsBefore: number;
+  private lastDraw = 0;
+  private devF1: number | null;
+
+  /** `history` has the epochs that a resumed run has already done. */
+  constructor(
+    private readonly epochs: number,
+    history: EpochReport[],
+  ) {
+    this.epochsBefore = history.length;
+    this.devF1 = history.at(-1)?.devF1 ?? null;
+  }
+
+  step({ epoch, fraction, loss, tokensPerSecond }: StepReport): void {
+    if (!this.hasBar || performance.now() - this.lastDraw < MILLISECONDS_BETWEEN_DRAWS) return;
+    this.lastDraw = performance.now();
+    const done = epoch - 1 + fraction;
+    const bar = "█".repeat(Math.round((BAR_WIDTH * done) / this.epochs)).padEnd(BAR_WIDTH, "░");
+    const figures = `${this.describe(epoch, loss, tokensPerSecond)}  ${this.timeLeft(done)}`;
+    // A line that wrapped could not be drawn over, so the bar gives way to the figures.
+    const room = (process.stderr.columns || 80) - 1;
+    const line = `${figures}  ${figures.length + 2 + BAR_WIDTH <= room ? bar : ""}`;
+    process.stderr.write(`\r${line.slice(0, room)}\x1B[K`);
+  }
+
+  epoch({ epoch, loss, devF1, bestEpoch, tokensPerSecond }: EpochReport): void {
+    this.devF1 = devF1;
+    this.clear();
+    const left = this.hasBar || epoch === this.epochs ? "" : `  ${this.timeLeft(epoch)}`;
+    const best = devF1 !== null && bestEpoch === epoch ? "  best" : "";
+    note(this.describe(epoch, loss, tokensPerSecond) + left + best);
+  }
+
+  /** Takes the bar away, so that a message can be printed. */
+  clear(): void {
+    if (this.hasBar) process.stderr.write("\r\x1B[K");
+    this.lastDraw = 0;
+  }
+
+  private describe(epoch: number, loss: number, tokensPerSecond: number): string {
+    const count = `${String(epoch).padStart(String(this.epochs).length)}/${this.epochs}`;
+    const f1 = this.devF1 === null ? "" : `  F1 ${this.devF1.toFixed(1).padStart(4)}`;
+    const speed = `${(tokensPerSecond / 1000).toFixed(1).padStart(5)}k tok/s`;
+    return `epoch ${count}  loss ${loss.toFixed(3).padStart(6)}${f1} ${speed}`;
+  }
+
+  /** If every epoch is run: stopping early makes it less. */
+  private timeLeft(done: number): string {
+    const secondsInEpoch = (performance.now() - this.began) / 1000 / (done - this.epochsBefore);
+    const seconds = Math.ceil(secondsInEpoch * (this.epochs - done));
+    return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")} left`;
+  }
+}

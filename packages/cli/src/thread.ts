@@ -1,0 +1,24 @@
+// What runs on a worker thread: shards of a training batch, or tagging jobs.
+import { type MessagePort, parentPort } from "node:worker_threads";
+import { Tagger, workerHandler } from "@backtag/ner";
+import { type Job, runJob } from "./jobs.js";
+
+const port = parentPort as MessagePort;
+const handleTraining = workerHandler();
+let tagger: Tagger;
+
+function answer(message: { job?: Job; model?: Uint8Array }): { reply: unknown; transfer?: ArrayBuffer[] } {
+  if (!message.job) return handleTraining(message);
+  if (message.model) tagger = Tagger.load(message.model);
+  return { reply: runJob(tagger, message.job) };
+}
+
+port.on("message", (message) => {
+  try {
+    const { reply, transfer } = answer(message);
+    port.postMessage({ reply }, transfer);
+  } catch (error) {
+    // The same error as the main thread would have met, so it gets the same message.
+    port.postMessage({ error });
+  }
+});
