@@ -32,7 +32,8 @@ export async function readVectors(chunks: Chunks, { words, maxVectors, file }: V
   let promised: number | undefined;
   let last = { text: "", line };
 
-  for await (const lines of decodeLines(refuseBinary(chunks, file), { file }, () => {})) {
+  // word2vec cuts long words in the middle of a character. That is no reason to refuse a file.
+  for await (const lines of decodeLines(refuseBinary(chunks, file), { file, lossy: true }, () => {})) {
     for (const text of lines) {
       line++;
       if (text.trim() === "") continue;

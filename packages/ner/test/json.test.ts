@@ -73,6 +73,11 @@ describe.each<[string, unknown, CorpusOptions?]>([
   test("as indented objects", () => expect(read(pretty(record) + pretty(record), options)).toEqual([one, one]));
 });
 
+test("a Markdown fence and comments at the top are passed over, and lines keep their numbers", () => {
+  const { sentences } = parseCorpus(`\`\`\`json\n// from May\n${lines({ tokens, tags })}\`\`\`\n`);
+  expect(sentences).toMatchObject([{ tokens, line: 3 }]);
+});
+
 test("a column file may begin with a bracket", () => {
   expect(read('[\tO\n"\tO\n')).toEqual(['[ "']);
   expect(read("[[ O\na O\n")).toEqual(["[[ a"]);

@@ -42,6 +42,10 @@ test("keeps the training words and the first others, each once", async () => {
   ]);
 });
 
+test("a word cut in the middle of a character spoils no other", async () => {
+  expect((await rows("\xE5\x8C\x97 1\n\xE4\xBA 2\n"))[0]).toEqual(["北", 1]);
+});
+
 test("reads tabs, Windows line ends, exponents and words that are numbers or spaces", async () => {
   expect(await rows("1999\t5e-1\t-2\r\n\r\n\xC2\xA0 1 2\r\n")).toEqual([
     ["1999", 0.5, -2],

@@ -67,7 +67,7 @@ function collectSentences(rows: Iterable<Row>, table: Table, separator: string, 
     });
 
     const [token, tag] = [cells[table.token], cells[table.tag].trim()];
-    if (token === "" && tag === "O") {
+    if (token === "" && (tag === "O" || tag === "")) {
       reading.warn("rows without a token were skipped", line);
       continue;
     }

@@ -25,21 +25,29 @@ export function parseCorpus(input: string | Uint8Array, options: CorpusOptions =
   const reading: Reading = new Reading(options);
   if (input.length > LIMITS.bytes) reading.fail(`it passes the limit of ${LIMITS.bytes / 1e6} MB`);
   const decoded = typeof input === "string" ? input : decodeText(input, options, (message) => reading.warn(message));
-  // Files that were joined together have byte-order marks in the middle too. Old DOS files end in Ctrl-Z.
-  const text = decoded
-    .replace(/\r\r\n|\r\n?/g, "\n")
-    .replace(/(^|\n)\uFEFF(?![ \t])/g, "$1")
-    .replace(/\cZ\n?$/, "");
-
-  const given = options.layout ?? detectJson(text);
-  const isJson = given === "json" || given === "jsonl";
-  const { layout, source } = isJson
-    ? { layout: given, source: readJson(text, given, reading) }
-    : readColumns(text, reading);
+  const { layout, source } = readSentences(tidy(decoded), reading);
   if (reading.sentences.length === 0) reading.fail("there are no sentences in it");
   const scheme = reading.tags.size > 0 ? readTags(reading) : "offsets";
   checkTypes(reading);
   return { sentences: reading.sentences, layout, scheme, source, warnings: reading.warnings() };
+}
+
+/** Removes what editors and copying add, and keeps every line's number. */
+function tidy(decoded: string): string {
+  const text = decoded
+    .replace(/\r\r\n|\r\n?/g, "\n")
+    .replace(/(^|\n)\uFEFF(?![ \t])/g, "$1") // Files that were joined together have marks in the middle too.
+    .replace(/\cZ\n?$/, ""); // DOS's end of file.
+  const isFenced = /^```\w*\n/.test(text) && text.trimEnd().endsWith("\n```");
+  return isFenced ? text.trimEnd().slice(text.indexOf("\n"), -3) : text;
+}
+
+function readSentences(text: string, reading: Reading): Pick<Corpus, "layout" | "source"> {
+  // JSON has no comments, but people put them at the top.
+  const json = text.replace(/^(?:(?:\/\/|#) [^\t\n]*\n){1,100}/, (comments) => comments.replace(/[^\n]/g, ""));
+  const layout = reading.options.layout ?? detectJson(json);
+  if (layout === "json" || layout === "jsonl") return { layout, source: readJson(json, layout, reading) };
+  return readColumns(text, reading);
 }
 
 function checkTypes(reading: Reading): void {

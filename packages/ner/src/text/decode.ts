@@ -6,6 +6,8 @@ import { InputError } from "../errors.js";
 export interface DecodeOptions {
   file?: string;
   encoding?: string;
+  /** Put U+FFFD for bytes that cannot be read, where the default is to refuse the file. */
+  lossy?: boolean;
 }
 
 type Warn = (message: string) => void;
@@ -64,7 +66,7 @@ function concatenate(first: Uint8Array, second: Uint8Array): Uint8Array {
   return both;
 }
 
-function chooseDecoder(head: Uint8Array, { file, encoding }: DecodeOptions, warn: Warn): Decoder {
+function chooseDecoder(head: Uint8Array, { file, encoding, lossy }: DecodeOptions, warn: Warn): Decoder {
   const start = String.fromCharCode(...head.subarray(0, 4));
   const refuse = (cause: string): never => {
     throw new InputError(cause, { file });
@@ -87,7 +89,7 @@ function chooseDecoder(head: Uint8Array, { file, encoding }: DecodeOptions, warn
   if (zeros[1] > sample.length / 8 + 4 * zeros[0]) return decoderFor("utf-16le", file);
   if (zeros[0] > sample.length / 8 + 4 * zeros[1]) return decoderFor("utf-16be", file);
   if (zeros[0] + zeros[1] > 1) refuse("it is a binary file, not text");
-  return guessingDecoder(file, warn);
+  return guessingDecoder({ file, lossy }, warn);
 }
 
 function decoderFor(encoding: string, file: string | undefined): Decoder {
@@ -114,7 +116,7 @@ function decodeWindows1252(bytes: Uint8Array): string {
 }
 
 /** Reads UTF-8, and falls back on Windows-1252 where the bytes look like Western European text. */
-function guessingDecoder(file: string | undefined, warn: Warn): Decoder {
+function guessingDecoder({ file, lossy }: DecodeOptions, warn: Warn): Decoder {
   const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
   let held: Uint8Array = new Uint8Array();
   let warned = false;
@@ -128,20 +130,25 @@ function guessingDecoder(file: string | undefined, warn: Warn): Decoder {
     try {
       return utf8.decode(bytes);
     } catch {
-      if (!looksWestern(bytes)) {
-        const advice = "name its encoding with --encoding (such as gbk, big5, shift_jis or windows-1251)";
-        // Only a whole file's lines can be counted. A genuine U+FFFD is the bytes EF BF BD, and is no fault.
-        const lossy = new TextDecoder().decode(
-          bytes.map((byte, at) => (byte === 0xbd && bytes[at - 1] === 0xbf ? 0xbc : byte)),
-        );
-        const line = isLast ? lossy.slice(0, lossy.indexOf("\uFFFD")).split("\n").length : undefined;
-        throw new InputError(`it is not UTF-8; ${advice}`, { file, line });
+      if (looksWestern(bytes)) {
+        if (!warned) warn("it is not UTF-8, and was read as Windows-1252 (--encoding names another)");
+        warned = true;
+        return decodeWindows1252(bytes);
       }
-      if (!warned) warn("it is not UTF-8, and was read as Windows-1252 (--encoding names another)");
-      warned = true;
-      return decodeWindows1252(bytes);
+      if (lossy) return new TextDecoder().decode(bytes);
+      const advice = "name its encoding with --encoding (such as gbk, big5, shift_jis or windows-1251)";
+      // Only the lines of a whole file can be counted here.
+      throw new InputError(`it is not UTF-8; ${advice}`, { file, line: isLast ? firstBadLine(bytes) : undefined });
     }
   };
+}
+
+/** The first line that does not survive being decoded as UTF-8 and encoded again. */
+function firstBadLine(bytes: Uint8Array): number {
+  const again = new TextEncoder().encode(new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes));
+  let line = 1;
+  for (let at = 0; at < bytes.length && bytes[at] === again[at]; at++) if (bytes[at] === LINE_FEED) line++;
+  return line;
 }
 
 /** Accented letters mostly stand alone among ASCII ones. In other scripts, and in UTF-8, high bytes come in runs. */
