@@ -45,6 +45,10 @@ describe("score", () => {
     expect(backtag(["score", "both", "--errors"]).stdout).toContain("Ines Vale [left]ORG Porto");
   });
 
+  test("does not judge a guess that covers a token whose gold tag is unknown", () => {
+    expect(json(["score", "-", "gold"], GOLD.replace("B-LOC", "?"))).toMatchObject({ predicted: 1, f1: 100 });
+  });
+
   test("compares the same text under different tokens by its characters", () => {
     expect(json(["score", "gold", "offsets"])).toMatchObject({ gold: 2, predicted: 2, correct: 1 });
   });

@@ -27,8 +27,9 @@ export async function* readChunks(path: string): AsyncGenerator<Uint8Array> {
     yield* pipeline(all, createGunzip({ chunkSize: 1 << 16 }), () => {});
   } catch (error) {
     const failure = error as NodeJS.ErrnoException;
-    if (failure.code?.startsWith("Z_"))
+    if (failure.code?.startsWith("Z_")) {
       throw new InputError("its gzip data is damaged or cut short", { file: nameOf(path) });
+    }
     failure.path ??= nameOf(path);
     throw failure;
   } finally {
@@ -49,8 +50,9 @@ export async function readBytes(path: string): Promise<Uint8Array> {
   for await (const chunk of readChunks(path)) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size > LIMITS.bytes)
+    if (size > LIMITS.bytes) {
       throw new InputError(`it passes the limit of ${LIMITS.bytes / 1e6} MB`, { file: nameOf(path) });
+    }
   }
   return Buffer.concat(chunks);
 }

@@ -105,8 +105,9 @@ function parseRow(
   const vector = new Float32Array(size);
   for (let index = 0; index < size; index++) {
     vector[index] = Number(fields[first + index]);
-    if (!Number.isFinite(vector[index]))
+    if (!Number.isFinite(vector[index])) {
       throw new InputError(`${quote(fields[first + index])} is not a finite number`, place);
+    }
   }
   return { word: fields.slice(0, first).join(" "), vector };
 }

@@ -78,6 +78,11 @@ test("a Markdown fence and comments at the top are passed over, and lines keep t
   expect(sentences).toMatchObject([{ tokens, line: 3 }]);
 });
 
+test("records may keep their entities under different keys", () => {
+  const joined = lines({ text, label: [[0, 4, "X"]] }, { text, entities: [span] });
+  expect(read(joined)).toEqual(["[Ines]X Vale left", "[Ines Vale]PER left"]);
+});
+
 test("a column file may begin with a bracket", () => {
   expect(read('[\tO\n"\tO\n')).toEqual(['[ "']);
   expect(read("[[ O\na O\n")).toEqual(["[[ a"]);

@@ -1,5 +1,5 @@
 import { type Corpus, InputError, parseCorpus, type Sentence } from "@backtag/ner";
-import { countTypes } from "@backtag/ner/internal";
+import { countTypes, judgeable } from "@backtag/ner/internal";
 import { nameOf, readBytes, readCorpus } from "../files.js";
 import type { CorpusFlags } from "../flags.js";
 import { warn } from "../output.js";
@@ -27,7 +27,8 @@ export async function run(
   if (goldTypes.length > 0 && types.length > 0 && !types.some((type) => goldTypes.includes(type))) {
     warn(`no predicted type (such as ${types[0]}) is a gold type (such as ${goldTypes[0]})`);
   }
-  printScores(gold.sentences, predicted.sentences, flags);
+  const guesses = predicted.sentences.map(({ spans }) => spans);
+  printScores(gold.sentences, judgeable(gold.sentences, guesses), flags);
 }
 
 /** Predictions that open entities with I- look like IO or IOB1, but beside BIO gold they are faulty BIO. */
@@ -74,6 +75,9 @@ function splitAlike(...sentences: Sentence[]): void {
   for (const sentence of sentences) {
     const moved = edgesOf(sentence).map((edge) => positions.get(edge) ?? 0);
     sentence.spans = sentence.spans.map(({ type, start, end }) => ({ type, start: moved[start], end: moved[end] }));
+    sentence.unknown = sentence.unknown?.flatMap((position) =>
+      Array.from({ length: moved[position + 1] - moved[position] }, (_, piece) => moved[position] + piece),
+    );
     sentence.tokens = cuts.slice(1).map((end, position) => characters.slice(cuts[position], end));
   }
 }

@@ -72,19 +72,16 @@ function collectSentences(rows: Iterable<Row>, table: Table, separator: string, 
       continue;
     }
     if (token === "") reading.fail("this row has no token", line);
-    if (token.includes("\n") && token.trim() !== "")
+    if (token.includes("\n") && token.trim() !== "") {
       reading.fail("a quotation mark here is not closed on its line", line);
+    }
     if (tag === "" && reading.unknownTag !== "") {
       reading.fail(`${quote(token)} has no tag; write O, or ${reading.unknownTag} if it is not known`, line);
     }
-    sentence ??= {
-      tokens: [],
-      spans: [],
-      line,
-      ...(table.features.length > 0 && { columns: table.features.map(() => []) }),
-    };
+    sentence ??= { tokens: [], spans: [], line };
+    if (table.features.length > 0) sentence.columns ??= table.features.map(() => []);
     sentence.tokens.push(token);
-    sentence.columns?.forEach((values, index) => void values.push(cells[table.features[index]]));
+    for (const [index, column] of table.features.entries()) sentence.columns?.[index].push(cells[column]);
     tags.push(tag);
     reading.sawTag(tag, line);
     reading.checkSize(tags.length, sentence.line);
@@ -99,6 +96,7 @@ function isComment({ cells, line }: Row, table: Table, atStart: boolean, reading
   const isTag = standardTag(tag) !== undefined || reading.tagLines.has(tag) || tag === reading.unknownTag;
   const fits = cells.length === table.width || cells[table.width] === "";
   if (fits && isTag && cells[2] !== "=") return false;
+  // Inside a sentence, "# WORD" is more likely the token # with a bare type than a comment.
   if (/^#+( |$)/.test(cells[0])) return atStart || !fits || cells[0] !== "#" || /\p{Ll}/u.test(tag);
   if (fits || !atStart) return false;
   reading.warn("lines that begin with # and have no tag were skipped as comments", line);

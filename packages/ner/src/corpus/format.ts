@@ -25,8 +25,9 @@ export function formatCorpus(sentences: readonly Sentence[], options: FormatOpti
   });
   const text = lines.join("");
   // A token such as """" would be taken for a spreadsheet's quoting, unless the file really is quoted.
-  if (to === "conll" && hasQuotedCells(text))
+  if (to === "conll" && hasQuotedCells(text)) {
     return text.replace(/[^\t\n]+/g, (cell) => `"${cell.replaceAll('"', '""')}"`);
+  }
   return text;
 }
 

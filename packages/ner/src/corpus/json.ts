@@ -39,9 +39,14 @@ export function readJson(text: string, layout: Layout, reading: Reading): string
 
   const markKey = findMarkKey(examples, tagColumn);
   if (textKey !== undefined && markKey !== undefined) {
-    if (featureColumns.length > 0)
+    if (featureColumns.length > 0) {
       refuse("--feature-columns needs lists of tokens and tags, and this file has offsets");
-    for (const record of records) readMarkedText(record, textKey, markKey, reading);
+    }
+    for (const record of records) {
+      // Exports of different versions, joined into one file, have different keys.
+      const own = markKey in record.fields ? markKey : findMarkKey(new Map(Object.entries(record.fields)), tagColumn);
+      readMarkedText(record, textKey, own ?? markKey, reading);
+    }
     return `text in ${quote(textKey)}, entities in ${quote(markKey)}`;
   }
 
@@ -153,7 +158,6 @@ function readTagged({ fields, line }: JsonRecord, tokenKey: string, tagKey: stri
     list(String(key), all.length).filter((_, index) => all[index] !== "");
   const sentence: Sentence = { tokens: ofTokens(tokenKey), spans: [], line };
   const tags = ofTokens(tagKey).map((tag) => tag.trim());
-
   if (tags.length < all.length) reading.warn("empty tokens were skipped", line, all.length - tags.length);
   for (const tag of tags) reading.sawTag(tag, line);
   if (reading.options.featureColumns?.length) sentence.columns = reading.options.featureColumns.map(ofTokens);

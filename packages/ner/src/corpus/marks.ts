@@ -26,9 +26,9 @@ export function readMarkedText({ fields, line }: JsonRecord, textKey: string, ma
 
   const ranges = givenTokens(fields.tokens, text, toIndex) ?? tokenize(text).offsets;
   const offsets = cutAtEdges(ranges, kept, text);
-
-  if (offsets.length > ranges.length)
+  if (offsets.length > ranges.length) {
     reading.warn("tokens were split at an entity's edge", line, offsets.length - ranges.length);
+  }
 
   let next = 0;
   const spans = kept.map(({ type, start, end }) => {
@@ -61,7 +61,8 @@ function readMark(item: unknown, line: number, reading: Reading): Mark & { quote
   const [label] = [fields.label ?? fields.labels ?? fields.type ?? fields.entity_group ?? fields.entity].flat();
   let type = asText(label).trim();
   if (!/^\d+$/.test(start) || !/^\d+$/.test(end) || type === "") {
-    reading.fail(`expected an entity's start, end and type, and found ${JSON.stringify(item).slice(0, 80)}`, line);
+    const found = Object.entries(fields).map(([key, value]) => `${key} ${quote(asText(value))}`);
+    reading.fail(`expected an entity's start, end and type, and found ${found.slice(0, 6).join(", ") || "none"}`, line);
   }
   if (typeof label === "number") {
     const name = reading.options.labels?.[label];

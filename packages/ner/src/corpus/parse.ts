@@ -44,7 +44,7 @@ function tidy(decoded: string): string {
 
 function readSentences(text: string, reading: Reading): Pick<Corpus, "layout" | "source"> {
   // JSON has no comments, but people put them at the top.
-  const json = text.replace(/^(?:(?:\/\/|#) [^\t\n]*\n){1,100}/, (comments) => comments.replace(/[^\n]/g, ""));
+  const json = text.replace(/^\n*(?:(?:\/\/|#) [^\t\n]*\n){1,100}/, (comments) => comments.replace(/[^\n]/g, ""));
   const layout = reading.options.layout ?? detectJson(json);
   if (layout === "json" || layout === "jsonl") return { layout, source: readJson(json, layout, reading) };
   return readColumns(text, reading);

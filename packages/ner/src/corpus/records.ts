@@ -28,8 +28,9 @@ export function isRejected(value: unknown): boolean {
 export function detectJson(text: string): Layout | undefined {
   const start = text.trimStart();
   const [first, second = ""] = start.split(/\n+/, 2).map((line) => line.trimEnd());
-  if (!/^(\{\s*["'}]|\[\s*["[\]{])/.test(start) || /[\t ,;](O|\?|[A-Z]-[^"\]}]+)$/.test(first.slice(-200)))
+  if (!/^(\{\s*["'}]|\[\s*["[\]{])/.test(start) || /[\t ,;](O|\?|[A-Z]-[^"\]}]+)$/.test(first.slice(-200))) {
     return undefined;
+  }
   if (first.startsWith("{")) return first.endsWith("}") || second.startsWith("{") ? "jsonl" : "json";
   return first.endsWith("]") && second.startsWith("[") ? "jsonl" : "json";
 }
@@ -114,15 +115,17 @@ function flatten(value: unknown, line: number, reading: Reading): Fields[] {
   if (Array.isArray(value)) {
     const [first, second] = value;
     // spaCy's [text, { entities }], then [tokens, tags], then a list of tokens that carry their tags.
-    if (typeof first === "string")
+    if (typeof first === "string") {
       return [isFields(second) ? { text: first, ...second } : { text: first, entities: second }];
+    }
     const isTags = value.length === 2 && Array.isArray(second) && /^(O|[BI]-.+|\d+)$/.test(asText(second[0]));
     return [isTags ? { tokens: first, tags: second } : { tokens: value }];
   }
   if (!isFields(value)) return reading.fail("expected an object with tokens and tags, or with text and entities", line);
   // spaCy's training format has documents of paragraphs of sentences.
-  if (Array.isArray(value.paragraphs))
+  if (Array.isArray(value.paragraphs)) {
     return objectsIn(value.paragraphs).flatMap(({ sentences }) => objectsIn(sentences));
+  }
   return [isFields(value.data) ? fromLabelStudio(value, value.data, line, reading) : value];
 }
 
@@ -135,8 +138,9 @@ function fromLabelStudio(task: Fields, data: Fields, line: number, reading: Read
     (one) => !one.was_cancelled && !one.skipped,
   );
   if (annotations.length === 0) return { answer: "ignore" };
-  if (annotations.length > 1)
+  if (annotations.length > 1) {
     reading.warn("tasks with several annotations were read by the ground truth or the last", line);
+  }
   const { result } =
     annotations.findLast((annotation) => annotation.ground_truth) ?? annotations[annotations.length - 1];
   // The other results are relations, choices and notes.

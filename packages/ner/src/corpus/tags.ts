@@ -60,8 +60,9 @@ function standardSpellings(reading: Reading): Map<string, string> {
       bare.line,
     );
   }
-  if (bare)
+  if (bare) {
     reading.warn(`tags such as ${quote(bare.name)} have no B- or I-, so each run of one type is one entity (IO)`);
+  }
 
   const standard = new Map<string, string>();
   for (const { spelling, line, name } of found) {
