@@ -85,7 +85,8 @@ async function checkProgram({ code, line }: Block, next: Block | undefined, fold
 async function checkSession({ code }: Block, folder: string, place: string) {
   for (const { command, shown } of commands(code)) {
     const { ok, stdout, stderr } = await run(command, folder);
-    if (!ok && !/^error: /m.test(shown)) throw new Error(`${place}: ${command} failed:\n${stdout}${stderr}`);
+    if (!ok && !/^(error: |Not yet\.)/m.test(shown))
+      throw new Error(`${place}: ${command} failed:\n${stdout}${stderr}`);
     expectShown(shown, stdout, `${place}: ${command}`);
   }
 }

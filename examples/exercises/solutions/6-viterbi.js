@@ -1,0 +1,17 @@
+// A solution to exercise 6: the best path, from a gradient.
+import * as ops from "backtag/autograd";
+import { checkViterbi } from "../checks.js";
+
+/** From tensors of [word, tag] and [from, to], return the best path: a plain list with a tag for each word. */
+function bestPath(emissions, transitions) {
+  const [first, ...rest] = ops.unstack(emissions);
+  let previous = first;
+  for (const obs of rest) {
+    const scores = ops.add(ops.add(ops.unsqueeze(previous, 1), ops.unsqueeze(obs, 0)), transitions); // [from, to]
+    previous = ops.max(scores, 0);
+  }
+  const [gradient] = ops.grad(ops.max(previous), [emissions]);
+  return gradient.toArray().map((row) => row.indexOf(Math.max(...row)));
+}
+
+checkViterbi(bestPath);

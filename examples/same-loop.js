@@ -1,0 +1,61 @@
+// β, Viterbi and cross-entropy, all from the one loop. See docs/guide/7-same-loop.md.
+import { add, crossEntropy, grad, log, logsumexp, max, sub, tensor, unsqueeze, unstack } from "backtag/autograd";
+import { Crf } from "backtag/crf";
+
+const emissions = tensor(
+  [
+    [1.5, 0],
+    [0, 2],
+    [1, 1],
+  ],
+  { dtype: "float64", requiresGrad: true },
+); // [word, tag]
+const transitions = tensor(
+  [
+    [0.5, -1],
+    [2, 0],
+  ],
+  { dtype: "float64" },
+); // [from, to]
+const batch = unsqueeze(emissions, 0);
+
+/** `merge` is logsumexp or max. `table` has each word's `previous`. */
+function forward(merge) {
+  const [first, ...rest] = unstack(emissions);
+  const table = [first];
+  for (const obs of rest) table.push(merge(add(add(unsqueeze(table.at(-1), 1), unsqueeze(obs, 0)), transitions), 0));
+  return { table, total: merge(table.at(-1)) };
+}
+
+// Adding 0 turns the -0 that rounding can leave into 0.
+const round = (value) => Math.round(value * 1000) / 1000 + 0;
+const show = (name, rows) => console.log(name.padEnd(30), rows.map((row) => row.map(round).join(" ")).join(" / "));
+
+const { table, total: logZ } = forward(logsumexp);
+const logBeta = grad(logZ, table).map((marginal, t) => add(sub(log(marginal), table[t]), logZ).toArray());
+const crf = new Crf({ tags: ["0", "1"] });
+crf.transitions.assign(transitions);
+show("log β from the gradient", logBeta);
+show("log β by the textbook", crf.forwardBackward(batch)[0].logBeta);
+
+const { total: bestScore } = forward(max);
+show(`best score ${bestScore.item()}, gradient`, grad(bestScore, [emissions])[0].toArray());
+show("best path by decode", [crf.decode(batch)[0].path]);
+
+const gold = [1, 1, 0];
+const frozen = new Crf({ tags: ["0", "1"], frozen: true });
+const losses = {
+  "frozen CRF": frozen.loss(batch, [gold]),
+  "cross-entropy": crossEntropy(emissions, gold, { reduction: "sum" }),
+};
+for (const [name, loss] of Object.entries(losses)) {
+  show(`${name} ${round(loss.item())}, gradient`, grad(loss, [emissions])[0].toArray());
+}
+
+// Output:
+// log β from the gradient        4.263 5.342 / 1.701 3.127 / 0 0
+// log β by the textbook          4.263 5.342 / 1.701 3.127 / 0 0
+// best score 5.5, gradient       1 0 / 0 1 / 1 0
+// best path by decode            0 1 0
+// frozen CRF 2.521, gradient     0.818 -0.818 / 0.119 -0.119 / -0.5 0.5
+// cross-entropy 2.521, gradient  0.818 -0.818 / 0.119 -0.119 / -0.5 0.5
