@@ -28,8 +28,8 @@ test.each([
   ["4-backward-step.js", "gradient[i] +=", "gradient[j] +=", "column sums"],
   ["4-backward-step.js", "scores.map((row) => row[j])", "scores[j]", "is a row"],
   ["5-marginals.js", "return grad", "grad", "Return a tensor"],
-  ["6-viterbi.js", "ops.max(previous)", "ops.logsumexp(previous)", "Hint"],
-  ["6-viterbi.js", "ops.max(scores, 0)", "ops.logsumexp(scores, 0)", "Hint"],
+  ["6-viterbi.js", "ops.max(previous)", "ops.logsumexp(previous)", "the last one too"],
+  ["6-viterbi.js", "ops.max(scores, 0)", "ops.logsumexp(scores, 0)", "Every merge"],
 ])("%s notices %s turned into %s", async (name, right, wrong, hint) => {
   const folder = makeScratch();
   const path = join(EXERCISES, "solutions", name);

@@ -3,9 +3,9 @@
 import * as ops from "backtag/autograd";
 import { checkViterbi } from "./checks.js";
 
-/** From tensors of [word, tag] and [from, to], return the best path: a plain list with a tag for each word. */
-function bestPath(emissions, transitions) {
-  // Your turn. This picks the likeliest tag of each word. Change it so that the gradient marks one whole path.
+/** From tensors of [word, tag] and [from, to], return a table of [word][tag] with 1 on the best path and 0 elsewhere. */
+function markBestPath(emissions, transitions) {
+  // Your turn. Here the gradient is shared among all the paths. Make it follow just one.
   const [first, ...rest] = ops.unstack(emissions);
   let previous = first;
   for (const obs of rest) {
@@ -13,7 +13,7 @@ function bestPath(emissions, transitions) {
     previous = ops.logsumexp(scores, 0);
   }
   const [gradient] = ops.grad(ops.logsumexp(previous), [emissions]);
-  return gradient.toArray().map((row) => row.indexOf(Math.max(...row)));
+  return gradient.toArray();
 }
 
-checkViterbi(bestPath);
+checkViterbi(markBestPath);

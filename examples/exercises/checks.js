@@ -86,7 +86,12 @@ export function checkLogsumexp(answer) {
 
 export function checkPathScore(answer) {
   const cases = SENTENCES.map(({ emissions, transitions }, n) => {
-    const scores = { emissions, transitions, start: draw(transitions.length), end: draw(transitions.length) };
+    const scores = {
+      emissions,
+      transitions,
+      start: transitions.map((_, tag) => 0.1 + tag / 10),
+      end: transitions.map((_, tag) => 0.3 + tag / 10),
+    };
     const path = n === 0 ? [1, 1, 0] : emissions.map(() => random.int(transitions.length));
     const scoreWith = (changes) =>
       crfWith({ ...scores, ...changes })
@@ -207,20 +212,13 @@ export function checkViterbi(answer) {
     const [best, second] = crf.nBest(batch, undefined, { n: 2 })[0];
     // At a tie, either path would be right.
     if (isClose(best.score, second.score)) return [];
-    const likeliest = crf
-      .marginals(batch)
-      .toArray()[0]
-      .map((row) => row.indexOf(Math.max(...row)));
     return {
       given: scores,
       run: () => answer(tensor(scores.emissions), tensor(scores.transitions)),
-      expected: best.path,
+      expected: best.path.map((chosen) => crf.tags.map((_, tag) => (tag === chosen ? 1 : 0))),
       hint: "Every merge must keep only its best way in: those in the loop, and the last one too.",
       slips: [
-        [
-          likeliest,
-          "Each word's likeliest tag need not lie on the best path. Which op gives its whole gradient to one input?",
-        ],
+        [crf.marginals(batch).toArray()[0], "Those are the marginals. Which op gives its whole gradient to one input?"],
       ],
     };
   });

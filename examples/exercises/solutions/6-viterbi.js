@@ -2,8 +2,8 @@
 import * as ops from "backtag/autograd";
 import { checkViterbi } from "../checks.js";
 
-/** From tensors of [word, tag] and [from, to], return the best path: a plain list with a tag for each word. */
-function bestPath(emissions, transitions) {
+/** From tensors of [word, tag] and [from, to], return a table of [word][tag] with 1 on the best path and 0 elsewhere. */
+function markBestPath(emissions, transitions) {
   const [first, ...rest] = ops.unstack(emissions);
   let previous = first;
   for (const obs of rest) {
@@ -11,7 +11,7 @@ function bestPath(emissions, transitions) {
     previous = ops.max(scores, 0);
   }
   const [gradient] = ops.grad(ops.max(previous), [emissions]);
-  return gradient.toArray().map((row) => row.indexOf(Math.max(...row)));
+  return gradient.toArray();
 }
 
-checkViterbi(bestPath);
+checkViterbi(markBestPath);
