@@ -10,7 +10,7 @@ import { build } from "esbuild";
 const LIBRARIES = ["autograd", "lstm", "crf", "ner"];
 
 async function buildKernels() {
-  const flags = ["-O3", "--noAssert", "--enable", "simd", "--runtime", "stub", "--outFile", "kernels.wasm"];
+  const flags = ["-O3", "--noAssert", "--debug", "--enable", "simd", "--runtime", "stub", "--outFile", "kernels.wasm"];
   let binary;
   const { error, stderr } = await asc.main(["packages/autograd/assembly/index.ts", ...flags], {
     writeFile: (_, contents) => {

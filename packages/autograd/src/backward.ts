@@ -1,5 +1,6 @@
 // The backward half of autodiff: one loop that applies the chain rule from the output to the leaves.
 import type { FloatArray } from "./data.js";
+import { copyOf } from "./data.js";
 import { densify, fitTo, type Gradient, GradientSum, isSparse } from "./gradient.js";
 import { type Op, topologicalOrder, withGradEnabled } from "./graph.js";
 import { cast, mul } from "./ops/elementwise.js";
@@ -76,7 +77,7 @@ export function backward(output: Tensor, gradOutput?: Tensor): void {
   for (const { node, gradient } of leaves) {
     // `add` sends both inputs the very same gradient, but changing one `.grad` must not change another.
     const isShared = !isSparse(gradient) && given.has(gradient.data);
-    accumulate(node, isShared ? new Tensor(gradient.data.slice(), gradient.shape) : gradient);
+    accumulate(node, isShared ? new Tensor(copyOf(gradient.data), gradient.shape) : gradient);
     if (!isSparse(gradient)) given.add(gradient.data);
   }
 }

@@ -1,6 +1,6 @@
 // What the other packages need and users do not. It is not part of the released interface.
 export { accumulate } from "./backward.js";
-export { type FloatArray, widest } from "./data.js";
+export { Arena, copyOf, type FloatArray, widest } from "./data.js";
 export { type FastResult, fused } from "./fused.js";
 export { type Gradient, isSparse } from "./gradient.js";
 export { isRecorded } from "./graph.js";

@@ -7,16 +7,15 @@ const port = parentPort as MessagePort;
 const handleTraining = workerHandler();
 let tagger: Tagger;
 
-function answer(message: { job?: Job; model?: Uint8Array }): { reply: unknown; transfer?: ArrayBuffer[] } {
+function answer(message: { job?: Job; model?: Uint8Array }): unknown {
   if (!message.job) return handleTraining(message);
   if (message.model) tagger = Tagger.load(message.model);
-  return { reply: runJob(tagger, message.job) };
+  return runJob(tagger, message.job);
 }
 
 port.on("message", (message) => {
   try {
-    const { reply, transfer } = answer(message);
-    port.postMessage({ reply }, transfer);
+    port.postMessage({ reply: answer(message) });
   } catch (error) {
     // The same error as the main thread would have met, so it gets the same message.
     port.postMessage({ error });

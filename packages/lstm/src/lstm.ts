@@ -3,7 +3,7 @@ import { fused, moveRows, resolveLengths, showShape } from "@backtag/autograd/in
 import { type CellWeights, checkSizes, LstmCell, type LstmCellOptions } from "./cell.js";
 import { fastLstm } from "./fast.js";
 import { plainLstm } from "./plain.js";
-import { makeSchedule, type Sequences } from "./schedule.js";
+import { makeSchedule, type Schedule, type Sequences } from "./schedule.js";
 
 /** The sizes of an `Lstm` or a `BiLstm`. */
 export interface LstmOptions extends LstmCellOptions {
@@ -55,31 +55,39 @@ export class Lstm extends Module {
     const table = reshape(inputs, [batch * time, size]);
     const isFull = places.length === batch * time;
 
-    const { output, ...finals } = this.forwardRows(isFull ? table : lookup(table, places), endToEnd(checked));
+    const layers = this.read(isFull ? table : lookup(table, places), endToEnd(checked));
+    const output = outputOf(layers[layers.length - 1]);
     const padded = isFull ? output : moveRows(output, { to: Int32Array.from(places) }, batch * time);
-    return { output: reshape(padded, [batch, time, this.outputSize]), ...finals };
+    return {
+      output: reshape(padded, [batch, time, this.outputSize]),
+      finalHidden: stack(layers.flat().map(finalHiddenOf)),
+      finalCell: stack(layers.flat().map(({ states, tokens }) => slice(states, 0, tokens))),
+    };
   }
 
   /**
-   * @internal The same without any padding: sequences are lists of rows of `table`, which is `[rows, inputSize]`,
-   * and `output` is `[tokens, outputSize]`, sequence after sequence.
+   * @internal `output` without any padding: sequences are lists of rows of `table`, which is `[rows, inputSize]`,
+   * and the result is `[tokens, outputSize]`, sequence after sequence.
    */
-  forwardRows(table: Tensor, sequences: Sequences): LstmResult {
-    const lengths = sequences.map((sequence) => sequence.length);
-    const passes: Pass[] = [];
-    let output = table;
-    this.layers.forEach((cells, layer) => {
-      const rows = layer === 0 ? sequences : endToEnd(lengths);
-      const both = cells.map((cell, direction) => readOneWay(output, rows, cell.weights(), direction === 1));
-      const hiddens = both.map((pass) => pass.hiddens);
-      output = concat(hiddens, 1);
-      passes.push(...both);
-    });
-    return {
-      output,
-      finalHidden: stack(passes.map((pass) => pass.finalHidden)),
-      finalCell: stack(passes.map((pass) => pass.finalCell)),
-    };
+  outputs(table: Tensor, sequences: Sequences): Tensor {
+    return outputOf(this.read(table, sequences)[this.layers.length - 1]);
+  }
+
+  /** @internal Likewise `[sequences, outputSize]`: the top layer's final hidden states, side by side. */
+  summaries(table: Tensor, sequences: Sequences): Tensor {
+    return concat(this.read(table, sequences)[this.layers.length - 1].map(finalHiddenOf), 1);
+  }
+
+  private read(table: Tensor, sequences: Sequences): Pass[][] {
+    const layers: Pass[][] = [];
+    for (const cells of this.layers) {
+      const below = layers.at(-1);
+      const [inputs, rows] = below
+        ? [outputOf(below), endToEnd(sequences.map(({ length }) => length))]
+        : [table, sequences];
+      layers.push(cells.map((cell, direction) => readOneWay(inputs, rows, cell.weights(), direction === 1)));
+    }
+    return layers;
   }
 }
 
@@ -92,10 +100,12 @@ export function endToEnd(lengths: readonly number[]): Sequences {
   return lengths.map((length) => Array.from({ length }, () => next++));
 }
 
+/** What one direction of one layer made of a batch. */
 interface Pass {
-  hiddens: Tensor; // [tokens, hiddenSize]
-  finalHidden: Tensor; // [batch, hiddenSize]
-  finalCell: Tensor; // [batch, hiddenSize]
+  /** `[tokens + batch, hiddenSize]`: each token's hidden state, and then each sequence's last cell state. */
+  states: Tensor;
+  tokens: number;
+  schedule: Schedule;
 }
 
 function readOneWay(table: Tensor, sequences: Sequences, weights: CellWeights, reverse: boolean): Pass {
@@ -107,12 +117,17 @@ function readOneWay(table: Tensor, sequences: Sequences, weights: CellWeights, r
     ([table, ...weights]) => plainLstm(table, sequences, weights as CellWeights, reverse),
     (recorded) => fastLstm({ table, weights, schedule, batch }, recorded),
   );
-  const tokens = schedule.outputRows.length;
-  const from = Int32Array.from(schedule.endings, ({ slot }) => schedule.outputRows[slot]);
-  const to = Int32Array.from(schedule.endings, ({ sequence }) => sequence);
-  return {
-    hiddens: slice(states, 0, 0, tokens),
-    finalHidden: moveRows(states, { from, to }, batch),
-    finalCell: slice(states, 0, tokens),
-  };
+  return { states, tokens: schedule.outputRows.length, schedule };
+}
+
+function outputOf(directions: Pass[]): Tensor {
+  const hiddens = directions.map(({ states, tokens }) => slice(states, 0, 0, tokens));
+  return concat(hiddens, 1);
+}
+
+/** An empty sequence has no last token, and keeps its zeros. */
+function finalHiddenOf({ states, tokens, schedule: { endings, outputRows } }: Pass): Tensor {
+  const from = new Int32Array(endings.map(({ slot }) => outputRows[slot]));
+  const to = new Int32Array(endings.map(({ sequence }) => sequence));
+  return moveRows(states, { from, to }, states.shape[0] - tokens);
 }

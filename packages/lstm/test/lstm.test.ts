@@ -176,7 +176,7 @@ describe("the fused LSTM", () => {
     expectClose(simd, twin, 5e-5);
   });
 
-  test.each(BACKENDS)("forwardRows with shared and unused rows equals forward on copies of them (%s)", (backend) => {
+  test.each(BACKENDS)("reading shared and unused rows equals forward on copies of them (%s)", (backend) => {
     const random = new Random(1);
     const lstm = new BiLstm({ inputSize: 3, hiddenSize: 5, numLayers: 2, random });
     const table = random.normal([4, 3], 1, { requiresGrad: true });
@@ -184,10 +184,16 @@ describe("the fused LSTM", () => {
     const viaCopies = () => {
       const padded = sequences.map((rows) => [...rows, 1, 1, 1].slice(0, 3));
       const result = lstm.forward(ag.lookup(table, padded), [3, 0, 1, 3]);
-      return { ...result, output: ag.lookup(reshape(result.output, [12, 10]), [0, 1, 2, 6, 9, 10, 11]) };
+      const output = ag.lookup(reshape(result.output, [12, 10]), [0, 1, 2, 6, 9, 10, 11]);
+      const finalHidden = ag.concat(ag.unstack(result.finalHidden).slice(2), 1);
+      return { output, finalHidden, finalCell: finalHidden };
+    };
+    const viaRows = () => {
+      const finalHidden = lstm.summaries(table, sequences);
+      return { output: lstm.outputs(table, sequences), finalHidden, finalCell: finalHidden };
     };
     const inputs = [table, ...lstm.parameters()];
-    const shared = run(backend, () => lstm.forwardRows(table, sequences), inputs);
+    const shared = run(backend, viaRows, inputs);
     expectClose(shared, run("plain", viaCopies, inputs), 1e-5);
   });
 

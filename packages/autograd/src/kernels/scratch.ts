@@ -1,5 +1,5 @@
 // Working memory for the kernels. An op copies its inputs in and its result out; no tensor ever lives here.
-import { allocate, type Dtype, dtypeOf, type FloatArray } from "../data.js";
+import { copyOf, type Dtype, type FloatArray } from "../data.js";
 import { Tensor } from "../tensor.js";
 import { type SimdKernels, simdKernels } from "./backend.js";
 import { Kernels } from "./twins.js";
@@ -49,7 +49,11 @@ export class Scratch {
     dtype: Dtype,
     private readonly simd: SimdKernels | null,
   ) {
-    this.heap = simd ? new Float32Array(simd.memory.buffer) : allocate(dtype, 0);
+    this.heap = simd
+      ? new Float32Array(simd.memory.buffer)
+      : dtype === "float32"
+        ? new Float32Array()
+        : new Float64Array();
     this.kernels = simd ?? new Kernels(this.heap);
   }
 
@@ -82,7 +86,7 @@ export class Scratch {
 
   /** Copies a block out. */
   take(block: Block): Tensor {
-    return new Tensor(this.view(block).slice(), [block.rows, block.columns]);
+    return new Tensor(copyOf(this.view(block)), [block.rows, block.columns]);
   }
 
   /** A block's numbers where they lie, until the next `reserve`. */
@@ -115,7 +119,7 @@ export class Scratch {
       this.simd.memory.grow(Math.ceil(((size - this.heap.length) * Float32Array.BYTES_PER_ELEMENT) / WASM_PAGE_BYTES));
       this.heap = new Float32Array(this.simd.memory.buffer);
     } else {
-      const larger = allocate(dtypeOf(this.heap), size);
+      const larger = this.heap instanceof Float32Array ? new Float32Array(size) : new Float64Array(size);
       larger.set(this.heap);
       this.heap = larger;
       this.kernels = new Kernels(larger);

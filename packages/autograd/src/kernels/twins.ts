@@ -29,11 +29,23 @@ export class Kernels {
   ): void {
     const { heap } = this;
     for (let i = 0; i < rows; i++) {
-      for (let j = 0; j < columns; j++) {
-        let sum = accumulate ? heap[result + i * columns + j] : 0;
-        for (let k = 0; k < inner; k++)
-          sum += heap[left + i * rowStride + k * columnStride] * heap[packed + j * inner + k];
-        heap[result + i * columns + j] = sum;
+      // Four columns at a time share each read of `left`. Packing leaves room for the ones past the edge.
+      for (let j = 0; j < columns; j += 4) {
+        let a = 0;
+        let b = 0;
+        let c = 0;
+        let d = 0;
+        for (let k = 0, from = packed + j * inner; k < inner; k++, from++) {
+          const value = heap[left + i * rowStride + k * columnStride];
+          a += value * heap[from];
+          b += value * heap[from + inner];
+          c += value * heap[from + 2 * inner];
+          d += value * heap[from + 3 * inner];
+        }
+        const to = result + i * columns + j;
+        for (let n = 0; n < Math.min(4, columns - j); n++) {
+          heap[to + n] = (accumulate ? heap[to + n] : 0) + (n === 0 ? a : n === 1 ? b : n === 2 ? c : d);
+        }
       }
     }
   }

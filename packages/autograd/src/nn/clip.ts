@@ -1,3 +1,4 @@
+import { copyOf } from "../data.js";
 import { isSparse } from "../gradient.js";
 import { Tensor } from "../tensor.js";
 
@@ -29,7 +30,7 @@ export function clipGradNorm(parameters: Iterable<Tensor>, maxNorm: number): num
     const values = valuesOf(parameter);
     if (!gradient || !values) continue;
     // A copy, because two parameters may have been sent the very same gradient.
-    const data = values.data.slice();
+    const data = copyOf(values.data);
     const scale = maxNorm / norm;
     for (let i = 0; i < data.length; i++) data[i] *= scale;
     const scaled = new Tensor(data, values.shape);

@@ -1,8 +1,8 @@
-import { add, mul } from "../ops/elementwise.js";
+import { add } from "../ops/elementwise.js";
 import { linear } from "../ops/matmul.js";
 import { lookup } from "../ops/rows.js";
-import { defaultRandom, type Random } from "../random.js";
-import { type NestedArray, type Tensor, zeros } from "../tensor.js";
+import { defaultRandom } from "../random.js";
+import type { NestedArray, Tensor } from "../tensor.js";
 import { type LayerOptions, Module } from "./module.js";
 
 /** The sizes of a `Linear` layer. */
@@ -58,20 +58,4 @@ export class Embedding extends Module {
   forward(ids: NestedArray | Tensor): Tensor {
     return lookup(this.weight, ids);
   }
-}
-
-/** Zeroes each number with probability `p`, and scales up the rest to keep the mean. With `training: false`, it is off. */
-export function dropout(
-  x: Tensor,
-  p: number,
-  { training = true, random = defaultRandom() }: { training?: boolean; random?: Random } = {},
-): Tensor {
-  if (!(p >= 0 && p < 1)) throw new Error(`dropout: p must be from 0 up to 1, not ${p}`);
-  if (!training || p === 0) return x;
-  const mask = zeros(x.shape, { dtype: x.dtype });
-  const { data } = mask;
-  const scale = 1 / (1 - p);
-  // Rounding down in place of an `if`, which the processor would guess wrong half of the time.
-  for (let i = 0; i < data.length; i++) data[i] = scale * Math.floor(random.next() + 1 - p);
-  return mul(x, mask);
 }

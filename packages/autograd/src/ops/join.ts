@@ -1,5 +1,5 @@
 // Ops that cut tensors apart and join them together. Each is the other's derivative.
-import { allocate, copyRun, widest } from "../data.js";
+import { allocate, copyOf, copyRun, widest } from "../data.js";
 import { type Derivative, record } from "../graph.js";
 import { aroundAxis, resolveAxis, sameShape, showShape, sizeOf } from "../shape.js";
 import { Tensor, zeros } from "../tensor.js";
@@ -69,7 +69,7 @@ export function unstack(x: Tensor, axis: number = 0): Tensor[] {
   const size = outer * inner;
   const rows = at === 0 ? x : reshape(transpose(reshape(x, [outer, length, inner]), 0, 1), [length, ...shape]);
   return Array.from({ length }, (_, i) => {
-    const value = new Tensor(rows.data.slice(i * size, (i + 1) * size), shape);
+    const value = new Tensor(copyOf(rows.data.subarray(i * size, (i + 1) * size)), shape);
     return record("unstack", value, [rows], [(g) => ({ rows: Int32Array.of(i), values: unsqueeze(g, 0) })]);
   });
 }

@@ -9,7 +9,6 @@ import {
   Module,
   type Random,
   type Tensor,
-  unstack,
   zeros,
 } from "@backtag/autograd";
 import { BiLstm, Lstm } from "@backtag/lstm";
@@ -96,12 +95,12 @@ export class Network extends Module implements Scorer<NetworkIds> {
 
   forward(batch: NetworkIds, noise?: Noise): Tensor {
     const inputs = this.embed(batch, noise); // [inputs, inputSize]
-    if (!noise) return this.output.forward(this.lstm.forwardRows(inputs, batch.sentences).output.named("states"));
+    if (!noise) return this.output.forward(this.lstm.outputs(inputs, batch.sentences).named("states"));
 
     // Dropout makes every token different, so in training each needs a row of its own.
     const drop = (x: Tensor): Tensor => dropout(x, this.settings.dropout, { random: noise.random });
     const tokens = drop(lookup(inputs, batch.sentences.flat())); // [tokens, inputSize]
-    const { output } = this.lstm.forwardRows(tokens, endToEnd(batch.sentences.map(({ length }) => length)));
+    const output = this.lstm.outputs(tokens, endToEnd(batch.sentences.map(({ length }) => length)));
     return this.output.forward(drop(output.named("states")));
   }
 
@@ -121,7 +120,7 @@ export class Network extends Module implements Scorer<NetworkIds> {
       if (name !== "char" || !this.charLstm) return embedding.forward(ids.map(([id]) => id));
       // A spelling is summed up by the last state of each direction.
       const { table, sequences } = distinctRows(embedding, ids);
-      return concat(unstack(this.charLstm.forwardRows(table, sequences).finalHidden), 1);
+      return this.charLstm.summaries(table, sequences);
     });
     if (this.pretrained) {
       const vectors = lookup(this.pretrained.weight, batch.vectors);

@@ -26,8 +26,6 @@ export interface EpochReport {
 
 export interface Progress {
   history: EpochReport[];
-  /** How many parts each batch is cut into: the number of threads that the run began with. */
-  shards: number;
   /** Of what a checkpoint does not hold, and must be given again. */
   fingerprints: Record<string, number>;
 }
@@ -58,7 +56,7 @@ function fingerprintsOf({ train, dev }: Pick<Run, "train" | "dev">, model: Model
   return { "training set": fingerprint(train), "dev set": fingerprint(dev), "set of vectors": weightedSum };
 }
 
-export function beginRun(inputs: RunInputs, shards: number): Run {
+export function beginRun(inputs: RunInputs): Run {
   const outlined = outline(inputs.sentences, inputs);
   const data = split(inputs, outlined);
   const description = describe(outlined, data.train, inputs);
@@ -67,7 +65,7 @@ export function beginRun(inputs: RunInputs, shards: number): Run {
   return {
     ...data,
     learner: new Learner(model),
-    progress: { history: [], shards, fingerprints: fingerprintsOf(data, model) },
+    progress: { history: [], fingerprints: fingerprintsOf(data, model) },
   };
 }
 
@@ -80,7 +78,7 @@ export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
   return readFile("checkpoint", checkpoint, undefined, (stored) => {
     const { given } = inputs;
     const progress = stored.progress as Progress;
-    if (!Array.isArray(progress.history) || !(progress.shards >= 1)) throw new Error('its "progress" entry is damaged');
+    if (!Array.isArray(progress.history)) throw new Error('its "progress" entry is damaged');
     // How long to go on is the one thing that does not change the epochs already done.
     refuseChanges(
       stored.description.settings,

@@ -1,13 +1,13 @@
 // A batch's gradient, worked out in shards that may run on other threads. Each shard has its own random stream, and
 // the shards are added in a fixed order, so the result does not depend on which thread is quicker.
 import { mul, Random, Tensor } from "@backtag/autograd";
-import { accumulate, type FloatArray, isSparse } from "@backtag/autograd/internal";
+import { Arena, accumulate, copyOf, type FloatArray, isSparse } from "@backtag/autograd/internal";
 import type { Description } from "../model/description.js";
 import { Model } from "../model/model.js";
 import type { Noise } from "../model/scorer.js";
 import type { Sentence } from "../sentence.js";
 
-/** Another thread. `request` must bring the message to a `workerHandler()` there, and resolve to its `reply`. */
+/** Another thread. `request` must bring the message to a `workerHandler()` there, and resolve to its answer. */
 export interface TrainingWorker {
   request(message: unknown): Promise<unknown>;
 }
@@ -52,71 +52,84 @@ class Replica {
   }
 }
 
-/** Makes the function that answers a `TrainingWorker`'s messages on its own thread. `transfer` need not be copied. */
-export function workerHandler(): (message: unknown) => { reply: unknown; transfer: ArrayBuffer[] } {
+/** Makes the function that answers a `TrainingWorker`'s messages on its own thread. */
+export function workerHandler(): (message: unknown) => unknown {
   let replica: Replica;
+  const arena = new Arena();
+  // Gradients are left in shared memory, so that sending them copies nothing.
+  const outbox = new Arena(SharedArrayBuffer);
   return (received) => {
     const message = received as Message;
     if ("description" in message) {
       const weights = new Map([...message.weights].map(([name, { data, shape }]) => [name, new Tensor(data, shape)]));
       replica = new Replica(Model.withWeights(message.description, weights), message.sentences);
-      return { reply: null, transfer: [] };
+      return null;
     }
-    const loss = replica.backpropagate(message);
-    const gradients = replica.parameters.map((parameter): Parcel | null => {
-      const { gradient } = parameter;
-      parameter.grad = null;
-      if (!gradient) return null;
-      const { data, shape } = isSparse(gradient) ? gradient.values : gradient;
-      return { data, shape, rows: isSparse(gradient) ? gradient.rows : undefined };
-    });
-    const buffers = new Set(gradients.flatMap((parcel) => (parcel ? [parcel.data.buffer as ArrayBuffer] : [])));
-    return { reply: { loss, gradients } satisfies Reply, transfer: [...buffers] };
+    const loss = arena.reset().use(() => replica.backpropagate(message));
+    const gradients = outbox.reset().use(() => replica.parameters.map(takeGradient));
+    return { loss, gradients } satisfies Reply;
   };
 }
 
-/** Leaves the gradient of a batch's mean loss on the model's parameters, and returns the summed loss. */
-export type Backpropagate = (batch: number[], seed: string) => Promise<number>;
+function takeGradient(parameter: Tensor): Parcel | null {
+  const { gradient } = parameter;
+  parameter.grad = null;
+  if (!gradient) return null;
+  const { data, shape } = isSparse(gradient) ? gradient.values : gradient;
+  return { data: copyOf(data), shape, rows: isSparse(gradient) ? gradient.rows : undefined };
+}
 
+function addGradient(parameter: Tensor, parcel: Parcel | null): void {
+  if (!parcel) return;
+  const values = new Tensor(parcel.data, parcel.shape);
+  accumulate(parameter, parcel.rows ? { rows: parcel.rows, values } : values);
+}
+
+/** Puts the gradient of a batch's mean loss on the parameters, has `update` use it up, and returns the summed loss. */
+export type TrainingStep = (batch: number[], seed: string, update: () => void) => Promise<number>;
+
+/** Gives each worker the model and the training set. This thread takes a shard of each batch too. */
 export async function shareOut(
   model: Model,
   sentences: readonly Sentence[],
-  shardCount: number,
-  allWorkers: readonly TrainingWorker[],
-): Promise<Backpropagate> {
-  const workers = allWorkers.slice(0, shardCount - 1);
+  workers: readonly TrainingWorker[],
+): Promise<TrainingStep> {
+  const weights = workers.length > 0 ? moveToSharedMemory(model) : undefined;
+  const ready = Promise.all(
+    workers.map((worker) => worker.request({ description: model.description, weights, sentences })),
+  );
+  const own = new Replica(model, sentences);
+  const arena = new Arena();
+  await ready;
+
+  return async (batch, seed, update) => {
+    const count = Math.min(workers.length + 1, batch.length);
+    const [first, ...others] = Array.from({ length: count }, (_, shard) => ({
+      indices: batch.filter((_, i) => i % count === shard),
+      seed: `${seed} shard ${shard}`,
+      scale: 1 / batch.length,
+    }));
+    const requests = others.map((shard, i) => workers[i].request(shard) as Promise<Reply>);
+    const ownShard = async (): Promise<number> => arena.reset().use(() => own.backpropagate(first));
+    const [ownLoss, ...replies] = await Promise.all([ownShard(), ...requests]);
+    arena.use(() => {
+      for (const { gradients } of replies) {
+        for (const [i, parcel] of gradients.entries()) addGradient(own.parameters[i], parcel);
+      }
+      update();
+    });
+    return replies.reduce((loss, reply) => loss + reply.loss, ownLoss);
+  };
+}
+
+/** Every thread then sees each update, at no cost. */
+function moveToSharedMemory(model: Model): Map<string, Parcel> {
   const weights = new Map<string, Parcel>();
-  for (const [name, { storage, shape }] of workers.length > 0 ? model.namedParameters() : []) {
-    // In shared memory, every thread sees each update at no cost.
+  for (const [name, { storage, shape }] of model.namedParameters()) {
     const data = new Float32Array(new SharedArrayBuffer(storage.data.byteLength));
     data.set(storage.data);
     storage.data = data;
     weights.set(name, { data, shape });
   }
-  const ready = Promise.all(
-    workers.map((worker) => worker.request({ description: model.description, weights, sentences })),
-  );
-  const own = new Replica(model, sentences);
-  await ready;
-
-  return async (batch, seed) => {
-    const [first, ...others] = Array.from({ length: Math.min(shardCount, batch.length) }, (_, shard) => ({
-      indices: batch.filter((_, i) => i % shardCount === shard),
-      seed: `${seed} shard ${shard}`,
-      scale: 1 / batch.length,
-    }));
-    // A run that is resumed with fewer threads keeps its shards, and so its result.
-    if (workers.length === 0) return [first, ...others].reduce((loss, shard) => loss + own.backpropagate(shard), 0);
-
-    const requests = others.map((shard, i) => workers[i % workers.length].request(shard) as Promise<Reply>);
-    const [ownLoss, ...replies] = await Promise.all([(async () => own.backpropagate(first))(), ...requests]);
-    for (const { gradients } of replies) {
-      gradients.forEach((parcel, i) => {
-        if (!parcel) return;
-        const values = new Tensor(parcel.data, parcel.shape);
-        accumulate(own.parameters[i], parcel.rows ? { rows: parcel.rows, values } : values);
-      });
-    }
-    return replies.reduce((loss, reply) => loss + reply.loss, ownLoss);
-  };
+  return weights;
 }

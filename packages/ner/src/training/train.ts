@@ -10,7 +10,7 @@ import type { Vectors } from "../vectors.js";
 import { checkSentences, countTokens, dealBatches } from "./data.js";
 import { AVERAGES_IN_EPOCH } from "./learner.js";
 import { beginRun, type EpochReport, type Run, resumeRun, writeCheckpoint } from "./run.js";
-import { type Backpropagate, shareOut, type TrainingWorker } from "./shards.js";
+import { shareOut, type TrainingStep, type TrainingWorker } from "./shards.js";
 
 /** What a run is about to do. */
 export interface StartReport {
@@ -62,17 +62,17 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
     throw new InputError("train takes a list of sentences, such as parseCorpus(text).sentences");
   checkSentences("training", sentences, from?.model.description.columns ?? sentences[0]?.columns?.length ?? 0);
   const inputs = { sentences, dev, vectors, from: from?.model, given: checkSettings(rest) };
-  const run = resume ? resumeRun(inputs, resume) : beginRun(inputs, workers.length + 1);
+  const run = resume ? resumeRun(inputs, resume) : beginRun(inputs);
   const { learner } = run;
-  const { history, shards } = run.progress;
+  const { history } = run.progress;
   const { settings } = learner.model.description;
   onStart?.({ settings: { ...settings }, train: run.train, dev: run.dev, history: [...history] });
   if (!resume) await onCheckpoint?.(writeCheckpoint(run));
-  const backpropagate = await shareOut(learner.model, run.train, shards, workers);
+  const takeStep = await shareOut(learner.model, run.train, workers);
 
   while (!isFinished(history, settings)) {
     const epoch = history.length + 1;
-    const pass = await trainEpoch(run, backpropagate, { signal, onStep }).catch((error) => {
+    const pass = await trainEpoch(run, takeStep, { signal, onStep }).catch((error) => {
       throw error instanceof RangeError && /^(CRF|clipGradNorm)/.test(error.message) ? divergence(epoch) : error;
     });
     if (!pass) break;
@@ -106,7 +106,7 @@ function divergence(epoch: number): InputError {
 /** Each epoch and step draws from a stream of its own, so a resumed run needs no random state. Null if it was stopped. */
 async function trainEpoch(
   { train, learner, progress }: Run,
-  backpropagate: Backpropagate,
+  takeStep: TrainingStep,
   { signal, onStep }: TrainOptions,
 ): Promise<Pick<EpochReport, "loss" | "seconds" | "tokensPerSecond"> | null> {
   const done = progress.history.length;
@@ -120,8 +120,7 @@ async function trainEpoch(
   for (const [step, batch] of batches.entries()) {
     await breathe();
     if (signal?.aborted) return null;
-    total.loss += await backpropagate(batch, `${seed} epoch ${done} step ${step}`);
-    learner.step(done);
+    total.loss += await takeStep(batch, `${seed} epoch ${done} step ${step}`, () => learner.step(done));
     const stepsLeft = batches.length - step - 1;
     if (stepsLeft % averageEvery === 0)
       learner.average(averageEvery / batches.length, done + (step + 1) / batches.length);
