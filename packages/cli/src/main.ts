@@ -97,6 +97,18 @@ program
   .addOption(jsonFlag())
   .action(async (flags) => (await import("./commands/gradcheck.js")).run(flags));
 
+program
+  .command("explain")
+  .description("walk through a CRF's loss and gradients, or show why a model chose its tags")
+  .argument("[model]", "a trained model; without one, a worked example is explained")
+  .argument("[sentence]", "the text for that model to tag")
+  .option("--scores <file>", "explain your own numbers: JSON with tags, emissions, transitions and gold")
+  .addOption(
+    new Option("--graph <format>", "print the loss's autograd graph").choices(["dot", "mermaid"]).conflicts("json"),
+  )
+  .addOption(jsonFlag())
+  .action(async (model, sentence, flags) => (await import("./commands/explain.js")).run(model, sentence, flags));
+
 function fail(error: unknown): never {
   // A reader such as `head` has closed the pipe: it has all that it wants.
   if ((error as NodeJS.ErrnoException | undefined)?.code === "EPIPE") process.exit(0);

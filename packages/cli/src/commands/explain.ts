@@ -1,0 +1,46 @@
+import { toDot, toMermaid, withBackend } from "@backtag/autograd";
+import { InputError } from "@backtag/ner";
+import { readProblem } from "../explain/problem.js";
+import { describeReasons, findReasons } from "../explain/reasons.js";
+import { solve, walkthrough } from "../explain/walkthrough.js";
+import { checkColumns, loadModel } from "../models.js";
+import { print, printable } from "../output.js";
+
+interface ExplainFlags {
+  scores?: string;
+  graph?: "dot" | "mermaid";
+  json?: boolean;
+}
+
+/** `backtag explain [--scores FILE]` and `backtag explain MODEL SENTENCE` */
+export async function run(model: string | undefined, sentence: string | undefined, flags: ExplainFlags): Promise<void> {
+  if (model === undefined) return explainScores(flags);
+  if (flags.scores !== undefined || flags.graph) throw new InputError("--scores and --graph do not go with a model");
+  if (sentence === undefined) {
+    throw new InputError(`give a model and a sentence in quotes, or a scores file as --scores ${model}`);
+  }
+  const { tagger } = await loadModel(model);
+  checkColumns(tagger, 0, "a plain sentence has none");
+  const reasons = findReasons(tagger, sentence);
+  if (flags.json) printNumbers(reasons);
+  else printParts(describeReasons(reasons));
+}
+
+async function explainScores(flags: ExplainFlags): Promise<void> {
+  const problem = await readProblem(flags.scores);
+  if (flags.graph) {
+    // On the plain backend, every primitive is a node of its own.
+    const loss = withBackend("plain", () => problem.crf.loss(problem.emissions, [problem.gold]));
+    print(flags.graph === "dot" ? toDot(loss) : toMermaid(loss));
+  } else if (flags.json) printNumbers(solve(problem));
+  else printParts(walkthrough(problem));
+}
+
+/** JSON has no minus infinity, and would write null. */
+function printNumbers(result: object): void {
+  print(JSON.stringify(result, (_, value) => (value === -Infinity ? "-Infinity" : value)));
+}
+
+function printParts(parts: string[]): void {
+  print(printable(parts.join("\n\n")));
+}

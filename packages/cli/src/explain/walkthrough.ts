@@ -1,0 +1,193 @@
+// From scores to the loss and back to its gradients, in numbers and in words.
+import { grad, noGrad, slice, withBackend } from "@backtag/autograd";
+import { forwardAlgorithm } from "@backtag/crf/internal";
+import type { Problem } from "./problem.js";
+import { changes, grid, line, MOST_COLUMNS, show, table } from "./tables.js";
+
+const MOST_PATHS = 32;
+const BEST_PATHS = 8;
+const MOST_STEPS = 4;
+
+/** What `--json` prints. Tables are `[token][tag]` or `[from][to]`. */
+export interface Solution {
+  logZ: number;
+  goldScore: number;
+  loss: number;
+  goldProbability: number;
+  forward: number[][];
+  marginals: number[][];
+  best: { path: string[]; score: number };
+  gradients: { emissions: number[][]; transitions: number[][]; start: number[]; end: number[] };
+}
+
+export function solve({ crf, emissions, gold }: Problem): Solution {
+  const loss = crf.loss(emissions, [gold]);
+  const [ofEmissions, transitions, start, end] = grad(loss, [emissions, crf.transitions, crf.start, crf.end]);
+  return noGrad(() => {
+    const trellis = forwardAlgorithm(crf.chain(emissions));
+    const [{ path, score }] = crf.decode(emissions);
+    return {
+      logZ: trellis.total.item(),
+      goldScore: crf.score(emissions, [gold]).item(),
+      loss: loss.item(),
+      goldProbability: Math.min(1, Math.exp(-loss.item())),
+      forward: gold.map((_, t) => Array.from(trellis.table[t].data)),
+      marginals: crf.marginals(emissions).toArray<number[][][]>()[0],
+      best: { path: path.map((tag) => crf.tags[tag]), score },
+      gradients: {
+        emissions: ofEmissions.toArray<number[][][]>()[0],
+        transitions: transitions.toArray<number[][]>(),
+        start: start.toArray<number[]>(),
+        end: end.toArray<number[]>(),
+      },
+    };
+  });
+}
+
+/** The whole explanation, a paragraph or a table at a time. */
+export function walkthrough(problem: Problem): string[] {
+  if (problem.gold.length === 0) return ["The sentence is empty. Its one path scores 0, so log Z and the loss are 0."];
+  const solution = solve(problem);
+  const sections = [scores, paths, forward, loss, backward, transitionCounts, bestPath];
+  return noGrad(() =>
+    sections.flatMap((section, i) => {
+      const [title, ...parts] = section(problem, solution);
+      return [`${i + 1}. ${title}`, ...parts];
+    }),
+  );
+}
+
+function scores({ crf, emissions, words }: Problem): string[] {
+  const { tags } = crf;
+  const { transitions, start, end } = crf.chain(emissions); // with the scheme's rules
+  const edges = [start, end].map(({ data }) => Array.from(data));
+  const edgeParts = [
+    "Start and end scores say how well a tag begins or ends a sentence.",
+    grid("tag", ["start", "end"], tags, edges),
+  ];
+  return [
+    "The scores",
+    "An emission says how well a tag fits a word. It is a raw score, not a probability.",
+    grid("word \\ tag", words, tags, emissions.toArray<number[][][]>()[0]),
+    `A transition says how well one tag follows another.${transitions.data.includes(-Infinity) ? " -inf forbids the move." : ""}`,
+    grid("from \\ to", tags, tags, transitions.toArray<number[][]>()),
+    ...(edges.flat().some((score) => score !== 0) ? edgeParts : []),
+  ];
+}
+
+function paths(
+  { crf, emissions, gold, words }: Problem,
+  { logZ, goldScore, goldProbability, best }: Solution,
+): string[] {
+  const { tags } = crf;
+  const count = tags.length ** gold.length;
+  const isFew = count <= MOST_PATHS;
+  const listed = isFew ? crf.enumerate(emissions)[0].paths : crf.nBest(emissions, undefined, { n: BEST_PATHS })[0];
+  const isGold = (path: number[]): boolean => path.every((tag, t) => tag === gold[t]);
+  if (!listed.some(({ path }) => isGold(path)))
+    listed.push({ path: gold, score: goldScore, probability: goldProbability });
+  const isLong = gold.length > MOST_COLUMNS;
+  const spell = (names: string[]): string => (isLong ? changes(names, best.path, words) : line(names));
+  const rows = listed.map(({ path, score, probability }) => [
+    spell(path.map((tag) => tags[tag])),
+    score.toFixed(6),
+    probability.toFixed(6),
+    isGold(path) ? "gold" : "",
+  ]);
+  const size = `${tags.length}^${gold.length}${count < 1e15 ? ` = ${count.toLocaleString("en")}` : ""}`;
+  return [
+    "The paths",
+    `A path picks one tag for each word, and its score is the sum of the scores that it uses.
+There are ${size} paths. ${isFew ? "Here is every legal one." : "Here are the best ones, and the gold one."}`,
+    table([[isLong ? "changes to the best path" : "path", "score", "probability", ""], ...rows]),
+    `Z is the sum of exp(score) over all paths, and a path's probability is exp(score) / Z.
+Here log Z = ${show(logZ)}.`,
+  ];
+}
+
+function forward({ crf, emissions, words }: Problem, { forward: previous, logZ }: Solution): string[] {
+  const { tags } = crf;
+  // The plain backend keeps each step's table of scores.
+  const opening = slice(emissions, 1, 0, Math.min(words.length, MOST_STEPS + 1));
+  const { scoreTables } = withBackend("plain", () => forwardAlgorithm(crf.chain(opening)));
+  const [obs] = opening.toArray<number[][][]>();
+  const origins = tags.slice(0, MOST_COLUMNS).map((from) => `scores from ${from}`);
+  const steps = scoreTables.flatMap((scores, step) => [
+    `At "${words[step + 1]}":`,
+    grid("to", ["previous", "obs", ...origins, "new previous"], tags, [
+      previous[step],
+      obs[step + 1],
+      ...scores.toArray<number[][][]>()[0].slice(0, origins.length),
+      previous[step + 1],
+    ]),
+  ]);
+  const left = words.length - 1 - scoreTables.length;
+  return [
+    "The forward algorithm",
+    `It finds log Z without listing the paths. previous[j] is the log of the summed exp(score)
+of all the paths so far that end in tag j. At "${words[0]}" it is the start scores plus the emissions.
+At each later word, with obs for that word's emissions:`,
+    `    scores[i][j]    = previous[i] + obs[j] + transitions[i][j]
+    new previous[j] = logsumexp of column j of scores`,
+    ...steps,
+    `${left > 0 ? `And so on, for ${left} more. ` : ""}After the last word:`,
+    grid("tag", ["previous", "end"], tags, [previous[words.length - 1], Array.from(crf.chain(opening).end.data)]),
+    `    log Z = logsumexp(previous + end) = ${show(logZ)}`,
+  ];
+}
+
+function loss(_: Problem, { logZ, goldScore, loss: value, goldProbability }: Solution): string[] {
+  return [
+    "The loss",
+    "The loss is -log of the gold path's probability, so lowering it raises that path's share of Z.",
+    `    loss    = log Z - gold score = ${show(logZ)} - ${show(goldScore).replace(/^-.*/, "($&)")} = ${show(value)}
+    P(gold) = exp(-loss) = ${Number(goldProbability.toPrecision(6))}`,
+  ];
+}
+
+function backward({ crf: { tags }, words, gold }: Problem, { marginals, gradients }: Solution): string[] {
+  const withGold = words.map((word, t) => `${word} (gold ${tags[gold[t]]})`);
+  return [
+    "The gradient of the emissions",
+    `Going backward, each logsumexp shares out its gradient as a softmax. What reaches an emission
+from log Z is its marginal: the probability that this word has this tag, over all paths.`,
+    grid("marginal", words, tags, marginals),
+    `The gold score takes 1 from each emission on the gold path, so gradient = marginal - gold.
+A training step raises the scores whose gradient is negative, and lowers the others.`,
+    grid("gradient", withGold, tags, gradients.emissions),
+  ];
+}
+
+function transitionCounts({ crf: { tags }, gold }: Problem, { gradients }: Solution): string[] {
+  const counts = tags.map(() => tags.map(() => 0));
+  for (let t = 1; t < gold.length; t++) counts[gold[t - 1]][gold[t]]++;
+  const moves = gradients.transitions.flatMap((row, from) =>
+    row.map((gradient, to) => ({ name: `${tags[from]} -> ${tags[to]}`, gradient, count: counts[from][to] })),
+  );
+  // Many moves do not fit, so those that matter most come first.
+  if (tags.length > 3) moves.sort((a, b) => Math.abs(b.gradient) - Math.abs(a.gradient));
+  const rows = moves.map(({ gradient, count }) => [gradient + count, count, gradient]);
+  return [
+    "The gradient of the transitions",
+    `The same holds for a move: its gradient is how often the model expects it, minus how often
+the gold path makes it. The start and end scores get the gradients of the first and the last word.`,
+    grid(
+      "move",
+      moves.map(({ name }) => name),
+      ["expected", "in gold", "gradient"],
+      rows,
+    ),
+  ];
+}
+
+function bestPath({ crf: { tags }, gold }: Problem, { best, logZ }: Solution): string[] {
+  const wrong = best.path.filter((tag, t) => tag !== tags[gold[t]]).length;
+  return [
+    "The best path",
+    "With max in place of logsumexp, the forward algorithm is Viterbi's, and finds the best path.",
+    `    ${line(best.path)}    score ${show(best.score)}, probability ${show(Math.exp(best.score - logZ))}`,
+    wrong === 0
+      ? "It is the gold path."
+      : `It is not yet the gold path: they differ at ${wrong} of the ${gold.length} words.`,
+  ];
+}
