@@ -4,6 +4,8 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import asc from "assemblyscript/asc";
 import { build } from "esbuild";
 
@@ -24,8 +26,8 @@ async function buildKernels() {
 
 function buildDeclarations() {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-b"], { stdio: "inherit" });
-  for (const name of LIBRARIES) {
-    for (const file of readdirSync(join("build", name), { recursive: true })) {
+  for (const name of [...LIBRARIES, "cli"]) {
+    for (const file of name === "cli" ? ["workers.d.ts"] : readdirSync(join("build", name), { recursive: true })) {
       if (!file.endsWith(".d.ts")) continue;
       const target = join("dist/types", name, file);
       // The workspaces are private, so an installed package can reach them only by relative paths.
@@ -51,18 +53,46 @@ async function buildLibraries() {
   });
 }
 
+const FOR_NODE = { outdir: "dist", bundle: true, platform: "node", target: "node20" };
+
+/** Commander loads child_process for a feature that we do not use, and that would slow every start. */
+const withoutChildProcess = {
+  name: "without-child-process",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ importer, path }) =>
+      /node_modules.commander/.test(importer) ? { path, namespace: "unused" } : undefined,
+    );
+    bundler.onLoad({ filter: /^/, namespace: "unused" }, () => ({ contents: "" }));
+  },
+};
+
+/** The command is one function, which packages/cli/src/launch.ts calls. Each of its modules runs at its first import. */
 async function buildCommand() {
   await build({
-    entryPoints: { backtag: "packages/cli/src/main.ts", "command/thread": "packages/cli/src/thread.ts" },
-    outdir: "dist",
-    chunkNames: "command/[name]-[hash]",
-    bundle: true,
-    splitting: true,
+    ...FOR_NODE,
+    entryPoints: { command: "packages/cli/src/main.ts" },
+    outExtension: { ".js": ".script" },
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "commandUrl" },
+    banner: { js: '(function (require, commandUrl) { "use strict";' },
+    footer: { js: "})" },
+    plugins: [withoutChildProcess],
+  });
+  // V8 compiles a function at its first call, unless it is told otherwise.
+  setFlagsFromString("--no-lazy");
+  const script = new Script(readFileSync("dist/command.script", "utf8"), { filename: "command.script" });
+  setFlagsFromString("--lazy");
+  writeFileSync(
+    `dist/command-${process.version}-${process.platform}-${process.arch}.bytecode`,
+    script.createCachedData(),
+  );
+
+  const entryPoints = Object.entries({ backtag: "launch", thread: "thread", workers: "workers" });
+  await build({
+    ...FOR_NODE,
+    entryPoints: entryPoints.map(([out, name]) => ({ out, in: `packages/cli/src/${name}.ts` })),
     format: "esm",
-    platform: "node",
-    target: "node20",
-    // Bundled CommonJS dependencies call require() for Node's own modules.
-    banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
   });
   chmodSync("dist/backtag.js", 0o755);
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // The `backtag` command. This file only declares flags: each command's code is loaded when it runs.
 import { Command, Option } from "commander";
 import manifest from "../../../package.json" with { type: "json" };

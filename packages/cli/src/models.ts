@@ -1,4 +1,5 @@
 // Opening a model file.
+import { readFileSync, statSync } from "node:fs";
 import { Tagger } from "@backtag/ner";
 import { nameOf, readBytes } from "./files.js";
 import { warn } from "./output.js";
@@ -10,7 +11,9 @@ export interface LoadedModel {
 }
 
 export async function loadModel(path: string): Promise<LoadedModel> {
-  const bytes = await readBytes(path);
+  // One read is much quicker than a stream, which is left for pipes and gzip.
+  const isPlain = path !== "-" && !path.endsWith(".gz") && statSync(path).isFile();
+  const bytes = isPlain ? readFileSync(path) : await readBytes(path);
   return { tagger: Tagger.load(bytes, { file: nameOf(path) }), bytes };
 }
 

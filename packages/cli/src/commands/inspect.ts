@@ -2,13 +2,15 @@ import { countTypes, reviewCorpus } from "@backtag/ner/internal";
 import { readBytes, readCorpus } from "../files.js";
 import type { CorpusFlags } from "../flags.js";
 import { formatTable, print, printJson, warn } from "../output.js";
+import { inspectModel, isModel } from "./inspect-model.js";
 
 type InspectFlags = CorpusFlags & { dev?: string; json?: boolean };
 
 /** `backtag inspect FILE` */
 export async function run(path: string, flags: InspectFlags): Promise<void> {
   const bytes = await readBytes(path);
-  await inspectCorpus(path, bytes, flags);
+  if (isModel(bytes)) inspectModel(path, bytes, flags);
+  else await inspectCorpus(path, bytes, flags);
 }
 
 async function inspectCorpus(path: string, bytes: Uint8Array, flags: InspectFlags): Promise<void> {

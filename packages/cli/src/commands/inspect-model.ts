@@ -1,0 +1,47 @@
+import { Tagger } from "@backtag/ner";
+import { nameOf } from "../files.js";
+import { formatTable, print, printJson } from "../output.js";
+
+const FEATURES_OF_TAG = 5;
+const TRANSITIONS = 10;
+
+/** A safetensors file opens with its header's size in 8 bytes, of which the last 5 or so are 0, and then JSON. */
+export function isModel(bytes: Uint8Array): boolean {
+  return bytes[8] === "{".charCodeAt(0) && bytes.subarray(4, 8).every((byte) => byte === 0);
+}
+
+/** `backtag inspect MODEL` */
+export function inspectModel(path: string, bytes: Uint8Array, { json }: { json?: boolean }): void {
+  const tagger = Tagger.load(bytes, { file: nameOf(path) });
+  const { settings, types, model } = tagger;
+  const { vocabularies, columns, vectorSize, splitting } = model.description;
+  const sizes = {
+    bytes: bytes.length,
+    weights: model.parameters().reduce((total, { data }) => total + data.length, 0),
+    columns,
+    vectorSize,
+  };
+  const entries = Object.entries(vocabularies).map(([name, list]) => [name, list.length] as const);
+  const { features } = tagger.strongest(FEATURES_OF_TAG);
+  const { transitions } = tagger.strongest(TRANSITIONS);
+  if (json) {
+    const counts = { ...sizes, vocabularies: Object.fromEntries(entries) };
+    printJson({ ...settings, types, unit: splitting.unit, sizes: counts, strongest: { features, transitions } });
+    return;
+  }
+  const section = (title: string, rows: (readonly unknown[])[]): void => {
+    if (rows.length > 0) print(`\n${title}\n${formatTable(rows.map(([name, value]) => [`  ${name}`, String(value)]))}`);
+  };
+  print(formatTable([[`A ${settings.model} model that reads ${splitting.unit} and finds ${types.join(", ")}.`]]));
+  section("Sizes", Object.entries(sizes));
+  section("Vocabularies", entries);
+  section("Settings", Object.entries(settings));
+  section(
+    "Strongest features",
+    features.map(({ tag, feature, weight }) => [`${tag}  ${feature}`, weight.toFixed(2)]),
+  );
+  section(
+    "Strongest transitions",
+    transitions.map(({ from, to, weight }) => [`${from} → ${to}`, weight.toFixed(2)]),
+  );
+}
