@@ -1,0 +1,74 @@
+"""Loads a backtag `lample` model into PyTorch, from the model file alone.
+
+  load_in_pytorch.py MODEL SENTENCES.json     prints the emissions of a list of token lists, as JSON
+
+`Lample(path)` is an ordinary module, to train further or to copy from.
+"""
+import json, re, sys
+
+import torch
+from safetensors import safe_open
+from torch import nn
+from torch.nn.utils.rnn import pack_sequence
+
+END_LENGTH = 32  # of a very long token, the character LSTM reads this many characters from each end
+
+
+class Crf(nn.Module):
+    """The CRF's scores: transitions[from][to], start and end. backtag adds the BIOES rules when it decodes."""
+
+    def __init__(self, tags):
+        super().__init__()
+        self.transitions = nn.Parameter(torch.zeros(tags, tags))
+        self.start, self.end = nn.Parameter(torch.zeros(tags)), nn.Parameter(torch.zeros(tags))
+
+
+class Lample(nn.Module):
+    def __init__(self, path):
+        super().__init__()
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata()
+            weights = {name.removeprefix("network."): file.get_tensor(name) for name in file.keys()}
+        if json.loads(metadata["settings"])["model"] != "lample":
+            raise SystemExit(f"{path}: this is not a lample model")
+        self.tags = ["O"] + [f"{prefix}-{kind}" for kind in json.loads(metadata["types"]) for prefix in "BIES"]
+        # Row 0 of each table is the unknown entry, and is not listed.
+        self.ids = {name: {entry: row for row, entry in enumerate(entries, 1)}
+                    for name, entries in json.loads(metadata["vocabularies"]).items()}
+
+        def embedding(name):
+            return nn.Embedding(*weights[f"{name}.weight"].shape) if name in self.ids else None
+
+        def bilstm(name):
+            gates, inputs = weights[f"{name}.weight_ih_l0"].shape
+            layers = sum(bool(re.fullmatch(rf"{name}\.weight_ih_l\d+", key)) for key in weights)
+            return nn.LSTM(inputs, gates // 4, layers, bidirectional=True)
+
+        self.word, self.char, self.vectors = embedding("word"), embedding("char"), embedding("vectors")
+        self.char_lstm = bilstm("char_lstm") if self.char else None
+        self.lstm = bilstm("lstm")
+        self.output = nn.Linear(2 * self.lstm.hidden_size, len(self.tags))
+        self.crf = Crf(len(self.tags))
+        self.load_state_dict(weights)  # strict: every name and shape must fit
+
+    def rows(self, table, keys):
+        return torch.tensor([self.ids[table].get(key, 0) for key in keys])
+
+    def forward(self, tokens):
+        """The emissions of one sentence: [tokens, tags]."""
+        x = self.word(self.rows("word", [re.sub("[0-9]", "0", token.lower()) for token in tokens]))
+        if self.vectors:  # frozen; the word embedding is a trained correction to them
+            known = self.ids["vectors"]
+            x = x + self.vectors(self.rows("vectors", [token if token in known else token.lower() for token in tokens]))
+        if self.char:
+            ends = [t if len(t) <= 2 * END_LENGTH else t[:END_LENGTH] + t[-END_LENGTH:] for t in tokens]
+            spellings = pack_sequence([self.char(self.rows("char", token)) for token in ends], enforce_sorted=False)
+            _, (last, _) = self.char_lstm(spellings)
+            x = torch.cat([x, last[0], last[1]], 1)
+        return self.output(self.lstm(x)[0])
+
+
+if __name__ == "__main__":
+    model = Lample(sys.argv[1])
+    with open(sys.argv[2], encoding="utf-8") as file, torch.inference_mode():
+        print(json.dumps([model(tokens).tolist() for tokens in json.load(file)]))
