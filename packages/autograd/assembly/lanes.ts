@@ -15,13 +15,13 @@ export function storeLanes(at: usize, lanes: v128, count: i32): void {
 // V8 rebuilds a vector literal with three instructions at each use, whereas a load is one.
 const CONSTANTS = memory.data<f32>([
   1, 2, -1.442695041, -60, 60, 12583039, 1e-15,
-  // 2^f = Σ (f·ln 2)ⁿ / n!, from n = 1
-  0.6931471806, 0.2402265070, 0.05550410866, 0.009618129108, 0.001333355815, 0.0001540353039,
+  // The coefficients of f to f⁵ in the polynomial that is closest to 2^f − 1 from −0.5 to 0.5.
+  0.6931469776, 0.2402224208, 0.05550733754, 0.00967151287, 0.001326472389,
 ]);
 
 @inline function constant(index: usize): v128 { return v128.load32_splat(CONSTANTS + 4 * index); }
 @inline export function one(): v128 { return constant(0); }
-@inline function multiplyAdd(a: v128, b: v128, c: v128): v128 { return f32x4.add(f32x4.mul(a, b), c); }
+@inline export function multiplyAdd(a: v128, b: v128, c: v128): v128 { return f32x4.add(f32x4.mul(a, b), c); }
 
 /** Zero in place of numbers so small that their squares would be subnormal, which some processors are very slow at. */
 @inline
@@ -36,12 +36,12 @@ export function sigmoid(x: v128): v128 {
   // Adding 1.5·2²³ + 127 rounds to a whole number, and leaves that number's float exponent in the low bits.
   const rounded = f32x4.add(power, constant(5));
   const fraction = f32x4.sub(power, f32x4.sub(rounded, constant(5)));
-  let series = multiplyAdd(constant(12), fraction, constant(11));
-  series = multiplyAdd(series, fraction, constant(10));
-  series = multiplyAdd(series, fraction, constant(9));
-  series = multiplyAdd(series, fraction, constant(8));
-  series = multiplyAdd(series, fraction, constant(7));
-  series = multiplyAdd(series, fraction, one());
+  // In pairs, because Horner's rule would make each step wait for the last.
+  const square = f32x4.mul(fraction, fraction);
+  const low = multiplyAdd(constant(7), fraction, one());
+  const middle = multiplyAdd(constant(9), fraction, constant(8));
+  const high = multiplyAdd(constant(11), fraction, constant(10));
+  const series = multiplyAdd(multiplyAdd(high, square, middle), square, low);
   return f32x4.div(one(), multiplyAdd(series, i32x4.shl(rounded, 23), one()));
 }
 

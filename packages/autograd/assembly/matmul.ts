@@ -47,7 +47,7 @@ export function pack(source: usize, rowStride: usize, columnStride: usize, rows:
 }
 
 @inline
-function storeRow(to: usize, low: v128, high: v128, columns: i32, accumulate: bool): void {
+export function storeRow(to: usize, low: v128, high: v128, columns: i32, accumulate: bool): void {
   if (accumulate) {
     low = f32x4.add(low, v128.load(to));
     high = f32x4.add(high, v128.load(to, 16));

@@ -1,5 +1,5 @@
 // The fused twin of plain.ts. It does the same sums, but all sequences at once and as few large matrix products.
-import { reshape, type Tensor } from "@backtag/autograd";
+import { reshape, type Tensor, transpose } from "@backtag/autograd";
 import { type Block, type FastResult, openScratch, type Scratch, widest } from "@backtag/autograd/internal";
 import type { CellWeights } from "./cell.js";
 import type { Schedule } from "./schedule.js";
@@ -102,9 +102,11 @@ function fastLstmBackward(job: Job, saved: Saved, g: Tensor): Tensor[] {
   // Every step used the same weights, so one product adds up the gradients of all steps. Step 0 had no state.
   const afterFirstStep = (block: Block): Block => block.slice(endings.length, tokens - endings.length);
   const product = (left: Block, right: Block): Tensor => scratch.take(scratch.multiply(left, scratch.pack(right)));
+  const table = scratch.put(job.table);
   return [
     product(dProjected, scratch.put(inputWeight)),
-    product(dProjected.transposed(), scratch.put(job.table)),
+    // Zeros are skipped only on the left.
+    table.isSparse ? transpose(product(table.transposed(), dProjected)) : product(dProjected.transposed(), table),
     product(afterFirstStep(gates).transposed(), afterFirstStep(hiddenBefore)),
     sumOfRows(scratch, dProjected),
   ];

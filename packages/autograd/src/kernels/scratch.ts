@@ -6,10 +6,14 @@ import { Kernels } from "./twins.js";
 
 /** Blocks begin on a cache line, which also leaves room for a vector load that runs past a block's end. */
 const ALIGNMENT = 16;
+const WIDEST_TILE = 24;
 const WASM_PAGE_BYTES = 65536;
 
 /** A matrix in scratch memory. */
 export class Block {
+  /** Whether enough of it is zeros that a product should skip them. This changes only the speed. */
+  isSparse = false;
+
   constructor(
     readonly at: number,
     readonly rows: number,
@@ -29,7 +33,9 @@ export class Block {
   }
 
   transposed(): Block {
-    return new Block(this.at, this.columns, this.rows, this.columnStride, this.rowStride);
+    const block = new Block(this.at, this.columns, this.rows, this.columnStride, this.rowStride);
+    block.isSparse = this.isSparse;
+    return block;
   }
 }
 
@@ -81,6 +87,7 @@ export class Scratch {
   put({ data, shape }: Tensor): Block {
     const block = shape.length === 2 ? this.reserve(shape[0], shape[1]) : this.reserve(1, data.length);
     this.heap.set(data, block.at);
+    block.isSparse = this.simd !== null && looksSparse(data);
     return block;
   }
 
@@ -100,7 +107,7 @@ export class Scratch {
   }
 
   pack({ at, rows, columns, rowStride, columnStride }: Block): Packed {
-    const packedAt = this.reserve(rows, Math.ceil(columns / 8) * 8).at;
+    const packedAt = this.reserve(rows, Math.ceil(columns / WIDEST_TILE) * WIDEST_TILE).at;
     this.kernels.pack(at, rowStride, columnStride, rows, columns, packedAt);
     return { packedAt, columns };
   }
@@ -110,7 +117,9 @@ export class Scratch {
     const { at, rows, columns: inner, rowStride, columnStride } = left;
     if (inner === 0) return sum ?? this.zeros(rows, columns);
     const result = sum ?? this.reserve(rows, columns);
-    this.kernels.multiply(at, rowStride, columnStride, packedAt, result.at, rows, inner, columns, sum !== undefined);
+    // A narrow result would not repay the search for zeros.
+    const kernel = left.isSparse && columns > 2 * WIDEST_TILE ? "multiplySparse" : "multiply";
+    this.kernels[kernel](at, rowStride, columnStride, packedAt, result.at, rows, inner, columns, sum !== undefined);
     return result;
   }
 
@@ -125,6 +134,15 @@ export class Scratch {
       this.kernels = new Kernels(larger);
     }
   }
+}
+
+/** Whether a third of a large array is zeros, going by a sample. */
+function looksSparse(data: FloatArray): boolean {
+  const SAMPLE = 256;
+  if (data.length < 4 * SAMPLE) return false;
+  let zeros = 0;
+  for (let i = 0; i < SAMPLE; i++) if (data[i] === 0) zeros++;
+  return 3 * zeros > SAMPLE;
 }
 
 const scratches: Partial<Record<Dtype | "simd", Scratch>> = {};

@@ -1,5 +1,5 @@
-import { allocate } from "../data.js";
 import { record } from "../graph.js";
+import { openScratch } from "../kernels/scratch.js";
 import { defaultRandom, type Random } from "../random.js";
 import { Tensor } from "../tensor.js";
 
@@ -15,20 +15,8 @@ export function dropout(
 
 /** Which numbers are dropped follows from the seed alone, so no mask is stored: the gradient gets the same treatment. */
 function drop(x: Tensor, p: number, seed: number): Tensor {
-  const source = x.data;
-  const data = allocate(x.dtype, x.size);
-  const [scale, threshold] = [1 / (1 - p), Math.floor(p * 2 ** 30)];
-  for (let i = 0; i < data.length; i++) {
-    // The sign bit in place of an `if`, which the processor would guess wrong half of the time.
-    const kept = (threshold - 1 - (scramble((seed + i) | 0) >>> 2)) >>> 31;
-    data[i] = source[i] * scale * kept;
-  }
-  return record("dropout", new Tensor(data, x.shape), [x], [(g) => drop(g, p, seed)]);
-}
-
-/** Turns neighbouring numbers into unrelated ones, by the last step of MurmurHash3. */
-function scramble(value: number): number {
-  const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
-  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-  return twice ^ (twice >>> 16);
+  const scratch = openScratch(x.dtype);
+  const block = scratch.put(x);
+  scratch.kernels.drop(block.at, x.size, seed, Math.floor(p * 2 ** 30), 1 / (1 - p));
+  return record("dropout", new Tensor(scratch.take(block), x.shape), [x], [(g) => drop(g, p, seed)]);
 }
