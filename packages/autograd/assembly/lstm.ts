@@ -7,6 +7,10 @@ import { flush, one, sigmoid, storeLanes, tanh } from "./lanes";
 @inline function sigmoidSlope(y: v128): v128 { return f32x4.mul(y, f32x4.sub(one(), y)); }
 @inline function tanhSlope(y: v128): v128 { return f32x4.sub(one(), f32x4.mul(y, y)); }
 
+export function copy(target: usize, source: usize, size: i32): void {
+  for (let j = 0; j < size; j += 4) put(target, j, at(source, j), size - j);
+}
+
 export function addTo(target: usize, source: usize, size: i32): void {
   for (let j = 0; j < size; j += 4) put(target, j, f32x4.add(at(target, j), at(source, j)), size - j);
 }

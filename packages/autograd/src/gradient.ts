@@ -56,7 +56,7 @@ export class GradientSum {
   total(): Gradient {
     if (this.sparse.length === 0) return this.dense as Tensor;
     const joined = joinRows(this.sparse);
-    if (this.owner.sparse && !this.dense) return mergeRepeats(joined);
+    if (this.owner.sparse && !this.dense) return mergeRepeats(joined, this.owner.shape[0]);
     const spread = densify(joined, this.owner.shape);
     return this.dense ? add(this.dense, spread) : spread;
   }
@@ -72,20 +72,24 @@ function joinRows(shares: SparseRows[]): SparseRows {
 }
 
 /** Lists each row once, as an optimiser needs. */
-function mergeRepeats(gradient: SparseRows): SparseRows {
-  const { distinct, places } = distinctRows(gradient.rows);
+function mergeRepeats(gradient: SparseRows, rowCount: number): SparseRows {
+  const { distinct, places } = distinctRows(gradient.rows, rowCount);
   if (distinct.length === places.length) return gradient;
   return { rows: distinct, values: moveRows(gradient.values, { to: places }, distinct.length) };
 }
 
+/** For each row, 1 + its place in the list that is being made, or 0. A Map would take several times as long. */
+let placeOf = new Int32Array(0);
+
 /** Each row once, in order of first use, and the place that every entry of `rows` has in that list. */
-export function distinctRows(rows: Int32Array): { distinct: Int32Array; places: Int32Array } {
-  const placeOf = new Map<number, number>();
+export function distinctRows(rows: Int32Array, rowCount: number): { distinct: Int32Array; places: Int32Array } {
+  if (placeOf.length < rowCount) placeOf = new Int32Array(rowCount);
+  const distinct: number[] = [];
   const places = new Int32Array(rows.length);
   for (let i = 0; i < rows.length; i++) {
-    const place = placeOf.get(rows[i]) ?? placeOf.size;
-    if (place === placeOf.size) placeOf.set(rows[i], place);
-    places[i] = place;
+    placeOf[rows[i]] ||= distinct.push(rows[i]);
+    places[i] = placeOf[rows[i]] - 1;
   }
-  return { distinct: new Int32Array([...placeOf.keys()]), places };
+  for (const row of distinct) placeOf[row] = 0;
+  return { distinct: new Int32Array(distinct), places };
 }

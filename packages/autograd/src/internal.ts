@@ -2,7 +2,7 @@
 export { accumulate } from "./backward.js";
 export { Arena, copyOf, type FloatArray, widest } from "./data.js";
 export { type FastResult, fused } from "./fused.js";
-export { type Gradient, isSparse } from "./gradient.js";
+export { distinctRows, type Gradient, isSparse } from "./gradient.js";
 export { isRecorded } from "./graph.js";
 export { currentBackend } from "./kernels/backend.js";
 export { type Block, openScratch, type Scratch } from "./kernels/scratch.js";

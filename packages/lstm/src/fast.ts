@@ -43,16 +43,16 @@ export function fastLstm(job: Job, recorded: boolean): FastResult {
 
   steps.forEach(({ first, live }, time) => {
     const [before, now] = recorded ? [steps[Math.max(time - 1, 0)].first, first] : [0, 0];
-    for (let i = 0; i < live; i++) scratch.copyRows(projected, inputRows[first + i], gates, now + i);
+    for (let i = 0; i < live; i++) scratch.copyRow(projected, inputRows[first + i], gates, now + i);
     if (time > 0) scratch.multiply(hidden.slice(0, live), recurrent, gates.slice(now, live));
     for (let i = 0; i < live; i++) {
       const cellBefore = time > 0 ? cells.row(before + i) : blank.at;
       kernels.lstmStep(gates.row(now + i), cellBefore, cells.row(now + i), hidden.row(i), size);
-      scratch.copyRows(hidden, i, result, outputRows[first + i]);
+      scratch.copyRow(hidden, i, result, outputRows[first + i]);
     }
   });
   endings.forEach(({ sequence, slot }, i) => {
-    scratch.copyRows(cells, recorded ? slot : i, result, tokens + sequence);
+    scratch.copyRow(cells, recorded ? slot : i, result, tokens + sequence);
   });
 
   const value = scratch.take(result);
@@ -82,20 +82,20 @@ function fastLstmBackward(job: Job, saved: Saved, g: Tensor): Tensor[] {
   const { kernels } = scratch;
 
   endings.forEach(({ sequence }, i) => {
-    scratch.copyRows(dResult, tokens + sequence, dCell, i);
+    scratch.copyRow(dResult, tokens + sequence, dCell, i);
   });
   for (let time = steps.length - 1; time >= 0; time--) {
     const { first, live } = steps[time];
     const [before, after] = [steps[Math.max(time - 1, 0)].first, steps.at(time + 1)];
     // A hidden state was used twice: as an output, and by the gates of the next step.
-    for (let i = 0; i < live; i++) scratch.copyRows(dResult, outputRows[first + i], dHidden, i);
+    for (let i = 0; i < live; i++) scratch.copyRow(dResult, outputRows[first + i], dHidden, i);
     if (after) scratch.multiply(gates.slice(after.first, after.live), recurrent, dHidden.slice(0, after.live));
     for (let i = 0; i < live; i++) {
       const slot = first + i;
       const cellBefore = time > 0 ? cells.row(before + i) : blank.at;
       kernels.lstmStepBackward(gates.row(slot), cellBefore, cells.row(slot), dHidden.row(i), dCell.row(i), size);
       kernels.addTo(dProjected.row(inputRows[slot]), gates.row(slot), 4 * size);
-      if (time > 0) scratch.copyRows(result, outputRows[before + i], hiddenBefore, slot);
+      if (time > 0) scratch.copyRow(result, outputRows[before + i], hiddenBefore, slot);
     }
   }
 

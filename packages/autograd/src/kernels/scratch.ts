@@ -46,26 +46,21 @@ export interface Packed {
 }
 
 export class Scratch {
-  /** Growing replaces this array, so read it afresh after each `reserve`. */
-  heap: FloatArray;
-  kernels: Kernels;
+  /** Growing replaces these two, so read them afresh after each `reserve`. */
+  heap!: FloatArray;
+  kernels!: Kernels;
   private used = 0;
 
   constructor(
-    dtype: Dtype,
+    private readonly dtype: Dtype,
     private readonly simd: SimdKernels | null,
   ) {
-    this.heap = simd
-      ? new Float32Array(simd.memory.buffer)
-      : dtype === "float32"
-        ? new Float32Array()
-        : new Float64Array();
-    this.kernels = simd ?? new Kernels(this.heap);
+    this.adopt(simd?.memory.buffer ?? new ArrayBuffer(0));
   }
 
   /** Forgets every block. */
   reset(): this {
-    this.used = this.simd ? this.simd.heapBase.value / Float32Array.BYTES_PER_ELEMENT : 0;
+    this.used = this.simd ? this.simd.heapBase.value / this.heap.BYTES_PER_ELEMENT : 0;
     return this;
   }
 
@@ -87,7 +82,7 @@ export class Scratch {
   put({ data, shape }: Tensor): Block {
     const block = shape.length === 2 ? this.reserve(shape[0], shape[1]) : this.reserve(1, data.length);
     this.heap.set(data, block.at);
-    block.isSparse = this.simd !== null && looksSparse(data);
+    block.isSparse = this.dtype === "float32" && looksSparse(data);
     return block;
   }
 
@@ -101,9 +96,9 @@ export class Scratch {
     return this.heap.subarray(at, at + rows * columns);
   }
 
-  /** Copies rows of one block over rows of another. */
-  copyRows(source: Block, from: number, target: Block, to: number, count: number = 1): void {
-    this.heap.copyWithin(target.row(to), source.row(from), source.row(from + count));
+  /** Copies a row of one block over a row of another. */
+  copyRow(source: Block, from: number, target: Block, to: number): void {
+    this.kernels.copy(target.row(to), source.row(from), source.columns);
   }
 
   pack({ at, rows, columns, rowStride, columnStride }: Block): Packed {
@@ -124,15 +119,17 @@ export class Scratch {
   }
 
   private grow(size: number): void {
-    if (this.simd) {
-      this.simd.memory.grow(Math.ceil(((size - this.heap.length) * Float32Array.BYTES_PER_ELEMENT) / WASM_PAGE_BYTES));
-      this.heap = new Float32Array(this.simd.memory.buffer);
-    } else {
-      const larger = this.heap instanceof Float32Array ? new Float32Array(size) : new Float64Array(size);
-      larger.set(this.heap);
-      this.heap = larger;
-      this.kernels = new Kernels(larger);
-    }
+    const { heap, simd } = this;
+    simd?.memory.grow(Math.ceil(((size - heap.length) * heap.BYTES_PER_ELEMENT) / WASM_PAGE_BYTES));
+    this.adopt(simd?.memory.buffer ?? new ArrayBuffer(size * heap.BYTES_PER_ELEMENT));
+    if (!simd) this.heap.set(heap);
+  }
+
+  private adopt(buffer: ArrayBuffer): void {
+    const { dtype, simd } = this;
+    this.heap = dtype === "float32" ? new Float32Array(buffer) : new Float64Array(buffer);
+    const doubles = simd && { multiply: simd.multiplyDoubles, maxPlus: simd.maxPlusDoubles };
+    this.kernels = Object.assign(new Kernels(this.heap), dtype === "float32" ? simd : doubles);
   }
 }
 
@@ -145,12 +142,12 @@ function looksSparse(data: FloatArray): boolean {
   return 3 * zeros > SAMPLE;
 }
 
-const scratches: Partial<Record<Dtype | "simd", Scratch>> = {};
+const scratches = new Map<SimdKernels | Dtype, Scratch>();
 
 /** Empty scratch memory with the best kernels for this dtype. It is the caller's until the next call. */
 export function openScratch(dtype: Dtype): Scratch {
-  const simd = dtype === "float32" ? simdKernels() : null;
-  const kind = simd ? "simd" : dtype;
-  scratches[kind] ??= new Scratch(dtype, simd);
-  return scratches[kind].reset();
+  const simd = simdKernels(dtype);
+  const scratch = scratches.get(simd ?? dtype) ?? new Scratch(dtype, simd);
+  scratches.set(simd ?? dtype, scratch);
+  return scratch.reset();
 }

@@ -1,4 +1,5 @@
-// Each WebAssembly kernel in assembly/ has its twin here. The twins serve float64, and machines without SIMD.
+// Each WebAssembly kernel in assembly/ has its twin here. The twins serve machines without SIMD, and
+// float64, for which only the two matrix products have kernels.
 import type { FloatArray } from "../data.js";
 
 /** A position in the heap, counted in numbers. Kernels take plain numbers because WebAssembly does. */
@@ -7,11 +8,12 @@ type At = number;
 export class Kernels {
   constructor(private readonly heap: FloatArray) {}
 
-  /** Copies a right-hand matrix into the layout that `multiply` wants: here, column after column. */
+  /** Copies a right-hand matrix into the layout that `multiply` wants: here, row after row. */
   pack(source: At, rowStride: number, columnStride: number, rows: number, columns: number, packed: At): void {
     const { heap } = this;
-    for (let j = 0; j < columns; j++) {
-      for (let k = 0; k < rows; k++) heap[packed + j * rows + k] = heap[source + k * rowStride + j * columnStride];
+    for (let k = 0; k < rows; k++) {
+      for (let j = 0; j < columns; j++)
+        heap[packed + k * columns + j] = heap[source + k * rowStride + j * columnStride];
     }
   }
 
@@ -28,24 +30,27 @@ export class Kernels {
     accumulate: boolean,
   ): void {
     const { heap } = this;
+    const sums = new Array<number>(columns);
     for (let i = 0; i < rows; i++) {
-      // Four columns at a time share each read of `left`. Packing leaves room for the ones past the edge.
-      for (let j = 0; j < columns; j += 4) {
-        let a = 0;
-        let b = 0;
-        let c = 0;
-        let d = 0;
-        for (let k = 0, from = packed + j * inner; k < inner; k++, from++) {
-          const value = heap[left + i * rowStride + k * columnStride];
-          a += value * heap[from];
-          b += value * heap[from + inner];
-          c += value * heap[from + 2 * inner];
-          d += value * heap[from + 3 * inner];
-        }
-        const to = result + i * columns + j;
-        for (let n = 0; n < Math.min(4, columns - j); n++) {
-          heap[to + n] = (accumulate ? heap[to + n] : 0) + (n === 0 ? a : n === 1 ? b : n === 2 ? c : d);
-        }
+      sums.fill(0);
+      for (let k = 0; k < inner; k++) {
+        const value = heap[left + i * rowStride + k * columnStride];
+        for (let j = 0; j < columns; j++) sums[j] += value * heap[packed + k * columns + j];
+      }
+      const to = result + i * columns;
+      for (let j = 0; j < columns; j++) heap[to + j] = accumulate ? heap[to + j] + sums[j] : sums[j];
+    }
+  }
+
+  /** The product in which "plus" is max and "times" is +. All three matrices lie row after row. */
+  maxPlus(left: At, right: At, result: At, rows: number, inner: number, columns: number): void {
+    const { heap } = this;
+    for (let i = 0; i < rows; i++) {
+      for (let j = 0; j < columns; j++) {
+        let best = -Infinity;
+        for (let k = 0; k < inner; k++)
+          best = Math.max(best, heap[left + i * inner + k] + heap[right + k * columns + j]);
+        heap[result + i * columns + j] = best;
       }
     }
   }
@@ -62,6 +67,10 @@ export class Kernels {
       const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
       this.heap[at + i] = twice >>> 2 < threshold ? 0 : this.heap[at + i] * scale;
     }
+  }
+
+  copy(target: At, source: At, size: number): void {
+    this.heap.copyWithin(target, source, source + size);
   }
 
   addTo(target: At, source: At, size: number): void {

@@ -1,9 +1,19 @@
-import { copyOf } from "../data.js";
+import type { FloatArray } from "../data.js";
 import { isSparse } from "../gradient.js";
-import { Tensor } from "../tensor.js";
+import type { Tensor } from "../tensor.js";
 
-function valuesOf({ gradient }: Tensor): Tensor | null {
-  return gradient && isSparse(gradient) ? gradient.values : gradient;
+function numbersOf({ gradient }: Tensor): FloatArray[] {
+  return gradient ? [(isSparse(gradient) ? gradient.values : gradient).data] : [];
+}
+
+/** JavaScript's numbers are float64, so the square of a float32 cannot overflow. Two sums run twice as fast as one. */
+function sumOfSquares(data: FloatArray): number {
+  let [even, odd] = [0, data.length % 2 === 1 ? data[data.length - 1] ** 2 : 0];
+  for (let i = 1; i < data.length; i += 2) {
+    even += data[i - 1] * data[i - 1];
+    odd += data[i] * data[i];
+  }
+  return even + odd;
 }
 
 /**
@@ -13,28 +23,19 @@ function valuesOf({ gradient }: Tensor): Tensor | null {
 export function clipGradNorm(parameters: Iterable<Tensor>, maxNorm: number): number {
   if (!(maxNorm > 0)) throw new Error(`clipGradNorm: maxNorm must be above 0, not ${maxNorm}`);
   const distinct = [...new Set(parameters)];
-  // JavaScript's numbers are float64, so the square of a float32 cannot overflow.
   let squares = 0;
   for (const parameter of distinct) {
-    const data = valuesOf(parameter)?.data ?? [];
-    for (let i = 0; i < data.length; i++) squares += data[i] * data[i];
+    for (const data of numbersOf(parameter)) squares += sumOfSquares(data);
     if (!Number.isFinite(squares)) {
       throw new RangeError(`clipGradNorm: the gradient of ${parameter.label ?? "a parameter"} is not finite`);
     }
   }
   const norm = Math.sqrt(squares);
-  if (norm <= maxNorm) return norm;
-
-  for (const parameter of distinct) {
-    const { gradient } = parameter;
-    const values = valuesOf(parameter);
-    if (!gradient || !values) continue;
-    // A copy, because two parameters may have been sent the very same gradient.
-    const data = copyOf(values.data);
-    const scale = maxNorm / norm;
-    for (let i = 0; i < data.length; i++) data[i] *= scale;
-    const scaled = new Tensor(data, values.shape);
-    parameter.gradient = isSparse(gradient) ? { rows: gradient.rows, values: scaled } : scaled;
-  }
+  // Two parameters may have been given the very same gradient, which must be scaled only once.
+  if (norm > maxNorm) for (const data of new Set(distinct.flatMap(numbersOf))) scale(data, maxNorm / norm);
   return norm;
+}
+
+function scale(data: FloatArray, factor: number): void {
+  for (let i = 0; i < data.length; i++) data[i] *= factor;
 }

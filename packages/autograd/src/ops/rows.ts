@@ -35,7 +35,7 @@ export function moveRows(x: Tensor, { from, to, weights }: Moves, rowCount: numb
     [
       (g) => {
         if (!from || !x.sparse) return moveRows(g, { from: to, to: from, weights }, x.shape[0]);
-        const { distinct, places } = distinctRows(from);
+        const { distinct, places } = distinctRows(from, x.shape[0]);
         return { rows: distinct, values: moveRows(g, { from: to, to: places, weights }, distinct.length) };
       },
     ],

@@ -4,7 +4,7 @@ import { type FastResult, fused } from "../fused.js";
 import { type Block, openScratch } from "../kernels/scratch.js";
 import { showShape } from "../shape.js";
 import { Tensor } from "../tensor.js";
-import { add } from "./elementwise.js";
+import { add, cast } from "./elementwise.js";
 import { logsumexp, max } from "./reduce.js";
 import { unsqueeze } from "./reshape.js";
 
@@ -37,20 +37,11 @@ export function logMatmulExp(a: Tensor, b: Tensor): Tensor {
 }
 
 function fastMaxPlus(a: Tensor, b: Tensor): FastResult {
-  const [[rows, inner], [, columns]] = [a.shape, b.shape];
-  const [left, right] = [a.data, b.data];
-  const data = allocate(widest([a, b]), rows * columns);
-  for (let i = 0; i < rows; i++) {
-    for (let j = 0; j < columns; j++) {
-      let best = -Infinity;
-      for (let k = 0; k < inner; k++) {
-        const term = left[i * inner + k] + right[k * columns + j];
-        if (term > best || Number.isNaN(term)) best = term;
-      }
-      data[i * columns + j] = best;
-    }
-  }
-  return { value: new Tensor(data, [rows, columns]) };
+  const scratch = openScratch("float64");
+  const [left, right] = [scratch.put(a), scratch.put(b)];
+  const result = scratch.reserve(left.rows, right.columns);
+  scratch.kernels.maxPlus(left.at, right.at, result.at, left.rows, left.columns, right.columns);
+  return { value: cast(scratch.take(result), widest([a, b])) };
 }
 
 /** exp(line − shift) for each line of a matrix, where a line's shift is its largest number. */

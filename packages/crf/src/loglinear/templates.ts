@@ -1,11 +1,21 @@
 /** What a word looks like, with runs shortened: "McGee-2" is "XxXx-d". Letters without case, as in Chinese, are "c". */
 export function shapeOf(word: string): string {
-  return word
-    .replace(/\p{Ll}/gu, "x")
-    .replace(/\p{Lu}/gu, "X")
-    .replace(/[\p{Lo}\p{Lm}]/gu, "c")
-    .replace(/\p{Nd}/gu, "d")
-    .replace(/(.)\1+/gu, "$1");
+  let [shape, last] = ["", ""];
+  for (const character of word) {
+    const kind = kindOf(character);
+    if (kind !== last) shape += kind;
+    last = kind;
+  }
+  return shape;
+}
+
+function kindOf(character: string): string {
+  if (character >= "a" && character <= "z") return "x";
+  if (character >= "0" && character <= "9") return "d";
+  if (character !== character.toLowerCase()) return "X";
+  if (character !== character.toUpperCase()) return "x";
+  if (character < "\x80") return character;
+  return /\p{Nd}/u.test(character) ? "d" : /[\p{L}\p{M}]/u.test(character) ? "c" : character;
 }
 
 const NEIGHBOURS = ["-2", "-1", "", "+1", "+2"];

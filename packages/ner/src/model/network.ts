@@ -11,10 +11,12 @@ import {
   type Tensor,
   zeros,
 } from "@backtag/autograd";
+import { distinctRows } from "@backtag/autograd/internal";
 import { BiLstm, Lstm } from "@backtag/lstm";
 import { endToEnd } from "@backtag/lstm/internal";
 import type { Tokens } from "../sentence.js";
 import { KINDS, type Settings } from "../settings.js";
+import { stretchesOf } from "./batches.js";
 import type { Description } from "./description.js";
 import { countKeys, type Field, fieldsOf, numbered } from "./fields.js";
 import type { Noise, Scorer } from "./scorer.js";
@@ -119,8 +121,11 @@ export class Network extends Module implements Scorer<NetworkIds> {
       const ids = noise ? this.hideRare(name, batch.fields[field], noise) : batch.fields[field];
       if (name !== "char" || !this.charLstm) return embedding.forward(ids.map(([id]) => id));
       // A spelling is summed up by the last state of each direction.
-      const { table, sequences } = distinctRows(embedding, ids);
-      return this.charLstm.summaries(table, sequences);
+      const { distinct, places } = distinctRows(new Int32Array(ids.flat()), embedding.weight.shape[0]);
+      const spellings = stretchesOf(ids.map(({ length }) => length)).map(({ start, length }) =>
+        places.subarray(start, start + length),
+      );
+      return this.charLstm.summaries(embedding.forward(distinct), spellings);
     });
     if (this.pretrained) {
       const vectors = lookup(this.pretrained.weight, batch.vectors);
@@ -141,16 +146,4 @@ export class Network extends Module implements Scorer<NetworkIds> {
     const chance = (count: number): number => (model === "lample" && count > 1 ? 0 : odds / (odds + count));
     return ids.map((entries) => entries.map((id) => (random.next() < chance(seen[id]) ? 0 : id)));
   }
-}
-
-/** The rows of an embedding that some sequences use, each once, and those sequences as rows of that smaller table. */
-function distinctRows(embedding: Embedding, ids: number[][]): { table: Tensor; sequences: number[][] } {
-  const rows = new Int32Array(embedding.weight.shape[0]).fill(-1);
-  const used: number[] = [];
-  const rowOf = (id: number): number => {
-    if (rows[id] < 0) rows[id] = used.push(id) - 1;
-    return rows[id];
-  };
-  const sequences = ids.map((sequence) => sequence.map(rowOf));
-  return { table: embedding.forward(used), sequences };
 }
