@@ -70,7 +70,7 @@ const withoutChildProcess = {
 async function buildCommand() {
   await build({
     ...FOR_NODE,
-    entryPoints: { command: "packages/cli/src/main.ts" },
+    entryPoints: { "command/main": "packages/cli/src/main.ts" },
     outExtension: { ".js": ".script" },
     format: "cjs",
     supported: { "dynamic-import": false },
@@ -81,14 +81,14 @@ async function buildCommand() {
   });
   // V8 compiles a function at its first call, unless it is told otherwise.
   setFlagsFromString("--no-lazy");
-  const script = new Script(readFileSync("dist/command.script", "utf8"), { filename: "command.script" });
+  const script = new Script(readFileSync("dist/command/main.script", "utf8"));
   setFlagsFromString("--lazy");
   writeFileSync(
-    `dist/command-${process.version}-${process.platform}-${process.arch}.bytecode`,
+    `dist/command/${process.version}-${process.platform}-${process.arch}.bytecode`,
     script.createCachedData(),
   );
 
-  const entryPoints = Object.entries({ backtag: "launch", thread: "thread", workers: "workers" });
+  const entryPoints = Object.entries({ backtag: "launch", "command/thread": "thread", "command/workers": "workers" });
   await build({
     ...FOR_NODE,
     entryPoints: entryPoints.map(([out, name]) => ({ out, in: `packages/cli/src/${name}.ts` })),

@@ -1,10 +1,13 @@
-// Lets `npm start` and `npm test` work alone on a fresh clone: installs if that is needed, and builds.
+// Lets `npm start` and `npm test` work alone on a fresh clone: installs if that has not been done, and builds.
 import { spawnSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { existsSync } from "node:fs";
 
-const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+function run(command) {
+  // The shell is for Windows, where npm is a batch file.
+  const { status } = spawnSync(command, { shell: true, stdio: "inherit" });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
 // npm writes this file at the end of an install.
-const isInstalled = changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json");
-// An install ends with the build. The shell is for Windows, where npm is a batch file.
-const { status } = spawnSync(isInstalled ? "npm run build" : "npm ci --include=dev", { shell: true, stdio: "inherit" });
-process.exit(status ?? 1);
+if (!existsSync("node_modules/.package-lock.json")) run("npm ci --include=dev --ignore-scripts");
+run("node scripts/build.js");

@@ -9,8 +9,14 @@ export interface InputFlags {
   encoding?: string;
 }
 
+export interface Arrival {
+  items: Item[];
+  /** How many characters have been read since the start. */
+  characters: number;
+}
+
 /** Yields the sentences that have arrived so far. `columnCount` is how many extra columns the model takes. */
-export async function* readItems(path: string, flags: InputFlags, columnCount: number): AsyncGenerator<Item[]> {
+export async function* readItems(path: string, flags: InputFlags, columnCount: number): AsyncGenerator<Arrival> {
   const columns = new ColumnReader(columnCount);
   const read = {
     text: (text: string) => text,
@@ -19,23 +25,24 @@ export async function* readItems(path: string, flags: InputFlags, columnCount: n
     jsonl: (text: string) => readRecord(text, columnCount),
   }[flags.input];
 
-  let line = 0;
+  let [line, characters] = [0, 0];
   for await (const lines of readLines(path, flags.encoding)) {
     const items: Item[] = [];
     for (const text of lines) {
       line++;
+      characters += text.length;
       try {
         const input = read(text);
         if (input !== undefined) items.push({ input, line });
       } catch (error) {
-        yield items;
+        yield { items, characters };
         throw new InputError((error as Error).message, { file: nameOf(path), line });
       }
     }
-    yield items;
+    yield { items, characters };
   }
   const last = columns.read("");
-  if (last) yield [{ input: last, line }];
+  if (last) yield { items: [{ input: last, line }], characters };
 }
 
 /** Only spaces and tabs part tokens: a no-break space may lie within one. */

@@ -5,7 +5,7 @@ import { FORMATS, type Format } from "./formats.js";
 import type { LoadedModel } from "./models.js";
 import type { WorkerThread } from "./workers.js";
 
-/** Something to tag, and the line of its file on which it begins. */
+/** Something to tag, and the line of its file on which it ends. */
 export interface Item {
   input: TagInput;
   line: number;

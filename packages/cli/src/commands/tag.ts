@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { InputError, type Sentence } from "@backtag/ner";
-import colors from "picocolors";
 import { nameOf } from "../files.js";
 import { defaultThreads } from "../flags.js";
 import { type Format, HTML_HEAD } from "../formats.js";
@@ -25,37 +24,38 @@ export async function run(modelPath: string, path: string, flags: TagFlags): Pro
   if (path === "-" && process.stdin.isTTY) note("Type a sentence on each line. Ctrl-C ends.");
 
   const crew = new Crew(model);
-  /** Each batch is written as soon as it and all before it are ready, whether or not more input has come. */
-  const writes: Promise<void>[] = [];
-  let characters = 0;
-  let head = format === "html" ? HTML_HEAD : "";
+  const writes: Promise<void>[] = format === "html" ? [write(HTML_HEAD)] : [];
+  let isFirst = true;
   try {
-    for await (const items of readItems(path, flags, model.tagger.model.description.columns)) {
+    for await (const { items, characters } of readItems(path, flags, model.tagger.model.description.columns)) {
       if (items.length === 0) continue;
-      if (characters === 0) {
+      if (isFirst) {
         const given = (items[0].input as Partial<Sentence>).columns?.length ?? 0;
         checkColumns(model.tagger, given, "give them after each token, with --input conll");
+        isFirst = false;
       }
-      for (const { input } of items)
-        characters += 1 + (typeof input === "string" ? input : String((input as Sentence).tokens)).length;
       const threads = characters < CHARACTERS_BEFORE_WORKERS ? 1 : (flags.threads ?? defaultThreads());
       const output = crew.run({ kind: "tag", items, file: nameOf(path), format, nBest: flags.nBest }, threads);
-      const before = head;
-      head = "";
-      writes.push(Promise.all([output, writes.at(-1)]).then(([text]) => write(before + text)));
+      writes.push(writeAfter(writes.at(-1), output));
       // Reading waits for writing, so memory is bounded however slow the reader of our output is.
       if (writes.length >= 2 * threads) await writes.shift();
     }
   } finally {
     await writes.at(-1);
   }
-  await write(head);
+}
+
+/** Writes a batch as soon as it and all before it are ready, whether or not more input has come. Failures keep their order too. */
+async function writeAfter(previous: Promise<void> | undefined, output: Promise<string>): Promise<void> {
+  await Promise.allSettled([previous, output]);
+  await previous;
+  await write(await output);
 }
 
 function formatOf({ format, json }: TagFlags): Format {
   const { isTTY } = process.stdout;
   const chosen = format ?? (isTTY && !json ? "text" : "jsonl");
-  return chosen === "text" && isTTY && colors.isColorSupported ? "color" : chosen;
+  return chosen === "text" && isTTY && process.stdout.hasColors() ? "color" : chosen;
 }
 
 async function write(text: string): Promise<void> {
