@@ -1,4 +1,4 @@
-// Builds dist/: the kernels, the type declarations, the libraries and the command.
+// Builds dist/: the kernels, the type declarations, the libraries, the command and the page.
 // `--quick` leaves out the type check and the declarations.
 import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -8,6 +8,7 @@ import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import asc from "assemblyscript/asc";
 import { build } from "esbuild";
+import { buildPage } from "./page.js";
 
 const LIBRARIES = ["autograd", "lstm", "crf", "ner"];
 
@@ -103,3 +104,4 @@ await buildKernels();
 if (!process.argv.includes("--quick")) buildDeclarations();
 await buildLibraries();
 await buildCommand();
+await buildPage();

@@ -1,0 +1,58 @@
+// Part 4, second figure: a MEMM and a CRF learn the same two names, and only the CRF can tell them apart.
+import { Adam, lookup, mul, noGrad, reshape, sum, type Tensor, tensor, zeros } from "@backtag/autograd";
+import { Crf, Memm } from "@backtag/crf";
+import { readouts, slider } from "../ui/controls.js";
+import { box, type Child, mount, render } from "../ui/dom.js";
+import { fixed, number, percent } from "../ui/format.js";
+import { trellis } from "../ui/trellis.js";
+
+const TAGS = ["B-Per", "I-Per", "B-Org", "I-Org"];
+const WORDS = ["Morgan", "Freeman", "Stanley"];
+/** Morgan Freeman, then Morgan Stanley, as indices into `WORDS`. */
+const NAMES = [0, 1, 0, 2];
+const GOLD = [
+  [0, 1],
+  [2, 3],
+];
+/** A name begins with a B tag, and has one way on: to the I tag of its type. */
+const ALLOWED = {
+  start: TAGS.map((tag) => tag.startsWith("B")),
+  transitions: TAGS.map((from) => TAGS.map((to) => to === from.replace("B", "I"))),
+};
+const STEPS = 120;
+
+/** Trains a model on ten names, of which `people` are Morgan Freeman, and draws what it makes of Morgan Stanley. */
+function trainAndDraw(name: string, Model: typeof Crf, people: number): Child {
+  const model = new Model({ tags: TAGS, allowed: ALLOWED, dtype: "float64" });
+  const table = zeros([WORDS.length, TAGS.length], { dtype: "float64", requiresGrad: true });
+  const emissions = (): Tensor => reshape(lookup(table, NAMES), [2, 2, TAGS.length]);
+  const counts = tensor([people, 10 - people]);
+  const optimizer = new Adam([table, ...model.parameters()], { lr: 0.1 });
+  for (let step = 0; step < STEPS; step++) {
+    optimizer.zeroGrad();
+    sum(mul(model.loss(emissions(), GOLD, undefined, { reduction: "none" }), counts)).backward();
+    optimizer.step();
+  }
+
+  const marginals = noGrad(() => model.marginals(emissions())).toArray<number[][][]>()[1];
+  const [pairs] = noGrad(() => model.pairMarginals(emissions())).toArray<number[][][][]>()[1];
+  const picture = trellis({
+    name,
+    words: [WORDS[0], WORDS[2]],
+    tags: TAGS,
+    gold: GOLD[1],
+    spot: (t, tag) => ({ content: number(marginals[t][tag], fixed(2)), weight: marginals[t][tag] }),
+    move: (_, from, to) => (pairs[from][to] > 0 ? { weight: pairs[from][to] } : null),
+  });
+  return box("model", readouts({ [`${name}: an organization?`]: number(pairs[2][3], percent) }), picture);
+}
+
+/** Figure 8. */
+export function showLabelBias(): void {
+  const view = box("pair models");
+  const draw = (people: number): void =>
+    render(view, trainAndDraw("MEMM", Memm, people), trainAndDraw("CRF", Crf, people));
+  const range = { min: 1, max: 9, step: 1, value: 7, show: (n: number) => `${n} Freeman, ${10 - n} Stanley` };
+  mount("label-bias", box("controls", slider("Training names", range, draw)), view);
+  draw(range.value);
+}

@@ -1,0 +1,109 @@
+// Draws the graph of the three-word loss: a card for each node, with its value above its gradient.
+import type { Tensor } from "@backtag/autograd";
+import { type Child, classes, h, svg } from "../ui/dom.js";
+import { type Format, fixed, number, signed } from "../ui/format.js";
+import { shade } from "../ui/grid.js";
+import { rowsOf, type Stop } from "./trace.js";
+
+/** Where the two passes have got to. */
+export interface Moment {
+  stop: Stop;
+  isBackward: boolean;
+}
+
+/** Whether the forward or the backward pass has come to a node yet. */
+export function hasReached(past: Moment[], stop: Stop, isBackward: boolean): boolean {
+  return past.some((moment) => moment.stop === stop && moment.isBackward === isBackward);
+}
+
+const COLUMN = 158;
+const ROW = 134;
+const LINE = 18;
+const [WIDTH, HEIGHT] = [6 * COLUMN - 40, 3 * ROW - 22];
+
+/** A card's centre, and half its width and height. */
+interface Card {
+  x: number;
+  y: number;
+  dx: number;
+  dy: number;
+}
+
+function cardOf(stop: Stop): Card {
+  const { label, t } = stop;
+  const [column, row] = {
+    emissions: [1, 0],
+    "gold score": [5, 0],
+    obs: [Math.max(0, 2 * t - 1), 1],
+    transitions: [2, 1],
+    loss: [5, 1],
+    previous: [2 * t, 2],
+    scores: [2 * t - 1, 2],
+    "log Z": [5, 2],
+  }[label];
+  const rows = rowsOf(stop, stop.value);
+  return { x: 58 + column * COLUMN, y: 55 + row * ROW, dx: rows[0].length > 2 ? 82 : 56, dy: 16 + rows.length * LINE };
+}
+
+/** A curve from the edge of one card to the edge of another. */
+function curve(a: Card, b: Card): string {
+  if (a.y === b.y) return `M${a.x + a.dx} ${a.y}H${b.x - b.dx}`;
+  const [down, right] = [Math.sign(b.y - a.y), Math.sign(b.x - a.x)];
+  if (right === 0) return `M${a.x} ${a.y + down * a.dy}V${b.y - down * b.dy}`;
+  if (down < 0) return `M${a.x} ${a.y - a.dy}Q${a.x} ${b.y + 18} ${a.x + 120} ${b.y + 18}H${b.x - b.dx}`;
+  const [x, y] = [b.x, b.y - b.dy];
+  // Neighbours are joined corner to corner. A longer way leaves by the side and comes down from above.
+  const isNeighbour = Math.abs(b.x - a.x) === COLUMN && b.dy > 16 + LINE;
+  if (isNeighbour) return `M${a.x + right * (a.dx - 4)} ${a.y + a.dy}L${x - right * (b.dx - 16)} ${y}`;
+  return `M${a.x + right * a.dx} ${a.y + 30}Q${x} ${a.y + 30} ${x} ${y}`;
+}
+
+/** The graph as it stands after `past`, whose last moment is the present one. */
+export function drawGraph(stops: Stop[], past: Moment[], onPick: (stop: Stop) => void): HTMLElement {
+  const now = past[past.length - 1];
+  
+  const hasValue = (stop: Stop): boolean => stop.inputs.length === 0 || hasReached(past, stop, false);
+
+  const arrows = stops.flatMap((stop) =>
+    stop.inputs.map((input) => {
+      const back = hasReached(past, input, true);
+      const current = now.stop === (now.isBackward ? input : stop);
+      const head = `url(#${back ? "gradient" : "value"}-head)`;
+      const marker = back ? { "marker-start": head } : { "marker-end": head };
+      return svg("path", { d: curve(cardOf(input), cardOf(stop)), class: classes({ back, current }), ...marker });
+    }),
+  );
+  const heads = ["value", "gradient"].map((kind) => {
+    const size = { markerWidth: 9, markerHeight: 9, refX: 9, refY: 4.5, markerUnits: "userSpaceOnUse" };
+    return svg(
+      "marker",
+      { id: `${kind}-head`, orient: "auto-start-reverse", ...size },
+      svg("path", { d: "M0 0L9 4.5L0 9Z" }),
+    );
+  });
+
+  const cards = stops.map((stop) => {
+    const { x, y, dx, dy } = cardOf(stop);
+    const numbers = (kind: string, values: Tensor, format: Format, isKnown: boolean): Child => {
+      const rows = rowsOf(stop, values);
+      const entry = (value: number): Child =>
+        h("span", { style: isKnown && kind === "gradient" && shade(value, 1) }, isKnown ? number(value, format) : "·");
+      return h("span", { class: kind, style: `--columns: ${rows[0].length}` }, rows.flat().map(entry));
+    };
+    return h(
+      "button",
+      {
+        type: "button",
+        class: classes({ card: true, current: stop === now.stop, waiting: !hasValue(stop) }),
+        style: `left: ${x - dx}px; top: ${y - dy}px; width: ${2 * dx}px; height: ${2 * dy}px`,
+        "data-key": stop.name,
+        onclick: () => onPick(stop),
+      },
+      h("b", {}, stop.name),
+      numbers("value", stop.value, fixed(3), hasValue(stop)),
+      numbers("gradient", stop.gradient, signed(3), hasReached(past, stop, true)),
+    );
+  });
+  const style = `width: ${WIDTH}px; height: ${HEIGHT}px`;
+  return h("div", { class: "graph", style }, svg("svg", { "aria-hidden": "true" }, heads, arrows), cards);
+}

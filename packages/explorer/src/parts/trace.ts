@@ -1,0 +1,64 @@
+// Runs the real loss forwards and backwards, and keeps what each node of its graph held and received.
+import { type BackwardStep, backwardSteps, type Tensor, withBackend } from "@backtag/autograd";
+import { type Example, load, type Scored, transposed } from "../example/example.js";
+
+/** The nodes that the figure draws. The ops between them become its arrows. */
+const DRAWN = ["emissions", "transitions", "gold score", "obs", "previous", "scores", "log Z", "loss"] as const;
+
+/** A drawn node. */
+export interface Stop {
+  label: (typeof DRAWN)[number];
+  /** Its word, if it is made once for each. */
+  t: number;
+  /** Its label, with the word's number if it has one. */
+  name: string;
+  value: Tensor;
+  gradient: Tensor;
+  /** The drawn nodes that it was computed from. */
+  inputs: Stop[];
+}
+
+/** One forward and one backward pass. */
+export interface Trace extends Scored {
+  example: Example;
+  /** In the order of the forward pass. */
+  stops: Stop[];
+  /** Every node, drawn or not, in the order of the backward pass. */
+  steps: BackwardStep[];
+  find(label: Stop["label"], t?: number): Stop;
+}
+
+/** Traces the loss of an example whose start and end scores are 0. */
+export function traceLoss(example: Example): Trace {
+  const { crf, emissions } = load(example);
+  crf.start.requiresGrad = false;
+  crf.end.requiresGrad = false;
+  const loss = withBackend("plain", () => crf.loss(emissions, [example.gold]));
+  const steps = [...backwardSteps(loss)];
+
+  const stops: Stop[] = [];
+  /** For each node, itself if it is drawn, and otherwise the drawn nodes behind it. */
+  const nearest = new Map<Tensor, Stop[]>();
+  for (const { node, gradient } of steps.toReversed()) {
+    const inputs = [...new Set(node.op?.inputs.flatMap((input) => nearest.get(input) ?? []))];
+    const label = DRAWN.find((drawn) => drawn === node.label);
+    nearest.set(node, inputs);
+    if (!label) continue;
+    // The first word has no `scores`.
+    const t = stops.filter((stop) => stop.label === label).length + Number(label === "scores");
+    const name = ["obs", "previous", "scores"].includes(label) ? `${label} ${t + 1}` : label;
+    const stop = { label, t, name, value: node, gradient, inputs };
+    stops.push(stop);
+    nearest.set(node, [stop]);
+  }
+  const find = (label: Stop["label"], t = 0): Stop =>
+    stops.find((stop) => stop.label === label && stop.t === t) as Stop;
+  return { example, crf, emissions, stops, steps, find };
+}
+
+/** A node's numbers, or its gradient's, as the rows in which the page shows them. */
+export function rowsOf({ label }: Stop, { data, shape }: Tensor): number[][] {
+  const width = shape.at(-1) ?? 1;
+  const rows = Array.from({ length: data.length / width }, (_, i) => [...data.subarray(i * width, (i + 1) * width)]);
+  return label === "emissions" ? transposed(rows) : rows;
+}

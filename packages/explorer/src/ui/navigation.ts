@@ -1,0 +1,35 @@
+// The bar at the top of the page: the parts, the link and the theme.
+import { byId } from "./dom.js";
+
+/** Makes the bar work. `link` gives the address to share. */
+export function setUpNavigation(link: () => string): void {
+  for (const anchor of document.querySelectorAll<HTMLAnchorElement>("nav a")) {
+    anchor.addEventListener("click", (event) => {
+      // Following the anchor would overwrite the reader's edits, which are kept after the "#" too.
+      event.preventDefault();
+      const section = byId(anchor.hash.slice(1));
+      section.scrollIntoView();
+      section.focus({ preventScroll: true });
+    });
+  }
+
+  const copy = byId("copy-link");
+  const label = copy.textContent;
+  copy.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(link());
+      copy.textContent = "Copied";
+      setTimeout(() => copy.replaceChildren(label), 2000);
+    } catch {
+      prompt("This link holds your edits:", link());
+    }
+  });
+
+  byId("theme").addEventListener("click", () => {
+    const { style } = document.documentElement;
+    const isDark = style.colorScheme
+      ? style.colorScheme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
+    style.colorScheme = isDark ? "light" : "dark";
+  });
+}

@@ -1,0 +1,33 @@
+// Builds dist/explorer.html: one file with the page's styles, script, worker and sample corpus inside it.
+import { createHash } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+
+const ROOT = "packages/explorer";
+
+async function bundle(entry, constants = {}) {
+  const define = Object.fromEntries(Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)]));
+  const options = { bundle: true, minify: true, write: false, format: "iife", target: "es2023", define };
+  const { outputFiles } = await build({ entryPoints: [`${ROOT}/${entry}`], ...options });
+  return outputFiles[0].text;
+}
+
+export async function buildPage() {
+  const script = await bundle("src/main.ts");
+  // The browser itself then refuses any request, and any script but ours.
+  const policy = [
+    "default-src 'none'",
+    `script-src 'sha256-${createHash("sha256").update(script).digest("base64")}' 'wasm-unsafe-eval'`,
+    "worker-src blob:",
+    "style-src 'unsafe-inline'",
+    "img-src data:",
+  ];
+  const parts = {
+    policy: `<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">`,
+    styles: `<style>${await bundle("styles/index.css")}</style>`,
+    script: `<script>${script}</script>`,
+  };
+  const template = readFileSync(`${ROOT}/page.html`, "utf8");
+  const page = template.replace(/<!-- (policy|styles|script) -->/g, (_, name) => parts[name]);
+  writeFileSync("dist/explorer.html", page);
+}
