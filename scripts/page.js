@@ -13,7 +13,10 @@ async function bundle(entry, constants = {}) {
 }
 
 export async function buildPage() {
-  const script = await bundle("src/main.ts");
+  const script = await bundle("src/main.ts", {
+    WORKER_SOURCE: await bundle("src/network/worker.ts"),
+    SAMPLE_CORPUS: readFileSync("examples/data/english.conll", "utf8"),
+  });
   // The browser itself then refuses any request, and any script but ours.
   const policy = [
     "default-src 'none'",

@@ -108,6 +108,13 @@ program
   .addOption(jsonFlag())
   .action(async (model, sentence, flags) => (await import("./commands/explain.js")).run(model, sentence, flags));
 
+program
+  .command("explore")
+  .description("serve the interactive page about backpropagation through a CRF, to this computer only")
+  .option("--out <file>", "write the page as one HTML file instead")
+  .addOption(new Option("--port <n>", "the port (default: a free one)").argParser(wholeNumber(0)).conflicts("out"))
+  .action(async (flags) => (await import("./commands/explore.js")).run(flags));
+
 function fail(error: unknown): never {
   // A reader such as `head` has closed the pipe: it has all that it wants.
   if ((error as NodeJS.ErrnoException | undefined)?.code === "EPIPE") process.exit(0);

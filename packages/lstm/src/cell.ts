@@ -33,7 +33,7 @@ export type CellWeights = [input: Tensor, recurrent: Tensor, bias: Tensor];
 
 /** One step of an LSTM. `x` is `[batch, inputSize]`. */
 export function step(x: Tensor, { hidden, cell }: LstmState, [input, recurrent, bias]: CellWeights): LstmState {
-  const sums = add(add(linear(x, input), linear(hidden, recurrent)), bias); // [batch, 4 · hiddenSize]
+  const sums = add(add(linear(x, input), linear(hidden, recurrent)), bias).named("gates"); // [batch, 4 · hiddenSize]
   const [i, f, g, o] = unstack(reshape(sums, [x.shape[0], 4, recurrent.shape[1]]), 1);
   const kept = mul(sigmoid(f), cell); // the forget gate keeps some of the old memory
   const written = mul(sigmoid(i), tanh(g)); // the input gate lets in some of the candidate

@@ -25,13 +25,13 @@ export function showBackward(store: Store): void {
 
   function draw(): void {
     const now = moments[stepper.step];
-const past = moments.slice(0, stepper.step + 1);
+    const past = moments.slice(0, stepper.step + 1);
     const goTo = (stop: Stop): void => stepper.go(moments.findLastIndex((moment) => moment.stop === stop));
     const narration = narrate(trace, now);
     render(viewport, drawGraph(trace.stops, past, goTo));
     render(told, h("b", {}, `${now.isBackward ? "Backward" : "Forward"}: ${now.stop.name}. `), narration.text);
     render(working, narration.working);
-render(flow, flowSoFar(trace, past));
+    render(flow, flowSoFar(trace, past));
     // On a narrow screen the graph scrolls sideways, and follows the current node.
     const card = viewport.querySelector(".card.current") as HTMLElement;
     viewport.scrollTo({ left: card.offsetLeft + (card.offsetWidth - viewport.clientWidth) / 2 });

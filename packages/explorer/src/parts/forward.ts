@@ -8,7 +8,7 @@ import { button, Stepper } from "../ui/controls.js";
 import { box, byId, type Child, classes, h, mount, render } from "../ui/dom.js";
 import { emissionsEditor, transitionsEditor } from "../ui/editor.js";
 import { number, short, star } from "../ui/format.js";
-import { type Cell, equation, type Grid } from "../ui/grid.js";
+import { type Cell, equation, type Grid, moveAxes } from "../ui/grid.js";
 
 import { trellis } from "../ui/trellis.js";
 
@@ -79,7 +79,7 @@ export function showForward(store: Store): void {
     const summed = run.prefixes[step.t].filter(({ path }) => samePath(path.slice(path.length - ending.length), ending));
     render(told, tell(step));
     render(loop, h("pre", { class: "code" }, code), frontier(run, step, summed));
-render(working, work(run, step, picked, pick));
+    render(working, work(run, step, picked, pick));
     render(tree, prefixTree(run, step.t, summed), check(summed));
   }
 
@@ -107,8 +107,7 @@ function work(run: Run, { kind, t }: Step, [from, to]: Cell, onPick: (...at: Cel
   const vector = (name: string, values: number[]): Grid => ({ name, columns: tags, values: [values] });
   const square = (name: string, values: number[][]): Grid => ({
     name,
-    rows: ["from 0", "from 1"],
-    columns: ["to 0", "to 1"],
+    ...moveAxes(tags.length),
     values,
     isPicked: (row, column) => column === to && (row === from || kind === "merge"),
   });
@@ -136,8 +135,9 @@ function work(run: Run, { kind, t }: Step, [from, to]: Cell, onPick: (...at: Cel
 function frontier({ example, previous }: Run, step: Step, summed: RankedPath[]): Child {
   const known = step.kind === "extend" ? step.t - 1 : step.t;
   return trellis({
-    ...example,
     name: "previous",
+    words: example.words,
+    tags: example.tags,
     spot: (t, tag) => ({
       content: t <= known ? number(previous[t][tag], short) : "?",
       weight: summed.some(({ path }) => path[t] === tag) ? 0.4 : 0,

@@ -61,7 +61,7 @@ function curve(a: Card, b: Card): string {
 /** The graph as it stands after `past`, whose last moment is the present one. */
 export function drawGraph(stops: Stop[], past: Moment[], onPick: (stop: Stop) => void): HTMLElement {
   const now = past[past.length - 1];
-  
+
   const hasValue = (stop: Stop): boolean => stop.inputs.length === 0 || hasReached(past, stop, false);
 
   const arrows = stops.flatMap((stop) =>

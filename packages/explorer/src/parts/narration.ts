@@ -3,7 +3,7 @@ import { grad, softmax, type Tensor } from "@backtag/autograd";
 import { unbatch } from "../example/example.js";
 import type { Child } from "../ui/dom.js";
 import { fixed, number, percent, short } from "../ui/format.js";
-import { equation, GRADIENT, type Grid } from "../ui/grid.js";
+import { equation, GRADIENT, type Grid, moveAxes } from "../ui/grid.js";
 import type { Moment } from "./graph.js";
 import { rowsOf, type Stop, type Trace } from "./trace.js";
 
@@ -17,7 +17,7 @@ export interface Narration {
 function tableLike({ example }: Trace, stop: Stop, name: string, numbers: Tensor): Grid {
   const values = rowsOf(stop, numbers);
   if (stop.label === "emissions") return { name, values, rows: example.tags, columns: example.words };
-  if (values.length > 1) return { name, values, rows: ["from 0", "from 1"], columns: ["to 0", "to 1"] };
+  if (values.length > 1) return { name, values, ...moveAxes(values.length) };
   return { name, values, columns: values[0].length > 1 ? example.tags : [""] };
 }
 

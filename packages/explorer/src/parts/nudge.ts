@@ -6,7 +6,7 @@ import { chart, type Point } from "../ui/chart.js";
 import { readouts, slider } from "../ui/controls.js";
 import { box, type Child, mount, render } from "../ui/dom.js";
 import { fixed, number, signed } from "../ui/format.js";
-import { type Cell, GRADIENT, type Grid, grid } from "../ui/grid.js";
+import { type Cell, GRADIENT, type Grid, grid, moveAxes } from "../ui/grid.js";
 
 const NUDGES = [0.00001, 0.0001, 0.001, 0.01, 0.03, 0.1, 0.2, 0.5, 1, 1.5, 2, 2.5];
 /** How far the chart reaches on each side of the score. */
@@ -55,7 +55,7 @@ export function showNudge(store: Store): void {
     render(
       tables,
       pickable("emissions", { rows: tags, columns: words }),
-      pickable("transitions", { rows: ["from 0", "from 1"], columns: ["to 0", "to 1"] }),
+      pickable("transitions", moveAxes(tags.length)),
     );
 
     const slope = gradients[target.table][target.at[0]][target.at[1]];

@@ -2,7 +2,7 @@
 import { type Example, LARGEST_SCORE, transposed } from "../example/example.js";
 import type { Store } from "../example/store.js";
 import { box, h } from "./dom.js";
-import { type Cell, frame, type Grid, shade, withEnds } from "./grid.js";
+import { type Cell, frame, type Grid, moveAxes, shade, withEnds } from "./grid.js";
 
 const PIXELS_PER_TENTH = 5;
 
@@ -90,13 +90,11 @@ export function emissionsEditor(store: Store): Editor {
   );
 }
 
-const TRANSITIONS = "transitions, from row to column";
-
 /** The transitions alone. */
 export function transitionsEditor(store: Store): Editor {
   return editor(
     store,
-    ({ tags, transitions }) => ({ name: TRANSITIONS, rows: tags, columns: tags, values: transitions }),
+    ({ tags, transitions }) => ({ name: "transitions", ...moveAxes(tags.length), values: transitions }),
     ({ transitions }, [from, to], value) => {
       transitions[from][to] = value;
     },
@@ -107,7 +105,7 @@ export function transitionsEditor(store: Store): Editor {
 export function movesEditor(store: Store): Editor {
   return editor(
     store,
-    (example) => ({ name: TRANSITIONS, ...withEnds(example.tags, example) }),
+    (example) => ({ name: "transitions, from row to column", ...withEnds(example.tags, example) }),
     ({ transitions, start, end }, [row, to], value) => {
       if (row === 0) start[to] = value;
       else if (to === end.length) end[row - 1] = value;

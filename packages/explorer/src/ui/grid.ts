@@ -88,6 +88,12 @@ export function equation(first: Grid, ...rest: [operator: string, table: Grid][]
   return box("equation", box("term", grid(first)), terms);
 }
 
+/** The headings of a table of moves between numbered tags. */
+export function moveAxes(tagCount: number): Pick<Axes, "rows" | "columns"> {
+  const numbered = (word: string): string[] => Array.from({ length: tagCount }, (_, tag) => `${word} ${tag}`);
+  return { rows: numbered("from"), columns: numbered("to") };
+}
+
 /** The transitions with the start scores as one more row and the end scores as one more column. */
 export function withEnds(
   tags: readonly string[],
