@@ -80,7 +80,8 @@ export async function run(path: string, flags: TrainFlags): Promise<void> {
       },
       onCheckpoint: (bytes) => checkpoint.write(bytes),
     });
-    // A Ctrl-C during the last epoch is heard here, before the old model is replaced.
+    // A Ctrl-C during the last epoch is heard here, before the old model is replaced. It can take two turns of the loop.
+    await setImmediate();
     await setImmediate();
     process.off("SIGINT", stop).off("SIGTERM", stop);
     writeAtomically(flags.out, tagger.save());

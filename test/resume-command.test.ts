@@ -1,0 +1,121 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { beforeAll, describe, expect, test } from "vitest";
+import { COMMAND, sample, scratch, TINY } from "./command.js";
+
+const { ok, run, json, fails, read, write, path, list, exists } = scratch({
+  train: sample(0, 100),
+  other: sample(100, 200),
+});
+const EPOCHS = 6;
+const training = (out: string, threads = 1) =>
+  `train train --out ${out} ${TINY} --epochs ${EPOCHS} --patience 0 --threads ${threads}`;
+
+// The process signals itself, so the moment is exact however busy the machine is.
+const SIGNALLER = `
+const fs = require("node:fs");
+const look = (event) => {
+  if (!MOMENT.test(event)) return;
+  process.kill(process.pid, SIGNAL);
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+};
+for (const [owner, name] of [[fs, "renameSync"], [fs, "rmSync"], [process.stderr, "write"]]) {
+  const original = owner[name].bind(owner);
+  owner[name] = (...args) => (look(name + " " + args.join(" ")), original(...args));
+}`;
+
+/** Runs the command, and signals it just before it prints, renames or removes something that matches `moment`. */
+function interrupt(args: string, signal: string, moment: RegExp) {
+  write("signaller.cjs", SIGNALLER.replace("MOMENT", () => String(moment)).replace("SIGNAL", `"${signal}"`));
+  return run(args, undefined, ["--require", "./signaller.cjs", COMMAND]);
+}
+
+/** Before the first checkpoint, between epochs, with a checkpoint written but not in place, on resuming, and at the end. */
+const MOMENTS = [/Training /, /epoch 2\//, /^renameSync .*checkpoint$/, /Resuming/, /epoch 6\//];
+
+beforeAll(() => {
+  for (const threads of [1, 2]) ok(training(`unbroken-${threads}`, threads));
+});
+
+describe.each([1, 2])("with --threads %i", (threads) => {
+  // Windows has no signals: there, every kill is abrupt.
+  const signals = process.platform === "win32" ? (["SIGKILL"] as const) : (["SIGKILL", "SIGINT"] as const);
+
+  test.each(signals)("after %s at several moments, --resume writes the very same model", (signal) => {
+    const out = `${signal}-${threads}`;
+    write(out, "the old model");
+    for (const moment of MOMENTS) {
+      const { status, stderr } = interrupt(`${training(out, threads)} --resume`, signal, moment);
+      if (signal === "SIGKILL") expect(status, stderr).not.toBe(0);
+      else expect({ status, stderr }).toEqual({ status: 130, stderr: expect.stringContaining("with --resume") });
+      expect(read(out).toString()).toBe("the old model");
+      expect(list(out).filter((name) => name.endsWith(".tmp")).length).toBeLessThanOrEqual(1);
+    }
+    const result = json(`${training(out, threads)} --resume`);
+    expect(result.resumedFromEpoch).toBe(EPOCHS);
+    expect(result.epochs).toBe(EPOCHS);
+    expect(read(out).equals(read(`unbroken-${threads}`))).toBe(true);
+    expect(list(out)).toEqual([out]);
+  });
+});
+
+test("a kill just before the model is in place, or just after, loses nothing", () => {
+  write("late", "the old model");
+  interrupt(training("late"), "SIGKILL", /^renameSync .*late$/);
+  expect(read("late").toString()).toBe("the old model");
+  expect(list("late.backtag")).toHaveLength(1);
+  interrupt(`${training("late")} --resume`, "SIGKILL", /^rmSync late.checkpoint /);
+  expect(read("late").equals(read("unbroken-1"))).toBe(true);
+  expect(json(`${training("late")} --resume`).resumedFromEpoch).toBe(EPOCHS);
+  expect(read("late").equals(read("unbroken-1"))).toBe(true);
+  expect(list("late")).toEqual(["late"]);
+});
+
+test("--resume with no checkpoint starts afresh, and says so", () => {
+  const { stdout, stderr } = ok(`${training("fresh")} --resume --json`);
+  expect(stderr).toContain("no fresh.checkpoint to resume from");
+  expect(JSON.parse(stdout).resumedFromEpoch).toBe(0);
+  expect(read("fresh").equals(read("unbroken-1"))).toBe(true);
+});
+
+test("a checkpoint that does not fit is named and kept, and a fresh run sets it aside", () => {
+  interrupt(training("kept"), "SIGKILL", /epoch 2\//);
+  const checkpoint = read("kept.checkpoint");
+  fails(`${training("kept")} --resume --seed 2`, "kept.checkpoint: .*seed");
+  fails("train other --out kept --resume", "kept.checkpoint: .*another training set");
+  fails("tag kept.checkpoint", "kept.checkpoint: .*it is a checkpoint");
+  write("cut.checkpoint", checkpoint.subarray(0, -4));
+  fails(`${training("cut")} --resume`, "cut.checkpoint: .*cut short");
+  fails("train absent --out kept", "absent: no such file");
+  expect(read("kept.checkpoint").equals(checkpoint)).toBe(true);
+
+  expect(ok(`${training("kept")} --epochs 1`).stderr).toMatch(/warning: .*kept.old.checkpoint/);
+  expect(read("kept.old.checkpoint").equals(checkpoint)).toBe(true);
+});
+
+test("the temporary of a dead run is cleared away, and that of a live one is not", () => {
+  const [dead, live] = [ok("--version").pid, process.pid].map((pid) => `tidy.backtag-${pid}.tmp`);
+  for (const name of [dead, live]) write(name, "half a model");
+  ok(`${training("tidy")} --epochs 1`);
+  expect([exists(dead), exists(live)]).toEqual([false, true]);
+});
+
+test.each([
+  ["exits", "process.exit(3)", "exited with code 3"],
+  ["throws", 'throw new Error("out of order")', "out of order"],
+])("a worker that %s ends the run with a message and a usable checkpoint", (name, fault, message) => {
+  // A copy of the command, whose worker breaks down partway through.
+  cpSync("dist", path(`${name}-dist`), { recursive: true });
+  write("package.json", '{ "type": "module" }');
+  const script = path(`${name}-dist/command/thread.js`);
+  const breakdown = `import { parentPort as faultyPort } from "node:worker_threads";
+    let heard = 0;
+    faultyPort.on("message", () => { if (++heard === 15) ${fault}; });`;
+  writeFileSync(script, `${breakdown}\n${readFileSync(script, "utf8")}`);
+
+  const { status, stderr } = run(training(name, 2), undefined, [path(`${name}-dist/backtag.js`)]);
+  expect(status).toBe(1);
+  expect(stderr).toMatch(new RegExp(`^error: a worker thread failed: .*${message}.*--resume`, "m"));
+  expect(exists(name)).toBe(false);
+  expect(json(`${training(name, 2)} --resume`).resumedFromEpoch).toBeGreaterThan(0);
+  expect(read(name).equals(read("unbroken-2"))).toBe(true);
+});

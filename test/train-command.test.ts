@@ -1,0 +1,210 @@
+import { linkSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { RULES } from "@backtag/ner/settings";
+import { beforeAll, describe, expect, test } from "vitest";
+import { sample, scratch, TINY } from "./command.js";
+
+const HOSTILE = "<img/src=x>";
+const { ok, json, fails, read, write, path, list, exists } = scratch({
+  train: sample(0, 120),
+  dev: sample(120, 160),
+  "new-type": `${sample(160, 180)}\nEaster\tB-${HOSTILE}\ncame\tO\n`,
+  columns: sample(0, 60).replace(/\t(.).*/g, (tag, prefix) => `\t${prefix === "O" ? "word" : "name"}${tag}`),
+  bad: "Oslo B-LOC\nrain\n",
+  plain: "it O\nrains O\n",
+  "vectors.gz": gzipSync("zebra 1 2\nyak 3 4\nxerus 5 6\nthe 7 8\n"),
+  "bad-vectors": "the 1 2\nof 3\n",
+});
+const QUICK = `${TINY} --epochs 1 --threads 1`;
+
+let result: Record<string, number> & { history: { devF1: number }[] };
+beforeAll(() => {
+  result = json(`train train --dev dev --out model ${TINY} --epochs 4 --threads 1`);
+});
+
+describe("train", () => {
+  test("keeps the best epoch, whose score eval confirms, and leaves only the model", () => {
+    expect(result).toMatchObject({ epochs: 4, resumedFromEpoch: 0 });
+    const scores = result.history.map(({ devF1 }) => devF1);
+    expect(result.devF1).toBe(Math.max(...scores));
+    expect(result.devF1).toBeGreaterThan(10);
+    expect(result.bestEpoch).toBe(scores.indexOf(result.devF1) + 1);
+    expect(result.seconds).toBeGreaterThan(0);
+    expect(result.tokensPerSecond).toBeGreaterThan(0);
+    expect(json("eval model dev").f1).toBe(result.devF1);
+    expect(list("model")).toEqual(["model"]);
+  });
+
+  test("holds sentences out unless --dev none, and prints plain lines when not on a terminal", () => {
+    const { stderr } = ok(`train train --out held ${QUICK}`);
+    expect(stderr).toMatch(/\d+ held-out sentences/);
+    expect(stderr).toMatch(/^epoch 1\/1 +loss +[\d.]+ +F1 +[\d.]+ +[\d.]+k tok\/s/m);
+    expect(stderr).not.toContain("\r");
+    const all = ok(`train train --dev none --out all ${QUICK} --json`);
+    expect(all.stderr).toContain("on 120 sentences");
+    expect(JSON.parse(all.stdout)).toMatchObject({ devF1: null, bestEpoch: 1 });
+  });
+
+  test("has a flag for every setting, and stores what it is given", () => {
+    const help = ok("train --help").stdout;
+    for (const name of Object.keys(RULES)) expect(help).toContain(`--${name.replace(/[A-Z]/g, "-$&").toLowerCase()} `);
+    ok(`train dev --out set ${QUICK} --model lample --seed 7 --lr 1e-2 --train-with-rules --no-tune-vectors`);
+    const given = { model: "lample", seed: 7, lr: 0.01, trainWithRules: true, tuneVectors: false, hiddenSize: 8 };
+    // The batch size was not given, so it is this kind's own.
+    expect(json("inspect set")).toMatchObject({ ...given, batchSize: 32 });
+  });
+
+  test("reports the coverage of vectors, and keeps the training words and the commonest others", () => {
+    const { stderr } = ok(`train dev --out with-vectors ${QUICK} --vectors vectors.gz --max-vectors 2`);
+    expect(stderr).toMatch(/kept 3 vectors of size 2, which cover 2 of \d+ training words/);
+    expect(json("inspect with-vectors").sizes).toMatchObject({ vectorSize: 2, vocabularies: { vectors: 3 } });
+  });
+
+  test("--from adds types, and --report shows them as text", () => {
+    ok("train new-type --dev dev --from model --out grown --epochs 2 --threads 1 --report report.html");
+    expect(json("inspect grown")).toMatchObject({ types: ["LOC", "ORG", "PER", HOSTILE], hiddenSize: 8 });
+    const page = read("report.html").toString();
+    expect(page.match(/<polyline points="\S+ \S+"/g)).toHaveLength(2);
+    expect(page).toContain("<th>S-&#60;img/src=x&#62;</th>");
+    expect(page).not.toMatch(/<img|<script|http:|https:|NaN|Infinity/);
+  });
+
+  test("T2 warns of a dev type that train lacks, and of dev sentences that are in train", () => {
+    expect(ok(`train dev --dev new-type --out t2 ${QUICK}`).stderr).toContain("missing from train");
+    expect(ok(`train dev --dev dev --out t2 ${QUICK}`).stderr).toContain("also in train");
+  });
+
+  test("extra columns are used, and eval and tag warn when they are missing", () => {
+    ok("train columns --feature-columns 2 --dev none --out pos --model feature-crf --epochs 8 --threads 1");
+    const full = ok("eval pos columns --feature-columns 2 --json");
+    const lacking = ok("eval pos columns --json");
+    expect(full.stderr).not.toContain("extra input columns");
+    expect(lacking.stderr).toContain("--feature-columns");
+    expect(JSON.parse(full.stdout).f1).toBeGreaterThan(JSON.parse(lacking.stdout).f1);
+    expect(ok("tag pos", "Oslo wakes\n").stderr).toContain("trained with 1 and is given 0");
+
+    const tagged = ok("tag pos columns --input conll --format conll");
+    expect(tagged.stderr).toBe("");
+    write("guess", tagged.stdout);
+    expect(json("score columns guess").f1).toBe(JSON.parse(full.stdout).f1);
+    const records = ok("convert columns --feature-columns 2 --to jsonl").stdout;
+    expect(ok("tag pos --input jsonl --format conll", records).stdout).toBe(tagged.stdout);
+    fails("train train --from pos --out x", "pos: .*--feature-columns");
+  });
+
+  test.each([
+    ["train --epochs 0", "--epochs.*whole number"],
+    ["train --lr fast", "--lr.*a number"],
+    ["train --dropout 1", "--dropout.*from 0 to"],
+    ["train --model bert", "--model.*lample"],
+    ["train --threads 0", "--threads"],
+    ["train --epoch 3", "unknown option"],
+    ["absent", "absent: no such file"],
+    ["bad", "bad:2: "],
+    ["train --dev bad", "bad:2: "],
+    ["plain", "no entities"],
+    ["train --vectors bad-vectors", "bad-vectors:2: "],
+    ["train --from dev", "dev: this is not a usable backtag model"],
+    ["train --from model --hidden-size 9", "hiddenSize 8"],
+  ])("train %s gets one message, and the old model stays", (args, message) => {
+    write("old", "the old model");
+    fails(`train ${args} --out old`, message);
+    expect(read("old").toString()).toBe("the old model");
+    expect(list("old")).toEqual(["old"]);
+  });
+
+  describe("outputs", () => {
+    // Windows lets only administrators make symbolic links.
+    const link = process.platform === "win32" ? linkSync : symlinkSync;
+    beforeAll(() => {
+      mkdirSync(path("folder"));
+      link(path("train"), path("soft"));
+      linkSync(path("dev"), path("hard"));
+      write("y.checkpoint", sample(0, 20));
+    });
+
+    test.each([
+      ["--out folder", "folder: cannot be written: it is a folder"],
+      ["--out new/", "new/: cannot be written"],
+      ["--out absent/x", "absent/x: cannot be written: no such"],
+      ["--out train/x", "train/x: cannot be written"],
+      ["--out ./train", "also an input"],
+      ["--out soft", "soft: .*also an input"],
+      ["--dev dev --out hard", "hard: .*also an input"],
+      ["--vectors vectors.gz --out vectors.gz", "also an input"],
+      ["--from model --out model", "also an input"],
+      ["--dev y.checkpoint --out y", "y.checkpoint: .*also an input"],
+      ["--out x --report folder", "folder: cannot be written"],
+      ["--out x --report soft", "also an input"],
+      ["--out x --report ./x", "another output"],
+    ])("%s is refused before training", (flags, message) => {
+      expect(fails(`train train ${flags}`, message)).not.toContain("epoch");
+      expect(read("train").toString()).toBe(sample(0, 120));
+      expect(list("x")).toEqual([]);
+    });
+
+    test.skipIf(process.platform === "win32")("a link to the model stays a link", () => {
+      write("target", "old");
+      symlinkSync("target", path("latest"));
+      ok(`train dev --out latest ${QUICK}`);
+      expect(lstatSync(path("latest")).isSymbolicLink()).toBe(true);
+      expect(json("inspect target").epochs).toBe(1);
+      expect(exists("latest.checkpoint")).toBe(false);
+    });
+  });
+});
+
+describe("eval", () => {
+  test("T2 warns of types that the model lacks, and counts them as missed", () => {
+    const { stdout, stderr } = ok("eval model new-type --errors --json");
+    expect(stderr).toContain(`types that the model lacks count as missed: ${HOSTILE} (1)`);
+    const { types, errors, tokensPerSecond } = JSON.parse(stdout);
+    expect(types[HOSTILE]).toMatchObject({ gold: 1, predicted: 0, f1: 0 });
+    expect(errors.at(-1).gold).toMatchObject({ type: HOSTILE, text: "Easter" });
+    expect(tokensPerSecond).toBeGreaterThan(0);
+  });
+
+  test("--strict leaves out a gold entity that opens with I-", () => {
+    write("loose", "Ines I-PER\nleft O\nPorto B-LOC\n");
+    expect(json("eval model loose --scheme bio")).toMatchObject({ gold: 2, mode: "lenient" });
+    expect(json("eval model loose --scheme bio --strict")).toMatchObject({ gold: 1, mode: "strict" });
+  });
+
+  test("threads share a big corpus, and give the same scores", () => {
+    write("big", `${sample(0, 650)}\n`.repeat(10));
+    const [one, three] = [1, 3].map((threads) => json(`eval model big --threads ${threads}`));
+    expect(one.correct).toBeGreaterThan(1000);
+    expect({ ...three, tokensPerSecond: 0 }).toEqual({ ...one, tokensPerSecond: 0 });
+  });
+});
+
+describe("model files", () => {
+  test("inspect gives the settings, the sizes and the strongest weights", () => {
+    ok("train train --out features --model feature-crf --epochs 3 --threads 1");
+    const { model, sizes, strongest } = json("inspect features");
+    expect(model).toBe("feature-crf");
+    expect(sizes.bytes).toBe(read("features").length);
+    const text = ok("inspect features").stdout;
+    expect(text).toContain(strongest.features[0].feature);
+    expect(text).toContain(`${strongest.transitions[0].from} → ${strongest.transitions[0].to}`);
+  });
+
+  test("T7 a damaged or wrong model gets one message that names it", () => {
+    const model = read("model");
+    const newer = Buffer.from(model.toString("latin1").replace(/"version":"\d"/, '"version":"9"'), "latin1");
+    const cases = [
+      [model.subarray(0, -4), "cut short"],
+      [newer, "version 9"],
+      ["", "empty"],
+      ["some text, and no model\n", "not in the safetensors format"],
+    ] as const;
+    for (const [bytes, fault] of cases) {
+      write("broken", bytes);
+      fails("tag broken", `broken: .*${fault}`, "Oslo\n");
+      fails("eval broken dev", `broken: .*${fault}`);
+      if (typeof bytes !== "string") fails("inspect broken", `broken: .*${fault}`);
+    }
+    fails("tag absent", "absent: no such file");
+    fails("tag .", "it is a folder");
+  });
+});
