@@ -37,5 +37,6 @@ showLabelBias();
 
 const session = new Session({ name: "the sample", ...parseCorpus(SAMPLE_CORPUS) });
 showTraining(session);
-showTagging(session, showReach(session));
+showReach(session);
+showTagging(session);
 session.prepare();

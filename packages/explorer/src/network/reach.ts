@@ -31,12 +31,11 @@ function candidates({ heldOut, tagger: { types } }: Current): Sentence[] {
     .filter(({ spans }) => spans.length > 0);
 }
 
-/** Figure 10. It returns a function that takes the reader's own sentence, to use when no labelled one is known. */
-export function showReach(session: Session): (typed: Sentence | undefined) => void {
+/** Figure 10. Where no labelled sentence is known, it uses the reader's own. */
+export function showReach(session: Session): void {
   let turn = 0;
   let only: number | undefined;
-  let typed: Sentence | undefined;
-  let drawn: Current | undefined;
+
   let words = "";
   const [head, body, note] = [h("thead"), h("tbody"), h("p", { class: "status" })];
   const pick = (t?: number): void => {
@@ -49,15 +48,15 @@ export function showReach(session: Session): (typed: Sentence | undefined) => vo
   });
 
   function draw(): void {
-    drawn = session.current;
-    if (!drawn) return;
-    const labelled = candidates(drawn);
-    const sentence = labelled[turn % labelled.length] ?? (typed && shorten(typed));
-    const tokens = sentence?.tokens ?? [];
+    const { current } = session;
+    if (!current) return;
+    const labelled = candidates(current);
+    const sentence = labelled[turn % labelled.length] ?? shorten(current.tagger.tag(session.typed));
+    const { tokens } = sentence;
     another.hidden = labelled.length < 2;
     const source =
       labelled.length > 0 ? "A held-out sentence" : "Your sentence from figure 11, with its best path as gold";
-    note.textContent = `${source}. Gradients in ${drawn.name}.`;
+    note.textContent = `${source}. Gradients in ${current.name}.`;
     // The buttons stay while a run redraws the bars, or a click on one could be lost.
     if (words !== JSON.stringify(tokens)) {
       words = JSON.stringify(tokens);
@@ -74,16 +73,12 @@ export function showReach(session: Session): (typed: Sentence | undefined) => vo
       );
     }
     for (const [t, word] of head.querySelectorAll("button").entries()) word.ariaPressed = String(t === only);
-    render(body, tokens.length > 0 && rows(probe(drawn.tagger, sentence, only), only));
+    render(body, tokens.length > 0 && rows(probe(current.tagger, sentence, only), only));
   }
 
   const all = button("Send back every word’s gradient", () => pick());
   mount("reach", note, box("scroll", h("table", { class: "reach" }, head, body)), box("controls", all, another));
-  session.watch(() => session.current !== drawn && draw());
-  return (sentence) => {
-    typed = sentence;
-    if (drawn && candidates(drawn).length === 0) draw();
-  };
+  session.watchModel(draw);
 }
 
 function rows({ gold, goldMarginals, emissions, rightward, leftward }: Probe, only?: number): Child {

@@ -29,6 +29,8 @@ export class Session {
   /** The steps of the latest run. */
   steps: StepReport[] = [];
   problem = "";
+  /** The reader's own sentence. */
+  typed = "Maria Lindgren of Halvorsen Energy flew to Nairobi on Tuesday.";
   private worker?: Worker;
   private readonly watchers: (() => void)[] = [];
   private isStale = false;
@@ -42,6 +44,21 @@ export class Session {
   /** Calls `watcher` after changes, at most once a frame. */
   watch(watcher: () => void): void {
     this.watchers.push(watcher);
+  }
+
+  /** The same, but only when the model or the reader's sentence has changed, and not at every training step. */
+  watchModel(watcher: () => void): void {
+    let seen: Partial<Pick<Session, "current" | "typed">> = {};
+    this.watch(() => {
+      if (seen.current === this.current && seen.typed === this.typed) return;
+      seen = { current: this.current, typed: this.typed };
+      watcher();
+    });
+  }
+
+  type(sentence: string): void {
+    this.typed = sentence;
+    this.changed();
   }
 
   /** Makes the network that training would begin with, so that the figures have something to show. */

@@ -5,26 +5,22 @@ import { box, type Child, h, mount, render } from "../ui/dom.js";
 import { number, percent } from "../ui/format.js";
 import type { Current, Session } from "./session.js";
 
-const FIRST_SENTENCE = "Maria Lindgren of Halvorsen Energy flew to Nairobi on Tuesday.";
 const MOST_CHARACTERS = 1000;
 const READINGS = 3;
 
-/** Figure 11. `onTagged` hears of each result. */
-export function showTagging(session: Session, onTagged: (tagged: Tagged | undefined) => void): void {
-  const input = h("input", { type: "text", value: FIRST_SENTENCE, maxlength: MOST_CHARACTERS, oninput: draw });
+/** Figure 11. */
+export function showTagging(session: Session): void {
+  const input = h("input", { type: "text", value: session.typed, maxlength: MOST_CHARACTERS });
+  input.addEventListener("input", () => session.type(input.value));
   const result = box("stack");
-  let drawn: Current | undefined;
-
-  function draw(): void {
-    drawn = session.current;
-    const tagged = input.value.trim() === "" ? undefined : drawn?.tagger.tag(input.value, { nBest: READINGS });
-    const status = h("p", { class: "status" }, `Tagged by ${drawn?.name}.`);
-    render(result, tagged ? [marked(tagged), readings(tagged.nBest ?? []), status] : box("empty", "Type a sentence."));
-    onTagged(tagged);
-  }
-
   mount("tagging", box("controls", h("label", { class: "field" }, "Sentence", input)), result);
-  session.watch(() => session.current !== drawn && draw());
+  session.watchModel(() => render(result, session.current ? entitiesIn(session.typed, session.current) : false));
+}
+
+function entitiesIn(text: string, { tagger, name }: Current): Child {
+  if (text.trim() === "") return box("empty", "Type a sentence.");
+  const tagged = tagger.tag(text, { nBest: READINGS });
+  return [h("p", { class: "status" }, `Tagged by ${name}.`), marked(tagged), readings(tagged.nBest ?? [])];
 }
 
 function marked({ text, entities }: Tagged): Child {

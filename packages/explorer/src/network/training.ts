@@ -31,17 +31,14 @@ export function showTraining(session: Session): void {
   const status = h("p", { class: "status", role: "status" });
   const [results, curves, heatMap] = [box("results"), box("stack"), box("scroll heat-map")];
 
-  let mapped: Tagger | undefined;
+  session.watchModel(() => render(heatMap, session.current ? transitions(session.current.tagger) : false));
   session.watch(() => {
-    const tagger = session.current?.tagger;
     setText(run, session.isTraining ? "Stop" : session.steps.length > 0 ? "Train again" : "Train");
     setText(problem, session.problem);
     setText(status, describe(session));
     backToSample.hidden = session.corpus === sample;
     render(results, latest(session));
     render(curves, lossCurve(session), f1Curve(session));
-    if (tagger && tagger !== mapped) render(heatMap, transitions(tagger));
-    mapped = tagger;
   });
   const controls = box("controls", run, backToSample, open, save, picker);
   mount("training", controls, box("notes", problem, status), results, box("columns reversed", curves, heatMap));

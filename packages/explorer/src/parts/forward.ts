@@ -139,7 +139,7 @@ function frontier({ example, previous }: Run, step: Step, summed: RankedPath[]):
     words: example.words,
     tags: example.tags,
     spot: (t, tag) => ({
-      content: t <= known ? number(previous[t][tag], short) : "?",
+      content: t <= known ? number(previous[t][tag]) : "?",
       weight: summed.some(({ path }) => path[t] === tag) ? 0.4 : 0,
     }),
     move: (t, from, to) => ({ weight: summed.some(({ path }) => path[t - 1] === from && path[t] === to) ? 0.4 : 0 }),

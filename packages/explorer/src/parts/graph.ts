@@ -16,10 +16,13 @@ export function hasReached(past: Moment[], stop: Stop, isBackward: boolean): boo
   return past.some((moment) => moment.stop === stop && moment.isBackward === isBackward);
 }
 
-const COLUMN = 158;
+const COLUMN = 156;
 const ROW = 134;
 const LINE = 18;
-const [WIDTH, HEIGHT] = [6 * COLUMN - 40, 3 * ROW - 22];
+const [WIDTH, HEIGHT] = [5 * COLUMN + 124, 3 * ROW - 22];
+
+/** Large scores give up decimals, so that they fit a card. */
+const fourDigits: Format = (value) => fixed(4 - Math.trunc(Math.abs(value)).toString().length)(value);
 
 /** A card's centre, and half its width and height. */
 interface Card {
@@ -42,7 +45,7 @@ function cardOf(stop: Stop): Card {
     "log Z": [5, 2],
   }[label];
   const rows = rowsOf(stop, stop.value);
-  return { x: 58 + column * COLUMN, y: 55 + row * ROW, dx: rows[0].length > 2 ? 82 : 56, dy: 16 + rows.length * LINE };
+  return { x: 62 + column * COLUMN, y: 55 + row * ROW, dx: rows[0].length > 2 ? 86 : 60, dy: 16 + rows.length * LINE };
 }
 
 /** A curve from the edge of one card to the edge of another. */
@@ -100,7 +103,7 @@ export function drawGraph(stops: Stop[], past: Moment[], onPick: (stop: Stop) =>
         onclick: () => onPick(stop),
       },
       h("b", {}, stop.name),
-      numbers("value", stop.value, fixed(3), hasValue(stop)),
+      numbers("value", stop.value, fourDigits, hasValue(stop)),
       numbers("gradient", stop.gradient, signed(3), hasReached(past, stop, true)),
     );
   });
