@@ -1,0 +1,58 @@
+// Memory is counted here, never timed.
+import v8 from "node:v8";
+import { Tensor } from "@backtag/autograd";
+import { afterEach, expect, test, vi } from "vitest";
+import type { ModelKind } from "../src/index.js";
+import { CORPUS, sentence, trainTiny, untrained } from "./tiny.js";
+
+afterEach(() => {
+  vi.unstubAllGlobals();
+});
+
+/** The numbers in all typed arrays that the steps of a second epoch make, in a model that knows this many more words. */
+async function numbersAllocated(model: ModelKind, words: number) {
+  const spell = (i: number) => [...i.toString(5)].map((digit) => "aeiou"[Number(digit)]).join("");
+  const filler = Array.from({ length: words / 10 }, (_, i) =>
+    sentence(Array.from({ length: 10 }, (_, j) => `[${spell(10 * i + j)}]PER`).join(" ")),
+  );
+  const from = await untrained({ model }, [...CORPUS, ...filler]);
+  let count = 0;
+  for (const Type of [Float32Array, Float64Array, Int32Array, Uint8Array]) {
+    const construct = (target: typeof Type, given: unknown[]) => {
+      const array = Reflect.construct(target, given);
+      count += array.length;
+      return array;
+    };
+    vi.stubGlobal(Type.name, new Proxy(Type, { construct }));
+  }
+  const atEpochEnds: number[] = [];
+  await trainTiny({ from, epochs: 2, onEpoch: () => atEpochEnds.push(count) });
+  vi.unstubAllGlobals();
+  return atEpochEnds[1] - atEpochEnds[0];
+}
+
+test.each(["pooled", "lample"] as const)("a step of %s allocates no more with ten times the words", async (model) => {
+  const [few, many] = [await numbersAllocated(model, 400), await numbersAllocated(model, 4000)];
+  expect(few).toBeGreaterThan(1000);
+  // One number for each of the added words, in each of the three steps, would be 10,800.
+  expect(many - few).toBeLessThan(1000);
+});
+
+// It collects the garbage and then counts, and came with Node 20.13.
+const { queryObjects } = v8 as unknown as { queryObjects?: (type: unknown, options: object) => number };
+
+test.skipIf(!queryObjects)("J5 as many tensors are alive after 2,000 steps or predictions as after 100", async () => {
+  const counts: number[] = [];
+  let done = 0;
+  const tick = () => {
+    done++;
+    if (done % 2000 === 100 || done % 2000 === 0) counts.push(queryObjects?.(Tensor, { format: "count" }) as number);
+  };
+  const tagger = await trainTiny({ model: "pooled", epochs: 1, batchSize: 1, onStep: tick }, Array(2000).fill(CORPUS[1]));
+  while (done < 4000) {
+    tagger.tag(CORPUS[1]);
+    tick();
+  }
+  expect(counts[0]).toBeGreaterThan(0);
+  expect([counts[1], counts[3]]).toEqual([counts[0], counts[2]]);
+});

@@ -1,0 +1,105 @@
+// A tiny corpus and tiny models, for the tests of the taggers and the trainer.
+import { noGrad } from "@backtag/autograd";
+import {
+  type EpochReport,
+  type ModelKind,
+  type Sentence,
+  type Tagger,
+  type TrainingWorker,
+  type TrainOptions,
+  train,
+  type Vectors,
+  workerHandler,
+} from "../src/index.js";
+import { KINDS, RULES } from "../src/settings.js";
+
+export const ALL_KINDS = Object.keys(KINDS) as ModelKind[];
+
+/** Reads a sentence written as `[Ines Vale]PER left`. A token that ends in `?` has an unknown tag. */
+export function sentence(text: string): Sentence {
+  const result: Required<Pick<Sentence, "tokens" | "spans" | "unknown">> = { tokens: [], spans: [], unknown: [] };
+  let start = 0;
+  text.split(" ").forEach((word, t) => {
+    const [, opens, token, type, unknown] = /^(\[)?(.+?)(?:\](.+))?(\?)?$/.exec(word) as RegExpExecArray;
+    if (opens) start = t;
+    if (type) result.spans.push({ type, start, end: t + 1 });
+    if (unknown) result.unknown.push(t);
+    result.tokens.push(token);
+  });
+  return result;
+}
+
+export const CORPUS = [
+  "[Ines]PER left [Porto]LOC",
+  "[Tomas Berg]PER lives in [Oslo]LOC",
+  "rain fell in [New York]LOC today",
+  "we met [Ana Maria Vale]PER in [Porto]LOC",
+  "[Oslo]LOC wakes",
+  "nobody left today",
+  "[Kofi]PER met [Ines]PER",
+  "they flew to [Lima]LOC",
+  "[Lima]LOC",
+  "[Kofi]PER lives in [New York]LOC",
+  "rain",
+  "they met [Tomas Berg]PER today",
+].map(sentence);
+
+export const UNSEEN = ["[Ines]PER flew to [Oslo]LOC", "we met [Zoë]PER in [Quito]LOC", "[Kofi]PER wakes"].map(sentence);
+
+/** This value for each setting whose name matches. */
+function every(pattern: RegExp, value: number) {
+  return Object.fromEntries(Object.keys(RULES).flatMap((name) => (pattern.test(name) ? [[name, value]] : [])));
+}
+
+export const TINY: TrainOptions = {
+  ...every(/Size$/, 3),
+  ...every(/^lr$|Lr$/, 0.05),
+  ...every(/dropout/i, 0.1),
+  ...every(/^(lrDecay|patience|l2)$/, 0),
+  ...{ wordSize: 6, hiddenSize: 9, batchSize: 4, optimizer: "adam", seed: 1, epochs: 2, dev: "none" },
+};
+
+/** Nothing random or added in the loss, and no average: the weights and the likelihood, as they are. */
+export const BARE: TrainOptions = every(/dropout|^averaging$|^recallCost$/i, 0);
+
+export function trainTiny(options: TrainOptions = {}, sentences: readonly Sentence[] = CORPUS) {
+  return train(sentences, { ...TINY, ...options });
+}
+
+/** Trains, and keeps all that the run reports. */
+export async function watch(options: TrainOptions = {}, sentences: readonly Sentence[] = CORPUS) {
+  const history: EpochReport[] = [];
+  const checkpoints: Uint8Array[] = [];
+  const snapshots: Uint8Array[] = [];
+  const onEpoch = (report: EpochReport, tagger: Tagger) => {
+    history.push(report);
+    snapshots.push(tagger.save());
+  };
+  const tagger = await trainTiny({ ...options, onEpoch, onCheckpoint: (bytes) => checkpoints.push(bytes) }, sentences);
+  return { tagger, history, checkpoints, snapshots };
+}
+
+/** A model as it is before its first step. */
+export function untrained(options: TrainOptions = {}, sentences: readonly Sentence[] = CORPUS) {
+  return trainTiny({ ...options, signal: AbortSignal.abort() }, sentences);
+}
+
+export function emissionsOf({ model }: Tagger, sentences: readonly Pick<Sentence, "tokens">[]) {
+  return noGrad(() => model.emissions(model.encode(sentences)));
+}
+
+/** A worker on this thread. Its messages are copied as they are between threads. */
+export function localWorker(): TrainingWorker {
+  const handle = workerHandler();
+  return { request: async (message) => structuredClone(handle(structuredClone(message))) };
+}
+
+export function vectorsOf(rows: Record<string, number[]>): Vectors {
+  const values = Object.values(rows);
+  return { words: Object.keys(rows), size: values[0].length, values: Float32Array.from(values.flat()) };
+}
+
+/** Bytes in a form that is quick to compare. */
+export function encoded(bytes: Uint8Array) {
+  return Buffer.from(bytes).toString("base64");
+}
