@@ -123,7 +123,7 @@ async function profile(flags: Flags): Promise<void> {
     ["Part", "Share", "Most of it"],
     rows,
     `The matrix product alone runs at ${round(ceiling / 1e9)} GFLOP/s, and a token needs ${round(flopsPerToken / 1e6)} ` +
-      `MFLOP of it: a ceiling of ${round(ceiling / flopsPerToken)} tokens/s. Under the profiler, training ran at ` +
+      `MFLOP of it, dropped inputs included: a ceiling of ${round(ceiling / flopsPerToken)} tokens/s. Under the profiler, training ran at ` +
       `${round(tokensPerSecond)}, or ${percent((tokensPerSecond * flopsPerToken) / ceiling)} of that.`,
   );
 }

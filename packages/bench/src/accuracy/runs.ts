@@ -122,7 +122,7 @@ export class Runs {
       const { output, seconds } = await run(command);
       const figures = JSON.parse(output.trimEnd().split("\n").at(-1) as string);
       const epochsNotRun = (figures.epochs_s / epochs) * (PEER_EPOCHS - epochs);
-      return { devF1: figures.dev_f1, testF1: figures.test_f1, seconds: seconds + epochsNotRun };
+      return { devF1: figures.dev_f1, testF1: figures.test_f1, seconds: seconds - figures.testing_s + epochsNotRun };
     };
   }
 }

@@ -74,7 +74,10 @@ const testF1s = (outcomes: Outcome[]): number[] => outcomes.map(({ testF1 }) => 
 const devF1s = (outcomes: Outcome[]): number[] => outcomes.map(({ devF1 = Number.NaN }) => devF1);
 const secondsOf = (outcomes: Outcome[]): number => mean(outcomes.map(({ seconds }) => seconds));
 const f1Cell = (values: number[]): string => (values.length > 0 ? withRange(values, mean, tenths) : "failed");
-const scoreCells = (outcomes: Outcome[]): string[] => [f1Cell(testF1s(outcomes)), round(secondsOf(outcomes))];
+const scoreCells = (outcomes: Outcome[]): string[] => [
+  f1Cell(testF1s(outcomes)),
+  outcomes.length > 0 ? round(secondsOf(outcomes)) : "",
+];
 const spread = ({ seeds }: TableFlags): string => (seeds > 1 ? `Mean of ${seeds} seeds, with the range.` : "One seed.");
 
 function defaults(ask: Ask, flags: TableFlags): Table {

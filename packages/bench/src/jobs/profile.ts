@@ -24,7 +24,10 @@ const GROUPS: { name: string; within?: RegExp; at?: RegExp }[] = [
   { name: "matrix product", within: /^kernel (multiply|pack)/ },
   { name: "gates", within: /^kernel lstm/ },
   { name: "optimiser", within: /nn\/(adam|sgd|optimizer|clip)/ },
-  { name: "copying and allocation", at: /garbage collector|\/(scratch|data|tensor|gradient|join|rows|reshape)\.ts/ },
+  {
+    name: "copying and allocation",
+    at: /garbage collector|^kernel copy|\/(scratch|data|tensor|gradient|join|rows|reshape)\.ts/,
+  },
   { name: "the rest", at: /^/ },
 ];
 
@@ -40,12 +43,9 @@ function sourcesByLine(): string[] {
 
 function groupSamples({ nodes }: Profiler.Profile): Profile["groups"] {
   const sources = sourcesByLine();
-  // The profiler knows a kernel only by its number, which is also the `name` of the exported function.
-  const kernels = Object.entries(openScratch("float32").kernels);
   const placeOf = ({ functionName, url, lineNumber }: Profiler.ProfileNode["callFrame"]): string => {
     if (url === import.meta.url) return `${sources[lineNumber]} ${functionName}`;
-    const kernel = kernels.find(([, { name }]) => functionName === `wasm-function[${name}]`);
-    return kernel ? `kernel ${kernel[0]}` : functionName;
+    return url.startsWith("wasm:") ? `kernel ${functionName.split("/").at(-1)}` : functionName;
   };
 
   const byId = new Map(nodes.map((node) => [node.id, node]));
@@ -53,13 +53,15 @@ function groupSamples({ nodes }: Profiler.Profile): Profile["groups"] {
   const visit = ({ callFrame, children = [], hitCount = 0 }: Profiler.ProfileNode, callers: string[]): void => {
     const own = placeOf(callFrame);
     // A kernel's helpers count as the kernel.
-    const stack = /^wasm-function|^js-to-wasm|JSToWasm/.test(own) ? callers : [own, ...callers];
+    const isHelper = callers[0]?.startsWith("kernel ") || /js-?to-?wasm/i.test(own);
+    const stack = isHelper ? callers : [own, ...callers];
     const group = GROUPS.findIndex(({ within, at }) => at?.test(stack[0]) || stack.some((one) => within?.test(one)));
     counts[group].set(stack[0], (counts[group].get(stack[0]) ?? 0) + hitCount);
     for (const id of children) visit(byId.get(id) as Profiler.ProfileNode, stack);
   };
   visit(nodes[0], []);
 
+  if (![...counts[1].values()].some(Boolean)) throw new Error("no sample names the kernel `multiply`");
   const samples = total(nodes.map(({ hitCount = 0 }) => hitCount));
   return GROUPS.map(({ name }, group) => {
     const shares = [...counts[group]].map(([place, hits]): [string, number] => [place, hits / samples]);
