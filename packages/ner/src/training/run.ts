@@ -1,5 +1,6 @@
 // A training run between two epochs: how one begins, and how it is stored in a checkpoint and taken up again.
 import { pairByName } from "@backtag/autograd/internal";
+import { countTypes } from "../corpus/review.js";
 import { InputError } from "../errors.js";
 import type { Description } from "../model/description.js";
 import { readFile, writeFile } from "../model/file.js";
@@ -74,11 +75,18 @@ export function writeCheckpoint({ learner, progress }: Run): Uint8Array {
   return writeFile("checkpoint", { description: learner.model.description, tensors: learner.state(), progress });
 }
 
+function checkProgress(stored: unknown): Progress {
+  const { history } = stored as Progress;
+  const isSound = (report: EpochReport, i: number): boolean =>
+    report?.epoch === i + 1 && history[report.bestEpoch - 1]?.epoch === report.bestEpoch && report.bestEpoch <= i + 1;
+  if (!Array.isArray(history) || !history.every(isSound)) throw new Error('its "progress" entry is damaged');
+  return stored as Progress;
+}
+
 export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
   return readFile("checkpoint", checkpoint, undefined, (stored) => {
     const { given } = inputs;
-    const progress = stored.progress as Progress;
-    if (!Array.isArray(progress.history)) throw new Error('its "progress" entry is damaged');
+    const progress = checkProgress(stored.progress);
     // How long to go on is the one thing that does not change the epochs already done.
     refuseChanges(
       stored.description.settings,
@@ -96,6 +104,8 @@ export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
     for (const [what, value] of Object.entries(fingerprintsOf(data, learner.model))) {
       if (progress.fingerprints[what] !== value) throw changed(what);
     }
+    if (![...countTypes(data.train).keys()].every((type) => description.types.includes(type)))
+      throw new Error('its "types" entry is damaged');
     for (const [own, saved] of pairByName(learner.state(), stored.tensors)) own.assign(saved);
     return { ...data, learner, progress };
   });
@@ -103,5 +113,5 @@ export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
 
 /** How many epochs of work a checkpoint holds. */
 export function epochsIn(checkpoint: Uint8Array): number {
-  return readFile("checkpoint", checkpoint, undefined, ({ progress }) => (progress as Progress).history.length);
+  return readFile("checkpoint", checkpoint, undefined, ({ progress }) => checkProgress(progress).history.length);
 }
