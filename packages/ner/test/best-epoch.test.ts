@@ -12,17 +12,20 @@ function runWith(scores: number[], options: TrainOptions) {
   return watch({ dev: UNSEEN, ...options });
 }
 
-test.each([0, 1])("T5 the earlier of two best epochs is kept, straight or resumed, with averaging %i", async (averaging) => {
-  const options = { epochs: 4, averaging };
-  const straight = await runWith([0, 60, 60, 40], options);
-  expect(straight.history.map(({ bestEpoch }) => bestEpoch)).toEqual([1, 2, 2, 2]);
-  expect(new Set(straight.snapshots.map(encoded)).size).toBe(4);
-  expect(encoded(straight.tagger.save())).toBe(encoded(straight.snapshots[1]));
+test.each([0, 1])(
+  "T5 the earlier of two best epochs is kept, straight or resumed, with averaging %i",
+  async (averaging) => {
+    const options = { epochs: 4, averaging };
+    const straight = await runWith([0, 60, 60, 40], options);
+    expect(straight.history.map(({ bestEpoch }) => bestEpoch)).toEqual([1, 2, 2, 2]);
+    expect(new Set(straight.snapshots.map(encoded)).size).toBe(4);
+    expect(encoded(straight.tagger.save())).toBe(encoded(straight.snapshots[1]));
 
-  const resumed = await runWith([60, 40], { ...options, resume: straight.checkpoints[2] });
-  expect(encoded(resumed.tagger.save())).toBe(encoded(straight.snapshots[1]));
-  expect(encoded(resumed.snapshots[1])).toBe(encoded(straight.snapshots[3]));
-});
+    const resumed = await runWith([60, 40], { ...options, resume: straight.checkpoints[2] });
+    expect(encoded(resumed.tagger.save())).toBe(encoded(straight.snapshots[1]));
+    expect(encoded(resumed.snapshots[1])).toBe(encoded(straight.snapshots[3]));
+  },
+);
 
 test("T5 if every score is 0, training does not stop early and a trained model is still kept", async () => {
   const { tagger, snapshots } = await runWith([0, 0, 0, 0], { epochs: 4, patience: 1 });

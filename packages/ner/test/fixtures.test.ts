@@ -36,7 +36,11 @@ describe.each(versions)("%s", (version) => {
     const options = { dev: checkpoint.dev, resume: read(version, "checkpoint.safetensors") };
     expectReadings(await train(checkpoint.train, options), texts, checkpoint.readings);
     const epochs: number[] = [];
-    await train(checkpoint.train, { ...options, epochs: checkpoint.epochs + 1, onEpoch: ({ epoch }) => epochs.push(epoch) });
+    await train(checkpoint.train, {
+      ...options,
+      epochs: checkpoint.epochs + 1,
+      onEpoch: ({ epoch }) => epochs.push(epoch),
+    });
     expect(epochs).toEqual([checkpoint.epochs + 1]);
   });
 });

@@ -16,7 +16,12 @@ function readingsOf(tagger: Tagger) {
 
 const models: Record<string, unknown> = {};
 for (const model of ALL_KINDS) {
-  const tagger = await trainTiny({ model, epochs: 10, hiddenSize: 4, vectors: KINDS[model].network ? vectors : undefined });
+  const tagger = await trainTiny({
+    model,
+    epochs: 10,
+    hiddenSize: 4,
+    vectors: KINDS[model].network ? vectors : undefined,
+  });
   files.set(`${model}.safetensors`, tagger.save());
   models[model] = readingsOf(tagger);
 }

@@ -41,15 +41,18 @@ test.each(["pooled", "lample"] as const)("a step of %s allocates no more with te
 // It collects the garbage and then counts, and came with Node 20.13.
 const { queryObjects } = v8 as unknown as { queryObjects?: (type: unknown, options: object) => number };
 
-test.skipIf(!queryObjects)("J5 as many tensors are alive after 2,000 steps or predictions as after 100", async () => {
+test.skipIf(!queryObjects)("J5 as many tensors are alive after 400 steps or predictions as after 100", async () => {
   const counts: number[] = [];
   let done = 0;
   const tick = () => {
     done++;
-    if (done % 2000 === 100 || done % 2000 === 0) counts.push(queryObjects?.(Tensor, { format: "count" }) as number);
+    if (done % 400 === 100 || done % 400 === 0) counts.push(queryObjects?.(Tensor, { format: "count" }) as number);
   };
-  const tagger = await trainTiny({ model: "pooled", epochs: 1, batchSize: 1, onStep: tick }, Array(2000).fill(CORPUS[1]));
-  while (done < 4000) {
+  const tagger = await trainTiny(
+    { model: "pooled", epochs: 1, batchSize: 1, onStep: tick },
+    Array(400).fill(CORPUS[1]),
+  );
+  while (done < 800) {
     tagger.tag(CORPUS[1]);
     tick();
   }

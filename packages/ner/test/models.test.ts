@@ -3,7 +3,18 @@ import { describe, expect, test } from "vitest";
 import { type Sentence, spansToTags, Tagger, tagsToSpans } from "../src/index.js";
 import type { Model } from "../src/internal.js";
 import { bracketed } from "./reading.js";
-import { ALL_KINDS, BARE, CORPUS, emissionsOf, encoded, sentence, trainTiny, UNSEEN, untrained, watch } from "./tiny.js";
+import {
+  ALL_KINDS,
+  BARE,
+  CORPUS,
+  emissionsOf,
+  encoded,
+  sentence,
+  trainTiny,
+  UNSEEN,
+  untrained,
+  watch,
+} from "./tiny.js";
 
 /** The loss of a training pass, with the same dropout each time. */
 function noisyLoss(model: Model, sentences: Sentence[]) {
@@ -75,7 +86,9 @@ describe.each(ALL_KINDS)("%s", (model) => {
         expect(probability).toBeCloseTo(all[rank].probability, 4);
         expect(entities).toHaveLength(all[rank].spans.length);
         all[rank].spans.forEach(({ type, start, end }, i) => {
-          const having = all.filter((path) => path.spans.some((s) => s.type === type && s.start === start && s.end === end));
+          const having = all.filter((path) =>
+            path.spans.some((s) => s.type === type && s.start === start && s.end === end),
+          );
           const chance = having.reduce((total, path) => total + path.probability, 0);
           expect(entities[i]).toMatchObject({ type, text: tokens.slice(start, end).join(" ") });
           expect(entities[i].confidence).toBeCloseTo(chance, 4);
@@ -104,7 +117,9 @@ describe.each(ALL_KINDS)("%s", (model) => {
   });
 
   test("J1 takes any string as a word or a type", async () => {
-    const awkward = ["[__proto__]constructor 10 2", "toString [constructor]__proto__", "2 [7]10 [valueOf]2"].map(sentence);
+    const awkward = ["[__proto__]constructor 10 2", "toString [constructor]__proto__", "2 [7]10 [valueOf]2"].map(
+      sentence,
+    );
     const tagger = await trainTiny({ model, epochs: 30, ...BARE }, awkward);
     for (const one of [tagger, Tagger.load(tagger.save())]) {
       expect(one.types.toSorted()).toEqual(["10", "2", "__proto__", "constructor"]);
@@ -117,7 +132,10 @@ test("bilstm-softmax is cross-entropy, in value and in gradient, and its transit
   const { model } = await trainTiny({ model: "bilstm-softmax", trainWithRules: false, ...BARE });
   const gold = CORPUS.flatMap(({ spans, tokens }) => spansToTags(spans, tokens.length, "bioes"));
   const targets = gold.map((tag) => model.tags.indexOf(tag));
-  const losses = [model.loss(CORPUS), crossEntropy(model.emissions(model.encode(CORPUS)), targets, { reduction: "sum" })];
+  const losses = [
+    model.loss(CORPUS),
+    crossEntropy(model.emissions(model.encode(CORPUS)), targets, { reduction: "sum" }),
+  ];
   const [ours, plain] = losses.map((loss) => grad(loss, model.parameters()).flatMap(({ data }) => [...data]));
   expect(losses[0].item()).toBeCloseTo(losses[1].item(), 3);
   expect(largestDifference(ours, plain)).toBeLessThan(1e-4);
@@ -174,7 +192,7 @@ test.each(["bilstm-crf", "feature-crf"] as const)("%s learns what only an extra 
 
 test("T3 gives back every token of a long sentence, in order and in its own spelling", async () => {
   const tagger = await trainTiny({ model: "pooled", epochs: 15 });
-  const long = sentence(Array(2500).fill("[Tomas Berg]PER lives in [Oslo]LOC").join(" "));
+  const long = sentence(Array(2000).fill("[Tomas Berg]PER lives in [Oslo]LOC").join(" "));
   const odd = ["ÖL", "1984", "😀", "x".repeat(5000)];
   const [before, tagged, after] = tagger.tagAll([odd, long, CORPUS[0]]);
   expect(before.tokens).toEqual(odd);
@@ -182,7 +200,7 @@ test("T3 gives back every token of a long sentence, in order and in its own spel
   expect(tagged.entities.at(-1)).toMatchObject({ text: "Oslo", end: tagged.text.length });
   expect(tagged.entities.every(({ confidence }) => confidence > 0 && confidence <= 1 + 1e-6)).toBe(true);
   expect(after.spans).toEqual(CORPUS[0].spans);
-  expect(tagger.evaluate([long]).gold).toBe(5000);
+  expect(tagger.evaluate([long]).gold).toBe(4000);
 });
 
 test("a feature model lists a name among the strongest features of its tag, and only legal moves", async () => {

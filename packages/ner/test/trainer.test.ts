@@ -117,7 +117,10 @@ test("T4 clipping bounds the length of a step", async () => {
 
 describe("vectors", () => {
   // Words of one shape and one context, so that only its vector can tell what an unseen one is.
-  const [people, places] = [["aa", "ab", "ac", "ad"], ["ba", "bb", "bc", "bd"]];
+  const [people, places] = [
+    ["aa", "ab", "ac", "ad"],
+    ["ba", "bb", "bc", "bd"],
+  ];
   const sentences = [...people.map((w) => `see [${w}]PER`), ...places.map((w) => `see [${w}]LOC`)].map(sentence);
   const vectors = vectorsOf(
     Object.fromEntries([
@@ -140,7 +143,8 @@ describe("vectors", () => {
     expect([...(table?.data ?? [])]).toEqual([0, 0, 0, ...vectors.values]);
     expect([...readSafetensors(checkpoints[1]).tensors.keys()].filter((name) => name.includes("vectors"))).toEqual([]);
 
-    const resume = (given?: typeof vectors) => trainTiny({ ...options, vectors: given, resume: checkpoints[1] }, sentences);
+    const resume = (given?: typeof vectors) =>
+      trainTiny({ ...options, vectors: given, resume: checkpoints[1] }, sentences);
     expect(encoded((await resume(vectors)).save())).toBe(encoded(tagger.save()));
     for (const other of [undefined, { ...vectors, values: vectors.values.map((value) => value + 1) }]) {
       await expect(resume(other)).rejects.toThrow(/another set of vectors/);
@@ -153,7 +157,9 @@ describe("vectors", () => {
 });
 
 describe("going on from a model", () => {
-  const more = ["[Ines]PER joined [Acme]BIZ", "[Acme]BIZ left [Porto]LOC", "[Zoë]PER joined [Initech]BIZ"].map(sentence);
+  const more = ["[Ines]PER joined [Acme]BIZ", "[Acme]BIZ left [Porto]LOC", "[Zoë]PER joined [Initech]BIZ"].map(
+    sentence,
+  );
 
   test.each(ALL_KINDS)("%s keeps what it knew, and learns new words and a new type", async (model) => {
     const from = await trainTiny({ model });
@@ -163,8 +169,14 @@ describe("going on from a model", () => {
     const known = [CORPUS[1], CORPUS[2]];
     const old = emissionsOf(from, known).toArray<number[][]>();
     const now = emissionsOf(grown, known).toArray<number[][]>();
-    for (const [t, row] of old.entries()) expect(now[t].slice(0, 9)).toEqual(row.map((score) => expect.closeTo(score, 4)));
-    const movesOf = (tagger: Tagger) => tagger.model.decoder().toTable().slice(0, 9).map((row) => row.slice(0, 9));
+    for (const [t, row] of old.entries())
+      expect(now[t].slice(0, 9)).toEqual(row.map((score) => expect.closeTo(score, 4)));
+    const movesOf = (tagger: Tagger) =>
+      tagger.model
+        .decoder()
+        .toTable()
+        .slice(0, 9)
+        .map((row) => row.slice(0, 9));
     expect(movesOf(grown)).toEqual(movesOf(from));
 
     const tagger = await trainTiny({ from, epochs: 40 }, more);
@@ -187,7 +199,10 @@ describe("resuming", () => {
     ["a held-out dev set", () => ({ dev: undefined, devShare: 0.3 })],
     ["an older model", async () => ({ from: await trainTiny({}, UNSEEN) })],
     ["one worker", () => ({ model: "pooled", workers: [localWorker()] })],
-    ["three workers", () => ({ model: "lample", batchSize: 5, workers: [localWorker(), localWorker(), localWorker()] })],
+    [
+      "three workers",
+      () => ({ model: "lample", batchSize: 5, workers: [localWorker(), localWorker(), localWorker()] }),
+    ],
   ];
 
   test.each(cases)("from every checkpoint gives the bytes of an unbroken run: %s", async (_, make) => {
@@ -213,7 +228,9 @@ describe("resuming", () => {
     await expect(trainTiny({ resume }, CORPUS.slice(1))).rejects.toThrow(/another training set/);
     await expect(trainTiny({ resume, dev: UNSEEN })).rejects.toThrow(/another dev set/);
     await expect(trainTiny({ resume, seed: 2 })).rejects.toThrow(/seed 1, and that cannot be changed to 2/);
-    await expect(trainTiny({ resume: tagger.save() })).rejects.toThrow(/not a usable backtag checkpoint: it is a model/);
+    await expect(trainTiny({ resume: tagger.save() })).rejects.toThrow(
+      /not a usable backtag checkpoint: it is a model/,
+    );
   });
 });
 
