@@ -1,6 +1,6 @@
 export { LIMITS } from "./corpus/limits.js";
 export { countTypes, reviewCorpus } from "./corpus/review.js";
-export { FeatureScorer, featuresOf } from "./model/features.js";
+export { FeatureScorer } from "./model/features.js";
 export type { Model } from "./model/model.js";
 export { judgeable, predict } from "./model/predict.js";
 export { KINDS } from "./settings.js";

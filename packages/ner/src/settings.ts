@@ -51,6 +51,8 @@ export interface Settings {
   wordDropout: number;
   /** The share of the features to drop. */
   featureDropout: number;
+  /** The chance that an entity is swapped for another of its type, each time that its sentence is trained on. */
+  entitySwap: number;
   /** The strength of the L2 penalty on the feature weights. */
   l2: number;
   /** The margin by which an entity's tags must beat O in the loss. It favours recall. */
@@ -65,6 +67,8 @@ export interface Settings {
   charHiddenSize: number;
   /** The size of the embedding of a word's shape. With 0, there is none. */
   shapeSize: number;
+  /** Whether a shape also tells if a capitalised word occurs in lower case in the training set. */
+  caseHint: boolean;
   /** The size of the embedding of a token paired with the next. With 0, there is none. */
   bigramSize: number;
   /** The size of the embedding of each extra column. */
@@ -77,6 +81,12 @@ export interface Settings {
   tuneVectors: boolean;
   /** The network's share of a pooled model's scores. The features have the rest. */
   mix: number;
+  /** Is taken from the score of O in tagging. More finds more entities, and more wrong ones. */
+  entityBias: number;
+  /** Divides all scores in tagging. More makes the confidences humbler, and changes no tag. */
+  temperature: number;
+  /** Whether the last three are chosen on the dev set. It is off by default if one of them is given. */
+  tune: boolean;
 }
 
 /** What a setting may be. `fixed` ones shape the weights, so a trained model cannot change them. */
@@ -108,6 +118,7 @@ export const RULES: Record<keyof Settings, Rule> = {
   dropout: amount("the share of the word LSTM's inputs and outputs to drop", 0.99),
   wordDropout: amount("the chance that a word seen once is hidden", 0.99),
   featureDropout: amount("the share of the features to drop", 0.99),
+  entitySwap: amount("the chance that an entity is swapped for another of its type", 1),
   l2: amount("the strength of the L2 penalty on the feature weights"),
   recallCost: amount("the margin by which an entity must beat O in the loss; more favours recall"),
   trainWithRules: { help: "apply the BIOES rules in training, as well as in tagging", type: "boolean" },
@@ -115,12 +126,26 @@ export const RULES: Record<keyof Settings, Rule> = {
   charSize: size("the size of a character's embedding", 1),
   charHiddenSize: size("the character LSTM's hidden size each way; 0 for none", 0),
   shapeSize: size("the size of the embedding of a word's shape; 0 for none", 0),
+  caseHint: { help: "tell the model which capitalised words also occur in lower case", type: "boolean", fixed: true },
   bigramSize: size("the size of the embedding of a token paired with the next; 0 for none", 0),
   columnSize: size("the size of the embedding of each extra column", 1),
   hiddenSize: size("the word LSTM's hidden size each way", 1),
   layers: size("how many word LSTMs are stacked", 1, 8),
   tuneVectors: { help: "train the pretrained vectors, rather than keep them frozen", type: "boolean", fixed: true },
   mix: amount("the network's share of a pooled model's scores", 1),
+  entityBias: {
+    help: "taken from the score of O in tagging; more finds more",
+    type: "number",
+    least: -1000,
+    most: 1000,
+  },
+  temperature: {
+    help: "divides all scores in tagging; more is less confident",
+    type: "number",
+    least: 0.01,
+    most: 100,
+  },
+  tune: { help: "choose the mix, the entity bias and the temperature on the dev set", type: "boolean" },
 };
 
 /** What the defaults may adapt to. */
@@ -132,18 +157,20 @@ export interface DataProfile {
 
 export const DEFAULT_KIND: ModelKind = "pooled";
 
-export function defaultSettings(model: ModelKind, { characters }: DataProfile): Settings {
+export function defaultSettings(model: ModelKind, { tokens, characters }: DataProfile): Settings {
+  // A small corpus needs more passes to get as many steps.
+  const epochs = Math.min(Math.max(Math.round(500_000 / tokens), 14), 50);
   const best: Settings = {
     model,
     seed: 1,
-    epochs: 20,
-    patience: 8,
+    epochs,
+    patience: Math.ceil(epochs / 2),
     devShare: 0.1,
     batchSize: 16,
     optimizer: "adam",
     lr: 0.003,
     embeddingLr: 0.01,
-    featureLr: 0.02,
+    featureLr: 0.04,
     lrDecay: 0,
     momentum: 0,
     clip: 5,
@@ -151,6 +178,7 @@ export function defaultSettings(model: ModelKind, { characters }: DataProfile): 
     dropout: 0.5,
     wordDropout: 0.5,
     featureDropout: 0.3,
+    entitySwap: 0.3,
     l2: 0,
     recallCost: 2,
     trainWithRules: KINDS[model].softmax !== "token",
@@ -158,29 +186,39 @@ export function defaultSettings(model: ModelKind, { characters }: DataProfile): 
     charSize: 25,
     charHiddenSize: characters ? 0 : 24,
     shapeSize: 8,
-    bigramSize: 0,
+    caseHint: true,
+    bigramSize: characters ? 32 : 0,
     columnSize: 16,
     hiddenSize: 100,
     layers: 1,
     tuneVectors: false,
-    mix: 0.7,
+    mix: 0.75,
+    entityBias: 0,
+    temperature: 1,
+    tune: true,
   };
   if (model !== "lample") return best;
-  // The network of Lample et al. (2016), trained with Adam in batches instead of SGD one sentence at a time.
-  return {
-    ...best,
-    ...{
-      wordSize: 100,
-      charSize: 25,
-      charHiddenSize: characters ? 0 : 25,
-      shapeSize: 0,
-      bigramSize: 0,
-      hiddenSize: 100,
-    },
-    ...{ tuneVectors: true, dropout: 0.5, wordDropout: 0.5, trainWithRules: false, recallCost: 0, averaging: 0 },
-    ...{ epochs: 30, patience: 0, batchSize: 32, lr: 0.003, embeddingLr: 0.003, lrDecay: 0, clip: 0 },
-  };
+  return { ...best, ...LAMPLE, charHiddenSize: characters ? 0 : 25 };
 }
+
+/** The network of Lample et al. (2016) and nothing more, but trained with Adam in batches, which is much quicker. */
+const LAMPLE: Partial<Settings> = {
+  epochs: 30,
+  patience: 0,
+  batchSize: 32,
+  embeddingLr: 0.003,
+  clip: 0,
+  averaging: 0,
+  entitySwap: 0,
+  recallCost: 0,
+  trainWithRules: false,
+  wordSize: 100,
+  shapeSize: 0,
+  caseHint: false,
+  bigramSize: 0,
+  tuneVectors: true,
+  tune: false,
+};
 
 /** What a value should have been, or undefined if it is allowed. */
 export function faultOf(rule: Rule, value: unknown): string | undefined {

@@ -62,12 +62,15 @@ export class Tagger {
 
   /** The whole model as the bytes of one safetensors file. */
   save(): Uint8Array {
-    return writeFile("model", { description: this.model.description, tensors: this.model.namedParameters() });
+    return writeFile("model", {
+      description: { ...this.model.description, settings: this.settings },
+      tensors: this.model.namedParameters(),
+    });
   }
 
   /** What it was trained with. */
   get settings(): Settings {
-    return { ...this.model.description.settings };
+    return { ...this.model.description.settings, ...this.model.blend };
   }
 
   /** The entity types that it knows. */

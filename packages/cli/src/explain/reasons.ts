@@ -1,7 +1,7 @@
 // Why a trained model tags a sentence as it does.
 import { noGrad, unsqueeze } from "@backtag/autograd";
 import { InputError, type Tagger } from "@backtag/ner";
-import { FeatureScorer, featuresOf, type Model } from "@backtag/ner/internal";
+import type { FeatureScorer, Model } from "@backtag/ner/internal";
 import { changes, show, table } from "./tables.js";
 
 const PATHS = 5;
@@ -41,7 +41,7 @@ export function findReasons(tagger: Tagger, text: string): Reasons {
     const [marginals] = crf.marginals(emissions).toArray<number[][][]>();
     const [ranked] = crf.nBest(emissions, undefined, { n: PATHS });
     const [{ path }] = ranked;
-    const features = featuresOf(sentence);
+    const features = model.features?.featuresOf(sentence);
 
     const tokens = path.map((tag, t): Choice => {
       const others = [...tags.keys()].filter((other) => other !== tag && marginals[t][other] > 0);
@@ -53,7 +53,7 @@ export function findReasons(tagger: Tagger, text: string): Reasons {
         transition: t === 0 ? crf.start.data[tag] : crf.transitions.data[path[t - 1] * tags.length + tag],
         marginal: marginals[t][tag],
         runnerUp: rival === undefined ? null : { tag: tags[rival], marginal: marginals[t][rival] },
-        features: rival === undefined ? [] : decisiveFeatures(model, features[t], tag, rival),
+        features: rival === undefined || !features ? [] : decisiveFeatures(model, features[t], tag, rival),
       };
     });
     const paths = ranked.map(({ path, probability }) => ({ path: path.map((tag) => tags[tag]), probability }));
@@ -61,13 +61,11 @@ export function findReasons(tagger: Tagger, text: string): Reasons {
   });
 }
 
-function decisiveFeatures({ members }: Model, features: string[], tag: number, rival: number): Choice["features"] {
-  const margins = members.flatMap(({ scorer, share }) => {
-    if (!(scorer instanceof FeatureScorer)) return [];
-    const { weights } = scorer;
-    const rows = weights.forward(weights.encode(features.map((feature) => [feature]))).toArray<number[][]>();
-    return rows.map((row, i) => ({ feature: features[i], margin: share * (row[tag] - row[rival]) }));
-  });
+function decisiveFeatures(model: Model, features: string[], tag: number, rival: number): Choice["features"] {
+  const { weights } = model.features as FeatureScorer;
+  const share = model.shares().at(-1) as number;
+  const rows = weights.forward(weights.encode(features.map((feature) => [feature]))).toArray<number[][]>();
+  const margins = rows.map((row, i) => ({ feature: features[i], margin: share * (row[tag] - row[rival]) }));
   const inFavour = margins.filter(({ margin }) => margin > 0);
   return inFavour.sort((a, b) => b.margin - a.margin).slice(0, FEATURES);
 }

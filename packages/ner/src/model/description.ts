@@ -2,8 +2,8 @@
 import type { Sentence } from "../sentence.js";
 import { KINDS, type Settings } from "../settings.js";
 import type { Splitting } from "../text/tokenize.js";
-import { chooseFeatures } from "./features.js";
-import { countKeys, fieldsOf } from "./fields.js";
+import { chooseFeatures, templatesOf } from "./features.js";
+import { countKeys, fieldsOf, lowercaseWords } from "./fields.js";
 
 /** Plain JSON, as it is stored in a model file. */
 export interface Description {
@@ -26,14 +26,19 @@ export function tagsOf(types: readonly string[]): string[] {
 /** Adds the types, words and features of `sentences` after those already there, so that old rows keep their places. */
 export function extend(description: Description, sentences: readonly Sentence[]): Description {
   const kind = KINDS[description.settings.model];
-  const union = (old: readonly string[], fresh: Iterable<string>): string[] => [...new Set([...old, ...fresh])];
+  const union = (old: readonly string[], fresh: Iterable<string>): string[] => {
+    const all = new Set(old);
+    for (const entry of fresh) all.add(entry);
+    return [...all];
+  };
   const types = union(description.types, sentences.flatMap(({ spans }) => spans.map(({ type }) => type)).sort());
 
-  const vocabularies = { ...description.vocabularies };
+  const extended = { ...description, types, vocabularies: { ...description.vocabularies } };
   const add = (name: string, keys: Iterable<string>): void => {
-    vocabularies[name] = union(vocabularies[name] ?? [], keys);
+    extended.vocabularies[name] = union(extended.vocabularies[name] ?? [], keys);
   };
-  if (kind.network) for (const field of fieldsOf(description)) add(field.name, countKeys(field, sentences).keys());
-  if (kind.features) add("features", chooseFeatures(sentences, tagsOf(types).length));
-  return { ...description, types, vocabularies };
+  add("lowercase", description.settings.caseHint ? lowercaseWords(sentences) : []);
+  if (kind.network) for (const field of fieldsOf(extended)) add(field.name, countKeys(field, sentences).keys());
+  if (kind.features) add("features", chooseFeatures(templatesOf(extended), sentences, tagsOf(types).length));
+  return extended;
 }

@@ -4,26 +4,32 @@ import { defaultFeatures } from "@backtag/crf";
 import { type EncodedFeatures, FeatureWeights } from "@backtag/crf/internal";
 import type { Sentence, Tokens } from "../sentence.js";
 import type { Settings } from "../settings.js";
+import { type Sight, shaper } from "./fields.js";
 import type { Noise, Scorer } from "./scorer.js";
 
 /** These keep a corpus of millions of tokens, or of hundreds of tags, within a laptop's memory. */
 const MOST_COUNTED = 4_000_000;
 const MOST_WEIGHTS = 30_000_000;
 
-/** For each token, the default features, and each extra column at that token and its two neighbours. */
-export function featuresOf({ tokens, columns = [] }: Tokens): string[][] {
-  const features = defaultFeatures(tokens);
-  columns.forEach((column, c) => {
-    features.forEach((ofToken, t) => {
-      const [before, after] = [column[t - 1] ?? "<edge>", column[t + 1] ?? "<edge>"];
-      ofToken.push(`column${c + 1}=${column[t]}`, `column${c + 1}-1=${before}`, `column${c + 1}+1=${after}`);
+/** The names of each token's features. */
+type Templates = (sentence: Tokens) => string[][];
+
+/** The default features, the hint about case, and each extra column at the token and at its two neighbours. */
+export function templatesOf(sight: Sight): Templates {
+  const shape = shaper(sight);
+  return ({ tokens, columns = [] }) =>
+    defaultFeatures(tokens).map((features, t) => {
+      if (sight.settings.caseHint) features.push(`${t === 0 ? "first" : "case"}=${shape(tokens[t])}`);
+      columns.forEach((column, c) => {
+        const [name, before, after] = [`column${c + 1}`, column[t - 1] ?? "<edge>", column[t + 1] ?? "<edge>"];
+        features.push(`${name}=${column[t]}`, `${name}-1=${before}`, `${name}+1=${after}`);
+      });
+      return features;
     });
-  });
-  return features;
 }
 
 /** The features that get weights. Most are seen just once and outside any entity; those teach little, and are left out. */
-export function chooseFeatures(sentences: readonly Sentence[], tagCount: number): string[] {
+export function chooseFeatures(featuresOf: Templates, sentences: readonly Sentence[], tagCount: number): string[] {
   const counts = new Map<string, number>();
   for (const sentence of sentences) {
     const worth = new Uint8Array(sentence.tokens.length).fill(1);
@@ -41,21 +47,23 @@ export function chooseFeatures(sentences: readonly Sentence[], tagCount: number)
 
 export class FeatureScorer extends Module implements Scorer<EncodedFeatures> {
   readonly weights: FeatureWeights;
+  readonly featuresOf: Templates;
+  private readonly settings: Settings;
   /** Training meets each sentence again and again, and spelling out its features costs more than scoring them. */
   private readonly encoded = new WeakMap<Tokens, EncodedFeatures>();
 
-  constructor(
-    private readonly settings: Settings,
-    names: readonly string[],
-    tagCount: number,
-  ) {
+  constructor(description: Sight, tagCount: number) {
     super();
-    this.weights = new FeatureWeights(names, tagCount);
+    this.settings = description.settings;
+    this.featuresOf = templatesOf(description);
+    this.weights = new FeatureWeights(description.vocabularies.features, tagCount);
     this.register("weight", this.weights.weight);
   }
 
   encode(sentences: readonly Tokens[]): EncodedFeatures {
-    const parts = sentences.map((sentence) => this.encoded.get(sentence) ?? this.weights.encode(featuresOf(sentence)));
+    const parts = sentences.map(
+      (sentence) => this.encoded.get(sentence) ?? this.weights.encode(this.featuresOf(sentence)),
+    );
     const size = parts.reduce((total, { from }) => total + from.length, 0);
     const batch = { from: new Int32Array(size), to: new Int32Array(size), items: 0 };
     let next = 0;
@@ -71,33 +79,33 @@ export class FeatureScorer extends Module implements Scorer<EncodedFeatures> {
     const rate = this.settings.featureDropout;
     if (!noise || rate === 0) return this.weights.forward(features);
     // Dropout: leave some features out, and scale up the others to make up for them.
-    const kept: number[] = [];
-    for (let i = 0; i < features.from.length; i++) if (noise.random.next() >= rate) kept.push(i);
-    const [from, to] = [features.from, features.to].map((all) => new Int32Array(kept).map((i) => all[i]));
-    return this.weights.forward({
-      from,
-      to,
-      weights: new Float32Array(kept.length).fill(1 / (1 - rate)),
-      items: features.items,
-    });
+    const [from, to] = [features.from.slice(), features.to.slice()];
+    let kept = 0;
+    for (let i = 0; i < from.length; i++) {
+      from[kept] = from[i];
+      to[kept] = to[i];
+      kept += Number(noise.random.next() >= rate);
+    }
+    const scores = this.weights.forward({ ...features, from: from.subarray(0, kept), to: to.subarray(0, kept) });
+    return mul(scores, 1 / (1 - rate));
   }
 
   count(sentences: readonly Tokens[]): Map<string, Int32Array> {
     const counts = new Int32Array(this.weights.names.length);
     for (const sentence of sentences) {
-      const features = this.weights.encode(featuresOf(sentence));
+      const features = this.weights.encode(this.featuresOf(sentence));
       this.encoded.set(sentence, features);
       for (const row of features.from) counts[row]++;
     }
     return new Map([["features", counts]]);
   }
 
-  /** l2 · |w|², paid in equal parts at each use of a feature, so that a step need touch only the rows that it uses. */
+  /** l2/2 · |w|², paid in equal parts at each use of a feature, so that a step need touch only the rows that it uses. */
   penalty({ from }: EncodedFeatures, { counts }: Noise): Tensor | null {
     if (this.settings.l2 === 0) return null;
     const uses = counts.get("features") as Int32Array;
     const shares = new Map<number, number>();
-    for (const row of from) shares.set(row, (shares.get(row) ?? 0) + this.settings.l2 / uses[row]);
+    for (const row of from) shares.set(row, (shares.get(row) ?? 0) + this.settings.l2 / 2 / Math.max(uses[row], 1));
     const rows = lookup(this.weights.weight, [...shares.keys()]); // [used features, tags]
     return sum(mul(mul(rows, rows), unsqueeze(tensor([...shares.values()]), 1)));
   }

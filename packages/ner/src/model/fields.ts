@@ -3,6 +3,13 @@ import { shapeOf } from "@backtag/crf/internal";
 import type { Tokens } from "../sentence.js";
 import type { Settings } from "../settings.js";
 
+/** The part of a model's description that decides what it sees of a token. */
+export interface Sight {
+  settings: Settings;
+  columns: number;
+  vocabularies: Record<string, string[]>;
+}
+
 export interface Field {
   name: string;
   size: number;
@@ -25,12 +32,33 @@ export function wordKey(token: string): string {
   return token.toLowerCase().replace(/\d/g, "0");
 }
 
-export function fieldsOf({ settings, columns }: { settings: Settings; columns: number }): Field[] {
+/**
+ * Gives a token's shape, with a plus if it has capitals but the training set also has it in lower case.
+ * "Hope" (Xx+) at the start of a sentence is probably no name, whereas "Ines" (Xx) probably is.
+ */
+export function shaper({ vocabularies }: Sight): (token: string) => string {
+  const lowercase = new Set(vocabularies.lowercase);
+  return (token) => {
+    const lowered = token.toLowerCase();
+    return shapeOf(token) + (lowered !== token && lowercase.has(lowered) ? "+" : "");
+  };
+}
+
+/** The words that `shaper` looks for. */
+export function* lowercaseWords(sentences: readonly Tokens[]): Generator<string> {
+  for (const { tokens } of sentences) {
+    for (const token of tokens) if (token === token.toLowerCase() && token !== token.toUpperCase()) yield token;
+  }
+}
+
+export function fieldsOf(sight: Sight): Field[] {
+  const { settings, columns } = sight;
+  const shape = shaper(sight);
   const { wordSize, charSize, charHiddenSize, shapeSize, bigramSize, columnSize } = settings;
   const fields: Field[] = [
     { name: "word", size: wordSize, keys: ({ tokens }, t) => [wordKey(tokens[t])] },
     { name: "char", size: charHiddenSize && charSize, keys: ({ tokens }, t) => charactersOf(tokens[t]) },
-    { name: "shape", size: shapeSize, keys: ({ tokens }, t) => [shapeOf(tokens[t])] },
+    { name: "shape", size: shapeSize, keys: ({ tokens }, t) => [shape(tokens[t])] },
     { name: "bigram", size: bigramSize, keys: ({ tokens }, t) => [wordKey(`${tokens[t]} ${tokens[t + 1] ?? ""}`)] },
   ];
   for (let c = 0; c < columns; c++) {

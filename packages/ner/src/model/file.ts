@@ -79,7 +79,8 @@ function readDescription(part: <Part>(key: string, isSound: (part: Part) => bool
   });
   const [columns, vectorSize] = [part("columns", isCount), part("vectorSize", isCount)];
   const { network, features } = KINDS[settings.model];
-  const needed = network ? fieldsOf({ settings, columns }).map(({ name }) => name) : [];
+  const needed = network ? fieldsOf({ settings, columns, vocabularies: {} }).map(({ name }) => name) : [];
+  needed.push("lowercase");
   if (features) needed.push("features");
   if (vectorSize > 0) needed.push("vectors");
   const vocabularies = part<Description["vocabularies"]>("vocabularies", (given) =>

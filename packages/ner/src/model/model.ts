@@ -1,9 +1,9 @@
 // Every kind of tagger is one or two scorers, each with a CRF on top.
-import { add, Module, mul, noGrad, Random, type Tensor, type TensorOptions, zeros } from "@backtag/autograd";
+import { add, Module, mul, noGrad, Random, type Tensor, type TensorOptions, tensor, zeros } from "@backtag/autograd";
 import { pairByName } from "@backtag/autograd/internal";
 import { Crf, Memm } from "@backtag/crf";
 import type { Sentence, Tokens } from "../sentence.js";
-import { KINDS } from "../settings.js";
+import { KINDS, type Settings } from "../settings.js";
 import { group, pad, stretchesOf } from "./batches.js";
 import { type Description, tagsOf } from "./description.js";
 import { FeatureScorer } from "./features.js";
@@ -17,15 +17,18 @@ const SCORES_IN_GROUP = 50_000;
 export interface Member {
   scorer: Scorer;
   crf: Crf;
-  /** Its part in the scores that are used for tagging. */
-  share: number;
 }
+
+/** The settings that turn the members' scores into those used for tagging. They can change without retraining. */
+export type Blend = Pick<Settings, "mix" | "entityBias" | "temperature">;
 
 /** Sentences as ids, for each member. */
 export interface Batch {
   lengths: number[];
   ids: unknown[];
 }
+
+export type Question<Answer> = (crf: Crf, emissions: Tensor, lengths: number[]) => Answer[];
 
 /** Weights that are about to be replaced need not be drawn. */
 class Blank extends Random {
@@ -37,6 +40,9 @@ class Blank extends Random {
 export class Model extends Module {
   readonly tags: string[];
   readonly members: Member[] = [];
+  /** The last member's scorer, in the kinds that have features. */
+  readonly features?: FeatureScorer;
+  blend: Blend;
   private readonly tagIds: Map<string, number>;
   private readonly cost?: number[][];
 
@@ -45,27 +51,23 @@ export class Model extends Module {
     random: Random,
   ) {
     super();
-    const { settings, types, vocabularies } = description;
+    const { settings, types } = description;
     const { network, features } = KINDS[settings.model];
     const tags = tagsOf(types);
     this.tags = tags;
+    this.blend = { mix: settings.mix, entityBias: settings.entityBias, temperature: settings.temperature };
     this.tagIds = new Map(tags.map((tag, id) => [tag, id]));
     if (settings.recallCost > 0) {
       this.cost = tags.map((gold) => tags.map((guess) => (gold !== "O" && guess === "O" ? settings.recallCost : 0)));
     }
 
-    const enlist = (name: string, scorer: Scorer, share: number): void => {
+    const enlist = (name: string, scorer: Scorer): void => {
       const crf = this.makeCrf(settings.trainWithRules);
-      this.members.push({ scorer: this.register(name, scorer), crf: this.register(`${name}.crf`, crf), share });
+      this.members.push({ scorer: this.register(name, scorer), crf: this.register(`${name}.crf`, crf) });
     };
-    if (network) enlist("network", new Network(description, tags.length, random), features ? settings.mix : 1);
-    if (features) {
-      enlist(
-        "features",
-        new FeatureScorer(settings, vocabularies.features, tags.length),
-        network ? 1 - settings.mix : 1,
-      );
-    }
+    if (network) enlist("network", new Network(description, tags.length, random));
+    this.features = features ? new FeatureScorer(description, tags.length) : undefined;
+    if (this.features) enlist("features", this.features);
   }
 
   /** A model that uses these very numbers as its weights, without copying them. */
@@ -96,23 +98,31 @@ export class Model extends Module {
     return losses.reduce((total, loss) => add(total, loss));
   }
 
-  /** `[tokens, tags]`: the emissions that tagging uses, with the sentences end to end. */
-  emissions({ ids }: Batch): Tensor {
-    return this.mixed(({ scorer }, member) => scorer.forward(ids[member]));
+  /** Each member's emissions, `[tokens, tags]`, with the sentences end to end. */
+  scores({ ids }: Batch): Tensor[] {
+    return noGrad(() => this.members.map(({ scorer }, member) => scorer.forward(ids[member])));
+  }
+
+  /** `[tokens, tags]`: the emissions that tagging uses. */
+  emissions(batch: Batch, scores: Tensor[] = this.scores(batch)): Tensor {
+    const { entityBias, temperature } = this.blend;
+    if (entityBias === 0) return this.mixed(scores);
+    return add(this.mixed(scores), tensor(this.tags.map((tag) => (tag === "O" ? -entityBias / temperature : 0))));
   }
 
   /** The CRF that tagging uses. A weighted sum of the scores of two CRFs is again a CRF, so all its answers are exact. */
   decoder(): Crf {
     const crf = this.makeCrf(true);
-    for (const name of ["transitions", "start", "end"] as const)
-      crf[name].assign(this.mixed((member) => member.crf[name]));
+    for (const name of ["transitions", "start", "end"] as const) {
+      crf[name].assign(this.mixed(this.members.map((member) => member.crf[name])));
+    }
     return crf;
   }
 
   /** Puts a question to the decoder, for sentences of like length at a time, and gives the answers in the batch's order. */
-  ask<Answer>(batch: Batch, question: (crf: Crf, emissions: Tensor, lengths: number[]) => Answer[]): Answer[] {
+  ask<Answer>(batch: Batch, question: Question<Answer>, scores?: Tensor[]): Answer[] {
     return noGrad(() => {
-      const [crf, emissions] = [this.decoder(), this.emissions(batch)];
+      const [crf, emissions] = [this.decoder(), this.emissions(batch, scores)];
       const sentences = stretchesOf(batch.lengths).map((stretch, index) => ({ ...stretch, index }));
       sentences.sort((a, b) => a.length - b.length);
       const answers = new Array<Answer>(sentences.length);
@@ -126,9 +136,15 @@ export class Model extends Module {
     });
   }
 
-  private mixed(scoresOf: (member: Member, index: number) => Tensor): Tensor {
-    if (this.members.length === 1) return scoresOf(this.members[0], 0);
-    return this.members.map((member, i) => mul(scoresOf(member, i), member.share)).reduce((a, b) => add(a, b));
+  /** How much each member's scores count in tagging. */
+  shares(): number[] {
+    const { mix, temperature } = this.blend;
+    return (this.members.length === 1 ? [1] : [mix, 1 - mix]).map((share) => share / temperature);
+  }
+
+  private mixed(scores: Tensor[]): Tensor {
+    const weighted = this.shares().map((share, member) => (share === 1 ? scores[member] : mul(scores[member], share)));
+    return weighted.reduce((a, b) => add(a, b));
   }
 
   /** A softmax at each token needs no code of its own: it is a CRF whose transitions are frozen at zero. */

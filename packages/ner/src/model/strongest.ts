@@ -1,4 +1,3 @@
-import { FeatureScorer } from "./features.js";
 import type { Model } from "./model.js";
 
 /** What a model has learned most firmly. */
@@ -11,9 +10,8 @@ export interface Strongest {
 
 export function strongestOf(model: Model, count: number): Strongest {
   const { tags } = model;
-  const scorer = model.members.map((member) => member.scorer).find((scorer) => scorer instanceof FeatureScorer);
   const features = tags.flatMap(
-    (tag, id) => scorer?.weights.strongest(id, count).map((entry) => ({ tag, ...entry })) ?? [],
+    (tag, id) => model.features?.weights.strongest(id, count).map((entry) => ({ tag, ...entry })) ?? [],
   );
   const table = model.decoder().toTable();
   const moves = tags.flatMap((from, i) => tags.map((to, j) => ({ from, to, weight: table[i][j] })));

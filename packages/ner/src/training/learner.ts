@@ -67,6 +67,7 @@ export class Learner {
   }
 
   keepAsBest(): void {
+    this.best.blend = this.current.blend;
     const kept = this.best.parameters();
     for (const [i, weight] of this.current.parameters().entries()) kept[i].assign(weight);
   }

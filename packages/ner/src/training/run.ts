@@ -4,8 +4,9 @@ import { countTypes } from "../corpus/review.js";
 import { InputError } from "../errors.js";
 import type { Description } from "../model/description.js";
 import { readFile, writeFile } from "../model/file.js";
-import type { Model } from "../model/model.js";
+import type { Blend, Model } from "../model/model.js";
 import type { Sentence } from "../sentence.js";
+import { faultOf, RULES } from "../settings.js";
 import { checkSentences, fingerprint, holdOut } from "./data.js";
 import { Learner } from "./learner.js";
 import { describe, outline, refuseChanges, type Start, startingModel } from "./setup.js";
@@ -72,21 +73,29 @@ export function beginRun(inputs: RunInputs): Run {
 
 /** Frozen weights are left out: they are large, and the run is given them again. */
 export function writeCheckpoint({ learner, progress }: Run): Uint8Array {
-  return writeFile("checkpoint", { description: learner.model.description, tensors: learner.state(), progress });
+  return writeFile("checkpoint", {
+    description: learner.model.description,
+    tensors: learner.state(),
+    progress: { ...progress, blend: learner.best.blend },
+  });
 }
 
-function checkProgress(stored: unknown): Progress {
-  const { history } = stored as Progress;
+/** A checkpoint's progress also has the best epoch's blend. */
+function checkProgress(stored: unknown): Progress & { blend: Blend } {
+  const progress = stored as Progress & { blend: Blend };
+  const { history, blend } = progress;
   const isSound = (report: EpochReport, i: number): boolean =>
     report?.epoch === i + 1 && history[report.bestEpoch - 1]?.epoch === report.bestEpoch && report.bestEpoch <= i + 1;
-  if (!Array.isArray(history) || !history.every(isSound)) throw new Error('its "progress" entry is damaged');
-  return stored as Progress;
+  const isBlend = (["mix", "entityBias", "temperature"] as const).every((name) => !faultOf(RULES[name], blend?.[name]));
+  if (!Array.isArray(history) || !history.every(isSound) || !isBlend)
+    throw new Error('its "progress" entry is damaged');
+  return progress;
 }
 
 export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
   return readFile("checkpoint", checkpoint, undefined, (stored) => {
     const { given } = inputs;
-    const progress = checkProgress(stored.progress);
+    const { blend, ...progress } = checkProgress(stored.progress);
     // How long to go on is the one thing that does not change the epochs already done.
     refuseChanges(
       stored.description.settings,
@@ -107,6 +116,7 @@ export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
     if (![...countTypes(data.train).keys()].every((type) => description.types.includes(type)))
       throw new Error('its "types" entry is damaged');
     for (const [own, saved] of pairByName(learner.state(), stored.tensors)) own.assign(saved);
+    learner.best.blend = blend;
     return { ...data, learner, progress };
   });
 }

@@ -5,7 +5,7 @@ import { type Description, extend } from "../model/description.js";
 import { wordKey } from "../model/fields.js";
 import { Model } from "../model/model.js";
 import type { Sentence } from "../sentence.js";
-import { DEFAULT_KIND, defaultSettings, KINDS, RULES, type Settings } from "../settings.js";
+import { checkSettings, DEFAULT_KIND, defaultSettings, KINDS, RULES, type Settings } from "../settings.js";
 import { learnSplitting } from "../text/splitting.js";
 import type { Vectors } from "../vectors.js";
 import { countTokens } from "./data.js";
@@ -19,13 +19,25 @@ export interface Start {
 
 /** A description with its settings settled, and with no vocabulary yet but that of `from`. */
 export function outline(sentences: readonly Sentence[], { given, vectors, from }: Start): Description {
-  const old = from?.description;
+  const old = from && { ...from.description, settings: { ...from.description.settings, ...from.blend } };
   const splitting = old?.splitting ?? learnSplitting(sentences);
   const profile = { tokens: countTokens(sentences), characters: splitting.unit === "characters" };
   const defaults = defaultSettings(old?.settings.model ?? given.model ?? DEFAULT_KIND, profile);
-  // A rate given for the network is meant for its embeddings too, unless they are given their own.
-  const rates = given.lr === undefined ? {} : { embeddingLr: (given.lr * defaults.embeddingLr) / defaults.lr };
-  const settings = { ...defaults, ...old?.settings, epochs: defaults.epochs, ...rates, ...given };
+  // `lr` sets the pace of the other two rates as well, unless they are given too.
+  const pace = (given.lr ?? defaults.lr) / defaults.lr;
+  const rates =
+    given.lr === undefined ? {} : { embeddingLr: pace * defaults.embeddingLr, featureLr: pace * defaults.featureLr };
+  const isBlendGiven = [given.mix, given.entityBias, given.temperature].some((value) => value !== undefined);
+  const settings: Settings = {
+    ...defaults,
+    ...old?.settings,
+    ...{ epochs: defaults.epochs, patience: defaults.patience },
+    ...rates,
+    ...(isBlendGiven && { tune: false }),
+    ...given,
+  };
+  // The rates that follow from a very large `lr` must still be ones that a model file may hold.
+  checkSettings({ ...settings });
 
   if (vectors && !KINDS[settings.model].network)
     throw new InputError(`a ${settings.model} model has no use for vectors`);

@@ -6,6 +6,7 @@ import type { Description } from "../model/description.js";
 import { Model } from "../model/model.js";
 import type { Noise } from "../model/scorer.js";
 import type { Sentence } from "../sentence.js";
+import { entitySwapper } from "./swap.js";
 
 /** Another thread. `request` must bring the message to a `workerHandler()` there, and resolve to its answer. */
 export interface TrainingWorker {
@@ -33,6 +34,7 @@ type Reply = { loss: number; gradients: (Parcel | null)[] };
 /** One thread's view of the model and the training set. */
 class Replica {
   readonly parameters: Tensor[];
+  private readonly swap: ReturnType<typeof entitySwapper>;
   private readonly counts: Noise["counts"];
 
   constructor(
@@ -40,13 +42,15 @@ class Replica {
     private readonly sentences: readonly Sentence[],
   ) {
     this.parameters = model.parameters();
+    this.swap = entitySwapper(sentences, model.description.settings.entitySwap);
     this.counts = new Map(model.members.flatMap(({ scorer }) => [...scorer.count(sentences)]));
   }
 
   /** Adds the shard's gradient to the parameters, and returns its loss. */
   backpropagate({ indices, seed, scale }: Shard): number {
-    const sentences = indices.map((index) => this.sentences[index]);
-    const loss = this.model.loss(sentences, { random: new Random(seed), counts: this.counts });
+    const random = new Random(seed);
+    const sentences = indices.map((index) => this.swap(this.sentences[index], random));
+    const loss = this.model.loss(sentences, { random, counts: this.counts });
     mul(loss, scale).backward();
     return loss.item();
   }

@@ -1,7 +1,6 @@
 // The training loop: batch → emissions → CRF loss → backward → optimiser, and after each epoch a look at the dev set.
 import { Random } from "@backtag/autograd";
 import { InputError } from "../errors.js";
-import { evaluate } from "../model/predict.js";
 import { allFinite } from "../model/safetensors.js";
 import type { Sentence } from "../sentence.js";
 import { checkSettings, type Settings } from "../settings.js";
@@ -11,6 +10,7 @@ import { checkSentences, countTokens, dealBatches } from "./data.js";
 import { AVERAGES_IN_EPOCH } from "./learner.js";
 import { beginRun, type EpochReport, type Run, resumeRun, writeCheckpoint } from "./run.js";
 import { shareOut, type TrainingStep, type TrainingWorker } from "./shards.js";
+import { Judge } from "./tune.js";
 
 /** What a run is about to do. */
 export interface StartReport {
@@ -78,7 +78,7 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
     if (!pass) break;
     if (!learner.model.parameters().every(({ data }) => allFinite(data))) throw divergence(epoch);
 
-    const devF1 = run.dev.length > 0 ? evaluate(learner.current, run.dev).f1 : null;
+    const devF1 = run.dev.length > 0 ? new Judge(learner.current, run.dev).chooseBlend() : null;
     const best = history[(history.at(-1)?.bestEpoch ?? 0) - 1];
     const isBest = !best || devF1 === null || devF1 > (best.devF1 ?? 0);
     if (isBest) learner.keepAsBest();
@@ -87,6 +87,7 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
     await onEpoch?.({ ...history[epoch - 1] }, new Tagger(learner.current));
   }
   if (history.length === 0) learner.keepAsBest();
+  else if (!signal?.aborted) new Judge(learner.best, run.dev).chooseTemperature();
   return new Tagger(learner.best);
 }
 
