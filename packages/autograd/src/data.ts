@@ -28,11 +28,13 @@ export function copyOf(data: FloatArray): FloatArray {
  * because it is safe only for a caller that keeps no tensor from one step to the next.
  */
 export class Arena {
-  private buffer: ArrayBufferLike = new ArrayBuffer(0);
-  private wanted = 0;
+  private readonly buffer: ArrayBufferLike;
+  private used = 0;
 
   /** In a `SharedArrayBuffer`, other threads can read the tensors where they lie. */
-  constructor(private readonly Memory: new (bytes: number) => ArrayBufferLike = ArrayBuffer) {}
+  constructor(Memory: new (bytes: number) => ArrayBufferLike = ArrayBuffer) {
+    this.buffer = new Memory(ARENA_BYTES);
+  }
 
   /** Runs a synchronous function whose new tensors lie here, until the next `reset`. */
   use<Result>(compute: () => Result): Result {
@@ -45,24 +47,24 @@ export class Arena {
     }
   }
 
-  /** Gives up all its tensors, and grows if they did not fit. */
+  /** Gives up all its tensors. */
   reset(): this {
-    const size = Math.min(this.wanted, LARGEST_ARENA);
-    if (size > this.buffer.byteLength) this.buffer = new this.Memory(2 * size);
-    this.wanted = 0;
+    this.used = 0;
     return this;
   }
 
   /** Null when it is full. */
   take(dtype: Dtype, size: number): FloatArray | null {
     const ArrayType = dtype === "float32" ? Float32Array : Float64Array;
-    const at = this.wanted;
-    this.wanted += Math.ceil((size * ArrayType.BYTES_PER_ELEMENT) / 64) * 64;
-    return this.wanted > this.buffer.byteLength ? null : new ArrayType(this.buffer as ArrayBuffer, at, size);
+    const at = this.used;
+    if (at + size * ArrayType.BYTES_PER_ELEMENT > ARENA_BYTES) return null;
+    this.used += Math.ceil((size * ArrayType.BYTES_PER_ELEMENT) / 64) * 64;
+    return new ArrayType(this.buffer as ArrayBuffer, at, size);
   }
 }
 
-const LARGEST_ARENA = 64 * 2 ** 20;
+/** The system supplies only the pages that are used. */
+const ARENA_BYTES = 48 * 2 ** 20;
 
 export function dtypeOf(data: FloatArray): Dtype {
   return data instanceof Float64Array ? "float64" : "float32";

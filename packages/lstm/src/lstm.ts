@@ -1,9 +1,9 @@
-import { concat, lookup, Module, reshape, slice, stack, type Tensor } from "@backtag/autograd";
+import { concat, lookup, Module, reshape, slice, type Tensor, transpose, unstack } from "@backtag/autograd";
 import { fused, moveRows, resolveLengths, showShape } from "@backtag/autograd/internal";
 import { type CellWeights, checkSizes, LstmCell, type LstmCellOptions } from "./cell.js";
-import { fastLstm } from "./fast.js";
+import { fastLstm } from "./fast/forward.js";
+import type { Job, Part, Sequences } from "./job.js";
 import { plainLstm } from "./plain.js";
-import { makeSchedule, type Schedule, type Sequences } from "./schedule.js";
 
 /** The sizes of an `Lstm` or a `BiLstm`. */
 export interface LstmOptions extends LstmCellOptions {
@@ -51,18 +51,21 @@ export class Lstm extends Module {
       throw new Error(`LSTM: inputs must be [batch, time, ${this.inputSize}], not ${showShape(inputs.shape)}`);
     }
     const checked = resolveLengths("LSTM", inputs.shape, lengths);
-    const places = checked.flatMap((length, i) => Array.from({ length }, (_, t) => i * time + t));
+    const places = checked.flatMap((length, i) => new Array<number>(length).fill(0).map((_, t) => i * time + t));
     const table = reshape(inputs, [batch * time, size]);
     const isFull = places.length === batch * time;
 
-    const layers = this.read(isFull ? table : lookup(table, places), endToEnd(checked));
-    const output = outputOf(layers[layers.length - 1]);
+    let output = isFull ? table : lookup(table, places); // [tokens, inputSize]
+    const tokens = places.length;
+    const finals: Tensor[] = [];
+    for (const cells of this.layers) {
+      const result = runLayer(cells, output, endToEnd(checked), ["output", "finalHidden", "finalCell"]);
+      output = slice(result, 0, 0, tokens);
+      finals.push(reshape(slice(result, 0, tokens), [2, batch, cells.length, cells[0].hiddenSize]));
+    }
     const padded = isFull ? output : moveRows(output, { to: Int32Array.from(places) }, batch * time);
-    return {
-      output: reshape(padded, [batch, time, this.outputSize]),
-      finalHidden: stack(layers.flat().map(finalHiddenOf)),
-      finalCell: stack(layers.flat().map(({ states, tokens }) => slice(states, 0, tokens))),
-    };
+    const [finalHidden, finalCell] = unstack(transpose(concat(finals, 2), 1, 2));
+    return { output: reshape(padded, [batch, time, this.outputSize]), finalHidden, finalCell };
   }
 
   /**
@@ -70,24 +73,19 @@ export class Lstm extends Module {
    * and the result is `[tokens, outputSize]`, sequence after sequence.
    */
   outputs(table: Tensor, sequences: Sequences): Tensor {
-    return outputOf(this.read(table, sequences)[this.layers.length - 1]);
+    return this.topLayer(table, sequences, "output");
   }
 
   /** @internal Likewise `[sequences, outputSize]`: the top layer's final hidden states, side by side. */
   summaries(table: Tensor, sequences: Sequences): Tensor {
-    return concat(this.read(table, sequences)[this.layers.length - 1].map(finalHiddenOf), 1);
+    return this.topLayer(table, sequences, "finalHidden");
   }
 
-  private read(table: Tensor, sequences: Sequences): Pass[][] {
-    const layers: Pass[][] = [];
-    for (const cells of this.layers) {
-      const below = layers.at(-1);
-      const [inputs, rows] = below
-        ? [outputOf(below), endToEnd(sequences.map(({ length }) => length))]
-        : [table, sequences];
-      layers.push(cells.map((cell, direction) => readOneWay(inputs, rows, cell.weights(), direction === 1)));
-    }
-    return layers;
+  private topLayer(table: Tensor, sequences: Sequences, part: Part): Tensor {
+    return this.layers.reduce((inputs, cells, layer) => {
+      const rows = layer === 0 ? sequences : endToEnd(sequences.map(({ length }) => length));
+      return runLayer(cells, inputs, rows, [layer === this.layers.length - 1 ? part : "output"]);
+    }, table);
   }
 }
 
@@ -97,37 +95,19 @@ export class BiLstm extends Lstm {}
 /** The rows of sequences that lie one after another. */
 export function endToEnd(lengths: readonly number[]): Sequences {
   let next = 0;
-  return lengths.map((length) => Array.from({ length }, () => next++));
+  return lengths.map((length) => new Array<number>(length).fill(0).map(() => next++));
 }
 
-/** What one direction of one layer made of a batch. */
-interface Pass {
-  /** `[tokens + batch, hiddenSize]`: each token's hidden state, and then each sequence's last cell state. */
-  states: Tensor;
-  tokens: number;
-  schedule: Schedule;
-}
-
-function readOneWay(table: Tensor, sequences: Sequences, weights: CellWeights, reverse: boolean): Pass {
-  const schedule = makeSchedule(sequences, reverse);
-  const batch = sequences.length;
-  const states = fused(
+function runLayer(cells: LstmCell[], table: Tensor, sequences: Sequences, parts: Part[]): Tensor {
+  const jobOf = ([table, ...weights]: Tensor[]): Job => {
+    const directions = cells.map((_, i) => weights.slice(3 * i, 3 * i + 3) as CellWeights);
+    return { table, sequences, directions, parts };
+  };
+  const inputs = [table, ...cells.flatMap((cell) => cell.weights())];
+  return fused(
     "lstm",
-    [table, ...weights],
-    ([table, ...weights]) => plainLstm(table, sequences, weights as CellWeights, reverse),
-    (recorded) => fastLstm({ table, weights, schedule, batch }, recorded),
+    inputs,
+    (views) => plainLstm(jobOf(views)),
+    (recorded) => fastLstm(jobOf(inputs), recorded),
   );
-  return { states, tokens: schedule.outputRows.length, schedule };
-}
-
-function outputOf(directions: Pass[]): Tensor {
-  const hiddens = directions.map(({ states, tokens }) => slice(states, 0, 0, tokens));
-  return concat(hiddens, 1);
-}
-
-/** An empty sequence has no last token, and keeps its zeros. */
-function finalHiddenOf({ states, tokens, schedule: { endings, outputRows } }: Pass): Tensor {
-  const from = new Int32Array(endings.map(({ slot }) => outputRows[slot]));
-  const to = new Int32Array(endings.map(({ sequence }) => sequence));
-  return moveRows(states, { from, to }, states.shape[0] - tokens);
 }

@@ -32,6 +32,11 @@ export class Block {
     return new Block(this.row(first), count, this.columns, this.rowStride, this.columnStride);
   }
 
+  /** `count` columns, from `first` on. Only its rows can be read and written. */
+  band(first: number, count: number): Block {
+    return new Block(this.at + first, this.rows, count, this.rowStride);
+  }
+
   transposed(): Block {
     const block = new Block(this.at, this.columns, this.rows, this.columnStride, this.rowStride);
     block.isSparse = this.isSparse;
@@ -62,6 +67,14 @@ export class Scratch {
   reset(): this {
     this.used = this.simd ? this.simd.heapBase.value / this.heap.BYTES_PER_ELEMENT : 0;
     return this;
+  }
+
+  /** Forgets the blocks that `compute` made, so that the next work finds that memory in the cache. */
+  briefly<Result>(compute: () => Result): Result {
+    const { used } = this;
+    const result = compute();
+    this.used = used;
+    return result;
   }
 
   /** A block that holds whatever was there before. */

@@ -1,6 +1,6 @@
 // Every kind of tagger is one or two scorers, each with a CRF on top.
-import { add, Module, mul, noGrad, Random, type Tensor, type TensorOptions, tensor, zeros } from "@backtag/autograd";
-import { pairByName } from "@backtag/autograd/internal";
+import { add, Module, mul, noGrad, Random, Tensor, type TensorOptions, tensor, zeros } from "@backtag/autograd";
+import { Arena, pairByName } from "@backtag/autograd/internal";
 import { Crf, Memm } from "@backtag/crf";
 import type { Sentence, Tokens } from "../sentence.js";
 import { KINDS, type Settings } from "../settings.js";
@@ -28,6 +28,15 @@ export interface Batch {
   ids: unknown[];
 }
 
+let arena: Arena | undefined;
+
+/** Computes without a graph, in memory that the next call will use again. What is to last must be copied out. */
+function inArena<Result>(compute: () => Result): Result {
+  arena ??= new Arena();
+  return arena.reset().use(() => noGrad(compute));
+}
+
+/** An answer must hold no tensor. */
 export type Question<Answer> = (crf: Crf, emissions: Tensor, lengths: number[]) => Answer[];
 
 /** Weights that are about to be replaced need not be drawn. */
@@ -100,7 +109,10 @@ export class Model extends Module {
 
   /** Each member's emissions, `[tokens, tags]`, with the sentences end to end. */
   scores({ ids }: Batch): Tensor[] {
-    return noGrad(() => this.members.map(({ scorer }, member) => scorer.forward(ids[member])));
+    return this.members.map(({ scorer }, member) => {
+      const { data, shape } = inArena(() => scorer.forward(ids[member]));
+      return new Tensor(data.slice(), shape);
+    });
   }
 
   /** `[tokens, tags]`: the emissions that tagging uses. */
@@ -121,19 +133,16 @@ export class Model extends Module {
 
   /** Puts a question to the decoder, for sentences of like length at a time, and gives the answers in the batch's order. */
   ask<Answer>(batch: Batch, question: Question<Answer>, scores?: Tensor[]): Answer[] {
-    return noGrad(() => {
-      const [crf, emissions] = [this.decoder(), this.emissions(batch, scores)];
-      const sentences = stretchesOf(batch.lengths).map((stretch, index) => ({ ...stretch, index }));
-      sentences.sort((a, b) => a.length - b.length);
-      const answers = new Array<Answer>(sentences.length);
-      for (const some of group(sentences, ({ length }) => length, Infinity, SCORES_IN_GROUP / this.tags.length)) {
-        const lengths = some.map(({ length }) => length);
-        question(crf, pad(emissions, some), lengths).forEach((answer, i) => {
-          answers[some[i].index] = answer;
-        });
-      }
-      return answers;
-    });
+    const [crf, emissions] = noGrad(() => [this.decoder(), this.emissions(batch, scores)] as const);
+    const sentences = stretchesOf(batch.lengths).map((stretch, index) => ({ ...stretch, index }));
+    sentences.sort((a, b) => a.length - b.length);
+    const answers = new Array<Answer>(sentences.length);
+    for (const some of group(sentences, ({ length }) => length, Infinity, SCORES_IN_GROUP / this.tags.length)) {
+      const lengths = some.map(({ length }) => length);
+      const found = inArena(() => question(crf, pad(emissions, some), lengths));
+      for (const [i, { index }] of some.entries()) answers[index] = found[i];
+    }
+    return answers;
   }
 
   /** How much each member's scores count in tagging. */

@@ -25,8 +25,10 @@ import type { Noise, Scorer } from "./scorer.js";
 export interface NetworkIds {
   /** For each sentence, the input of each token. */
   sentences: number[][];
-  /** `[field][input]`: one id, or a word's characters. */
-  fields: number[][][];
+  /** For each field, one id an input; or for the characters, all the spellings end to end. */
+  fields: number[][];
+  /** For each input, how many characters it has. */
+  spellingLengths: number[];
   /** For each input, its row of the pretrained vectors. */
   vectors: number[];
 }
@@ -74,7 +76,7 @@ export class Network extends Module implements Scorer<NetworkIds> {
   }
 
   encode(sentences: readonly Tokens[]): NetworkIds {
-    const batch: NetworkIds = { sentences: [], fields: this.tables.map(() => []), vectors: [] };
+    const batch: NetworkIds = { sentences: [], fields: this.tables.map(() => []), spellingLengths: [], vectors: [] };
     const inputs = new Map<string, number>();
     const known = this.pretrained?.ids;
     for (const sentence of sentences) {
@@ -84,8 +86,10 @@ export class Network extends Module implements Scorer<NetworkIds> {
         for (const column of columns) look += `\0${column[t]}`;
         const seen = inputs.get(look);
         if (seen !== undefined) return seen;
-        this.tables.forEach(({ keys, ids }, field) => {
-          batch.fields[field].push(keys(sentence, t).map((key) => ids.get(key) ?? 0));
+        this.tables.forEach(({ name, keys, ids }, field) => {
+          const entries = keys(sentence, t);
+          for (const key of entries) batch.fields[field].push(ids.get(key) ?? 0);
+          if (name === "char") batch.spellingLengths.push(entries.length);
         });
         if (known) batch.vectors.push(known.get(token) ?? known.get(token.toLowerCase()) ?? 0);
         return inputs.set(look, inputs.size).size - 1;
@@ -119,10 +123,10 @@ export class Network extends Module implements Scorer<NetworkIds> {
   private embed(batch: NetworkIds, noise?: Noise): Tensor {
     const parts = this.tables.map(({ name, embedding }, field) => {
       const ids = noise ? this.hideRare(name, batch.fields[field], noise) : batch.fields[field];
-      if (name !== "char" || !this.charLstm) return embedding.forward(ids.map(([id]) => id));
+      if (name !== "char" || !this.charLstm) return embedding.forward(ids);
       // A spelling is summed up by the last state of each direction.
-      const { distinct, places } = distinctRows(new Int32Array(ids.flat()), embedding.weight.shape[0]);
-      const spellings = stretchesOf(ids.map(({ length }) => length)).map(({ start, length }) =>
+      const { distinct, places } = distinctRows(new Int32Array(ids), embedding.weight.shape[0]);
+      const spellings = stretchesOf(batch.spellingLengths).map(({ start, length }) =>
         places.subarray(start, start + length),
       );
       return this.charLstm.summaries(embedding.forward(distinct), spellings);
@@ -137,13 +141,13 @@ export class Network extends Module implements Scorer<NetworkIds> {
   }
 
   /** Now and then swaps a rare entry for the unknown one, which would otherwise never be trained. */
-  private hideRare(field: string, ids: number[][], { random, counts }: Noise): number[][] {
+  private hideRare(field: string, ids: number[], { random, counts }: Noise): number[] {
     const { model, wordDropout } = this.settings;
     const seen = counts.get(field) as Int32Array;
     const odds = wordDropout / (1 - wordDropout);
     // The paper hides only words, and only those seen once.
     if (model === "lample" && field !== "word") return ids;
     const chance = (count: number): number => (model === "lample" && count > 1 ? 0 : odds / (odds + count));
-    return ids.map((entries) => entries.map((id) => (random.next() < chance(seen[id]) ? 0 : id)));
+    return ids.map((id) => (random.next() < chance(seen[id]) ? 0 : id));
   }
 }

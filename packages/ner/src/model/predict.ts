@@ -4,7 +4,7 @@ import type { Sentence, Span, Tokens } from "../sentence.js";
 import type { Batch, Model } from "./model.js";
 
 /** Tagging takes about this many tokens at a time. The more there are, the more often a spelling's work is shared. */
-const TOKENS_IN_CHUNK = 24_000;
+const TOKENS_IN_CHUNK = 12_000;
 
 /** Cuts any number of sentences into batches whose working memory is bounded. */
 export function* batchesOf(model: Model, sentences: readonly Tokens[]): Generator<Batch> {

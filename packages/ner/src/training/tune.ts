@@ -9,7 +9,7 @@ import type { Sentence, Span } from "../sentence.js";
 const FEWEST_ENTITIES = 50;
 const MIX_STEP = 0.125;
 const BIAS_STEP = 0.5;
-const TEMPERATURES = [0.7, 0.85, 1, 1.2, 1.4, 1.7, 2];
+const TEMPERATURES = [0.8, 1, 1.25, 1.6, 2, 2.5, 3.2];
 
 /** A blend that was tried, so many steps from the settings. `worth` is its F1 less a toll for each step. */
 interface Trial {

@@ -1,5 +1,4 @@
-/** Each sequence, as the rows of an input table that it reads, in order. Sequences may share rows. */
-export type Sequences = readonly ArrayLike<number>[];
+import type { Sequences } from "../job.js";
 
 /**
  * The order in which to work through ragged sequences, so that no work goes to padding. With the longest first,

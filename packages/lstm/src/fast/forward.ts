@@ -1,0 +1,70 @@
+// The fused twin of plain.ts. It does the same sums, but for all sequences at once and as a few large matrix products.
+import { type Block, type FastResult, openScratch, type Scratch, widest } from "@backtag/autograd/internal";
+import type { CellWeights } from "../cell.js";
+import { type Job, layOut } from "../job.js";
+import { fastLstmBackward, type Saved } from "./backward.js";
+import { makeSchedule } from "./schedule.js";
+
+/** A step takes this many sequences at a time, so that their gates stay in the cache from product to activation. */
+const ROWS_AT_ONCE = 32;
+
+/** Gives what `plainLstm` gives. Unless it is `recorded` for a backward pass, it keeps only the latest states. */
+export function fastLstm(job: Job, recorded: boolean): FastResult {
+  const size = job.directions[0][1].shape[1];
+  const scratch = openScratch(widest([job.table, ...job.directions.flat()]));
+  const table = scratch.put(job.table);
+  const result = scratch.zeros(layOut(job).rows, job.directions.length * size);
+  const saved = job.directions.map((weights, direction) =>
+    scratch.briefly(() => {
+      const blocks = { projected: project(scratch, table, weights), result: result.band(direction * size, size) };
+      return recur(scratch, job, direction, blocks, recorded);
+    }),
+  );
+  return { value: scratch.take(result), backward: (g) => fastLstmBackward(job, saved as Saved[], g) };
+}
+
+/** The input's share of the gates needs no state: one product does it, once a row however often that row is read. */
+function project(scratch: Scratch, table: Block, [inputWeight, , bias]: CellWeights): Block {
+  const projected = scratch.multiply(table, scratch.pack(scratch.put(inputWeight).transposed()));
+  const biasAt = scratch.put(bias).at;
+  for (let row = 0; row < table.rows; row++) scratch.kernels.addTo(projected.row(row), biasAt, projected.columns);
+  return projected;
+}
+
+function recur(
+  scratch: Scratch,
+  job: Job,
+  direction: number,
+  { projected, result }: Record<"projected" | "result", Block>,
+  recorded: boolean,
+): Saved | null {
+  const schedule = makeSchedule(job.sequences, direction === 1);
+  const { steps, inputRows, outputRows, endings } = schedule;
+  const { output, finalHidden, finalCell } = layOut(job).first;
+  const size = result.columns;
+  const recurrent = scratch.pack(scratch.put(job.directions[direction][1]).transposed());
+  const gates = scratch.reserve(recorded ? inputRows.length : ROWS_AT_ONCE, 4 * size);
+  const cells = scratch.reserve(recorded ? inputRows.length : endings.length, size);
+  const hiddens = scratch.reserve(cells.rows, size);
+  const blank = scratch.zeros(1, size);
+
+  steps.forEach(({ first, live }, time) => {
+    const [before, now] = recorded ? [steps[Math.max(time - 1, 0)].first, first] : [0, 0];
+    for (let top = 0; top < live; top += ROWS_AT_ONCE) {
+      const sums = gates.slice(recorded ? now + top : 0, Math.min(ROWS_AT_ONCE, live - top));
+      for (let i = 0; i < sums.rows; i++) scratch.copyRow(projected, inputRows[first + top + i], sums, i);
+      if (time > 0) scratch.multiply(hiddens.slice(before + top, sums.rows), recurrent, sums);
+      for (let i = top; i < top + sums.rows; i++) {
+        const cellBefore = time > 0 ? cells.row(before + i) : blank.at;
+        scratch.kernels.lstmStep(sums.row(i - top), cellBefore, cells.row(now + i), hiddens.row(now + i), size);
+        if (output !== undefined) scratch.copyRow(hiddens, now + i, result, output + outputRows[first + i]);
+      }
+    }
+  });
+  endings.forEach(({ sequence, slot }, i) => {
+    if (finalHidden !== undefined) scratch.copyRow(hiddens, recorded ? slot : i, result, finalHidden + sequence);
+    if (finalCell !== undefined) scratch.copyRow(cells, recorded ? slot : i, result, finalCell + sequence);
+  });
+  if (!recorded) return null;
+  return { schedule, gates: scratch.take(gates), cells: scratch.take(cells), hiddens: scratch.take(hiddens) };
+}
