@@ -134,7 +134,7 @@ test("bilstm-softmax is cross-entropy, in value and in gradient, and its transit
   const targets = gold.map((tag) => model.tags.indexOf(tag));
   const losses = [
     model.loss(CORPUS),
-    crossEntropy(model.emissions(model.encode(CORPUS)), targets, { reduction: "sum" }),
+    crossEntropy(model.members[0].scorer.forward(model.encode(CORPUS).ids[0]), targets, { reduction: "sum" }),
   ];
   const [ours, plain] = losses.map((loss) => grad(loss, model.parameters()).flatMap(({ data }) => [...data]));
   expect(losses[0].item()).toBeCloseTo(losses[1].item(), 3);

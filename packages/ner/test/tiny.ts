@@ -60,7 +60,7 @@ export const TINY: TrainOptions = {
 };
 
 /** Nothing random or added in the loss, and no average: the weights and the likelihood, as they are. */
-export const BARE: TrainOptions = every(/dropout|^averaging$|^recallCost$/i, 0);
+export const BARE: TrainOptions = every(/dropout|^averaging$|^recallCost$|^entitySwap$/i, 0);
 
 export function trainTiny(options: TrainOptions = {}, sentences: readonly Sentence[] = CORPUS) {
   return train(sentences, { ...TINY, ...options });

@@ -6,14 +6,11 @@ function numbersOf({ gradient }: Tensor): FloatArray[] {
   return gradient ? [(isSparse(gradient) ? gradient.values : gradient).data] : [];
 }
 
-/** JavaScript's numbers are float64, so the square of a float32 cannot overflow. Two sums run twice as fast as one. */
+/** JavaScript's numbers are float64, so the square of a float32 cannot overflow. */
 function sumOfSquares(data: FloatArray): number {
-  let [even, odd] = [0, data.length % 2 === 1 ? data[data.length - 1] ** 2 : 0];
-  for (let i = 1; i < data.length; i += 2) {
-    even += data[i - 1] * data[i - 1];
-    odd += data[i] * data[i];
-  }
-  return even + odd;
+  let sum = 0;
+  for (let i = 0; i < data.length; i++) sum += data[i] * data[i];
+  return sum;
 }
 
 /**

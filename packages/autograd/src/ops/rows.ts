@@ -1,5 +1,5 @@
 // Ops that pick numbers by index. All are made of one primitive, which moves rows.
-import { allocate } from "../data.js";
+import { allocate, copyRun } from "../data.js";
 import { distinctRows } from "../gradient.js";
 import { record } from "../graph.js";
 import { aroundAxis, resolveAxis, showShape, sizeOf } from "../shape.js";
@@ -23,7 +23,8 @@ export function moveRows(x: Tensor, { from, to, weights }: Moves, rowCount: numb
     const read = (from ? from[i] : i) * width;
     const write = (to ? to[i] : i) * width;
     const weight = weights ? weights[i] : 1;
-    for (let j = 0; j < width; j++) data[write + j] += weight * source[read + j];
+    if (!to && !weights) copyRun(source, read, data, write, width);
+    else for (let j = 0; j < width; j++) data[write + j] += weight * source[read + j];
   }
   const value = new Tensor(data, x.shape.with(0, rowCount));
 

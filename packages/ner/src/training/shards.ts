@@ -85,8 +85,16 @@ function takeGradient(parameter: Tensor): Parcel | null {
 
 function addGradient(parameter: Tensor, parcel: Parcel | null): void {
   if (!parcel) return;
+  const { gradient } = parameter;
   const values = new Tensor(parcel.data, parcel.shape);
-  accumulate(parameter, parcel.rows ? { rows: parcel.rows, values } : values);
+  if (!gradient || isSparse(gradient) || parcel.rows)
+    accumulate(parameter, parcel.rows ? { rows: parcel.rows, values } : values);
+  // The other threads are waiting, so the large gradients are added where they lie.
+  else addInPlace(gradient.data, parcel.data);
+}
+
+function addInPlace(sum: FloatArray, more: FloatArray): void {
+  for (let i = 0; i < sum.length; i++) sum[i] += more[i];
 }
 
 /** Puts the gradient of a batch's mean loss on the parameters, has `update` use it up, and returns the summed loss. */
