@@ -1,4 +1,5 @@
 // Loops over flat arrays of numbers. Nothing here knows about gradients.
+import { currentArena } from "./kernels/arena.js";
 import { type Shape, sizeOf } from "./shape.js";
 
 /** The precision of a tensor's numbers. */
@@ -7,64 +8,21 @@ export type Dtype = "float32" | "float64";
 /** A tensor's numbers, flat and in row-major order. */
 export type FloatArray = Float32Array | Float64Array;
 
-let arena: Arena | null = null;
-
 /** `size` zeros. */
 export function allocate(dtype: Dtype, size: number): FloatArray {
-  if (dtype !== "float32" && dtype !== "float64")
+  if (dtype !== "float32" && dtype !== "float64") {
     throw new Error(`dtype must be "float32" or "float64", not "${dtype}"`);
-  return arena?.take(dtype, size)?.fill(0) ?? (dtype === "float32" ? new Float32Array(size) : new Float64Array(size));
+  }
+  const reused = currentArena?.take(dtype, size);
+  if (reused) return reused.fill(0);
+  return dtype === "float32" ? new Float32Array(size) : new Float64Array(size);
 }
 
 export function copyOf(data: FloatArray): FloatArray {
-  const copy = arena?.take(dtypeOf(data), data.length);
-  copy?.set(data);
-  return copy ?? data.slice();
+  const reused = currentArena?.take(dtypeOf(data), data.length);
+  reused?.set(data);
+  return reused ?? data.slice();
 }
-
-/**
- * Memory that a training loop uses again at every step. Tensors are ordinarily garbage-collected, but a step makes
- * megabytes of them, and getting those fresh from the system costs a quarter of its time. This is not exported,
- * because it is safe only for a caller that keeps no tensor from one step to the next.
- */
-export class Arena {
-  private readonly buffer: ArrayBufferLike;
-  private used = 0;
-
-  /** In a `SharedArrayBuffer`, other threads can read the tensors where they lie. */
-  constructor(Memory: new (bytes: number) => ArrayBufferLike = ArrayBuffer) {
-    this.buffer = new Memory(ARENA_BYTES);
-  }
-
-  /** Runs a synchronous function whose new tensors lie here, until the next `reset`. */
-  use<Result>(compute: () => Result): Result {
-    const before = arena;
-    arena = this;
-    try {
-      return compute();
-    } finally {
-      arena = before;
-    }
-  }
-
-  /** Gives up all its tensors. */
-  reset(): this {
-    this.used = 0;
-    return this;
-  }
-
-  /** Null when it is full. */
-  take(dtype: Dtype, size: number): FloatArray | null {
-    const ArrayType = dtype === "float32" ? Float32Array : Float64Array;
-    const at = this.used;
-    if (at + size * ArrayType.BYTES_PER_ELEMENT > ARENA_BYTES) return null;
-    this.used += Math.ceil((size * ArrayType.BYTES_PER_ELEMENT) / 64) * 64;
-    return new ArrayType(this.buffer as ArrayBuffer, at, size);
-  }
-}
-
-/** The system supplies only the pages that are used. */
-const ARENA_BYTES = 48 * 2 ** 20;
 
 export function dtypeOf(data: FloatArray): Dtype {
   return data instanceof Float64Array ? "float64" : "float32";

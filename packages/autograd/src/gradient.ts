@@ -1,4 +1,5 @@
 // The two forms that a gradient takes, and how shares of one are added up.
+import { distinctRows } from "./kernels/distinct.js";
 import { add, cast } from "./ops/elementwise.js";
 import { concat } from "./ops/join.js";
 import { sumTo } from "./ops/reduce.js";
@@ -76,20 +77,4 @@ function mergeRepeats(gradient: SparseRows, rowCount: number): SparseRows {
   const { distinct, places } = distinctRows(gradient.rows, rowCount);
   if (distinct.length === places.length) return gradient;
   return { rows: distinct, values: moveRows(gradient.values, { to: places }, distinct.length) };
-}
-
-/** For each row, 1 + its place in the list that is being made, or 0. A Map would take several times as long. */
-let placeOf = new Int32Array(0);
-
-/** Each row once, in order of first use, and the place that every entry of `rows` has in that list. */
-export function distinctRows(rows: Int32Array, rowCount: number): { distinct: Int32Array; places: Int32Array } {
-  if (placeOf.length < rowCount) placeOf = new Int32Array(rowCount);
-  const distinct: number[] = [];
-  const places = new Int32Array(rows.length);
-  for (let i = 0; i < rows.length; i++) {
-    placeOf[rows[i]] ||= distinct.push(rows[i]);
-    places[i] = placeOf[rows[i]] - 1;
-  }
-  for (const row of distinct) placeOf[row] = 0;
-  return { distinct: new Int32Array(distinct), places };
 }

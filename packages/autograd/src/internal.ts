@@ -1,10 +1,12 @@
 // What the other packages need and users do not. It is not part of the released interface.
 export { accumulate } from "./backward.js";
-export { Arena, copyOf, type FloatArray, widest } from "./data.js";
+export { copyOf, type FloatArray, widest } from "./data.js";
 export { type FastResult, fused } from "./fused.js";
-export { distinctRows, type Gradient, isSparse } from "./gradient.js";
+export { type Gradient, isSparse } from "./gradient.js";
 export { isRecorded } from "./graph.js";
+export { Arena } from "./kernels/arena.js";
 export { currentBackend } from "./kernels/backend.js";
+export { distinctRows } from "./kernels/distinct.js";
 export { type Block, openScratch, type Scratch } from "./kernels/scratch.js";
 export { pairByName } from "./nn/module.js";
 export { finiteMask } from "./ops/elementwise.js";

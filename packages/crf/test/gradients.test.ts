@@ -115,7 +115,10 @@ describe("from 1,000 to 10,000 tokens, the work grows tenfold", () => {
     const first = nextId();
     try {
       for (const [name, Real] of Object.entries(arrays)) {
-        vi.stubGlobal(name, new Proxy(Real, { construct: (_, given) => counted(Reflect.construct(Real, given)) }));
+        // A view of the kernels' memory allocates nothing.
+        const construct = (_: unknown, given: unknown[]) =>
+          given[0] instanceof ArrayBuffer ? Reflect.construct(Real, given) : counted(Reflect.construct(Real, given));
+        vi.stubGlobal(name, new Proxy(Real, { construct }));
       }
       shared.slice = function (...bounds: number[]) {
         return counted(slice.apply(this, bounds));

@@ -1,7 +1,7 @@
 import type { FloatArray } from "../data.js";
 import { isSparse } from "../gradient.js";
-import { type SimdKernels, simdKernels } from "../kernels/backend.js";
-import { openScratch } from "../kernels/scratch.js";
+import { simdAdamRun } from "../kernels/adam.js";
+import { simdKernels } from "../kernels/backend.js";
 import { type Tensor, zeros } from "../tensor.js";
 import { checkRange, flush, forEachRun, Optimizer, type Run } from "./optimizer.js";
 
@@ -16,7 +16,7 @@ export interface AdamOptions {
 }
 
 /** The numbers that are the same for every weight in one step. */
-interface AdamStep {
+export interface AdamStep {
   beta1: number;
   beta2: number;
   stepSize: number;
@@ -24,7 +24,7 @@ interface AdamStep {
   shrink: number;
 }
 
-type AdamArrays = [weights: FloatArray, mean: FloatArray, square: FloatArray];
+export type AdamArrays = [weights: FloatArray, mean: FloatArray, square: FloatArray];
 
 /** Steps by the running mean of the gradient over its running size. Sparse rows move as in PyTorch's SparseAdam. */
 export class Adam extends Optimizer {
@@ -78,22 +78,5 @@ function adamRun([weights, mean, square]: AdamArrays, { at, size, gradient, grad
     mean[at + i] = m;
     square[at + i] = v;
     weights[at + i] = shrink * weights[at + i] - (stepSize * m) / (Math.sqrt(v) + eps);
-  }
-}
-
-/** Small enough that the four arrays stay in the nearest cache between copying in and copying out. */
-const CHUNK = 2048;
-
-/** The same for a whole parameter, four numbers at a time. */
-function simdAdamRun(simd: SimdKernels, arrays: AdamArrays, { size, gradient }: Run, step: AdamStep): void {
-  const scratch = openScratch("float32");
-  const places = [...arrays, gradient].map((array) => ({ array, at: scratch.zeros(1, CHUNK).at }));
-  const [weights, mean, square, g] = places.map(({ at }) => at);
-  const { heap } = scratch;
-  for (let first = 0; first < size; first += CHUNK) {
-    const count = Math.min(CHUNK, size - first);
-    for (const { array, at } of places) heap.set(array.subarray(first, first + count), at);
-    simd.adam(weights, g, mean, square, count, step.beta1, step.beta2, step.stepSize, step.eps, step.shrink);
-    for (const { array, at } of places) if (array !== gradient) array.set(heap.subarray(at, at + count), first);
   }
 }

@@ -1,7 +1,7 @@
 // Ops that pick numbers by index. All are made of one primitive, which moves rows.
 import { allocate, copyRun } from "../data.js";
-import { distinctRows } from "../gradient.js";
 import { record } from "../graph.js";
+import { distinctRows } from "../kernels/distinct.js";
 import { aroundAxis, resolveAxis, showShape, sizeOf } from "../shape.js";
 import { type NestedArray, Tensor, tensor } from "../tensor.js";
 import { reshape } from "./reshape.js";

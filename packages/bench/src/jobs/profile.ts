@@ -26,7 +26,7 @@ const GROUPS: { name: string; within?: RegExp; at?: RegExp }[] = [
   { name: "optimiser", within: /nn\/(adam|sgd|optimizer|clip)/ },
   {
     name: "copying and allocation",
-    at: /garbage collector|^kernel copy|\/(scratch|data|tensor|gradient|join|rows|reshape)\.ts/,
+    at: /garbage collector|^kernel copy|\/(scratch|arena|distinct|data|tensor|gradient|join|rows|reshape)\.ts/,
   },
   { name: "the rest", at: /^/ },
 ];

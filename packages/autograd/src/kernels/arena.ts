@@ -1,0 +1,48 @@
+import type { Dtype, FloatArray } from "../data.js";
+
+/** The system supplies only the pages that are used. */
+const ARENA_BYTES = 48 * 2 ** 20;
+
+/** Where new tensors go, or null outside every `Arena.use`. */
+export let currentArena: Arena | null = null;
+
+/**
+ * Memory that a training loop uses again at every step. Tensors are ordinarily garbage-collected, but a step makes
+ * megabytes of them, and getting those fresh from the system costs a quarter of its time. Users do not get it,
+ * because it is safe only for a caller that keeps no tensor from one step to the next.
+ */
+export class Arena {
+  private readonly buffer: ArrayBufferLike;
+  private used = 0;
+
+  /** In a `SharedArrayBuffer`, other threads can read the tensors where they lie. */
+  constructor(Memory: new (bytes: number) => ArrayBufferLike = ArrayBuffer) {
+    this.buffer = new Memory(ARENA_BYTES);
+  }
+
+  /** Runs a synchronous function whose new tensors lie here, until the next `reset`. */
+  use<Result>(compute: () => Result): Result {
+    const before = currentArena;
+    currentArena = this;
+    try {
+      return compute();
+    } finally {
+      currentArena = before;
+    }
+  }
+
+  /** Gives up all its tensors. */
+  reset(): this {
+    this.used = 0;
+    return this;
+  }
+
+  /** Null when it is full. */
+  take(dtype: Dtype, size: number): FloatArray | null {
+    const ArrayType = dtype === "float32" ? Float32Array : Float64Array;
+    const at = this.used;
+    if (at + size * ArrayType.BYTES_PER_ELEMENT > ARENA_BYTES) return null;
+    this.used += Math.ceil((size * ArrayType.BYTES_PER_ELEMENT) / 64) * 64;
+    return new ArrayType(this.buffer as ArrayBuffer, at, size);
+  }
+}
