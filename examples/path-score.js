@@ -23,7 +23,7 @@ crf.end.assign(end);
 const batch = tensor([emissions], { dtype: "float64" });
 const [{ paths, logZ }] = crf.enumerate(batch);
 console.log(`\nThe best of ${paths.length} paths`);
-for (const { path, score, probability } of paths.sort((a, b) => b.score - a.score).slice(0, 3)) {
+for (const { path, score, probability } of paths.sort((a, b) => b.score - a.score).slice(0, 2)) {
   console.log(`score ${score.toFixed(1)}  share ${probability.toFixed(3)} `, path.map((tag) => tags[tag]).join(" "));
 }
 console.log(`log Z ${logZ.toFixed(3)}, loss ${crf.loss(batch, [path]).item().toFixed(3)}`);
@@ -45,5 +45,4 @@ console.log(`log Z ${logZ.toFixed(3)}, loss ${crf.loss(batch, [path]).item().toF
 // The best of 3125 paths
 // score 10.0  share 0.082  B-Person I-Person O B-Person O
 // score 9.6  share 0.055  B-Person I-Person O B-Organization O
-// score 9.4  share 0.045  B-Organization I-Organization O B-Person O
 // log Z 12.497, loss 2.897
