@@ -99,7 +99,7 @@ function tell({ variant, crf, emissions, example }: Descent): Child {
     ", which is the loss.",
   ];
   const ofRules = (): Child => [
-    " An I tag may only go on with an entity of its own type. Other moves into it score −∞ and get no gradient, which leaves ",
+    " An I tag may only continue a name of its own kind. Other moves into it score −∞ and get no gradient, which leaves ",
     number(crf.enumerate(emissions)[0].paths.length, count),
     " paths.",
   ];

@@ -134,12 +134,8 @@ function narrateBackward(trace: Trace, stop: Stop): Narration {
       };
     case "emissions":
       return {
-        text: "Marginal minus gold. A gold tag’s gradient is negative, so a step against the gradient raises it. Every other tag is lowered by just as much as the model believed in it.",
-        working: equation(
-          sentBy(find("log Z"), "marginals"),
-          ["−", { ...sentBy(find("gold score"), "gold"), format: short }],
-          ["=", result],
-        ),
+        text: "Marginal minus gold. A gold tag’s gradient is negative, so a step against the gradient raises it. Every other tag is lowered in proportion to its marginal.",
+        working: equation(sentBy(find("log Z"), "marginals"), ["−", sentBy(find("gold score"), "gold")], ["=", result]),
       };
   }
 }
