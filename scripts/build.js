@@ -25,6 +25,16 @@ async function buildKernels() {
   writeFileSync("packages/autograd/src/kernels/binary.generated.ts", source);
 }
 
+/** A class member, which is one line of a declaration, under a doc comment that has `@internal`. */
+const INTERNAL_MEMBER = /^ +\/\*\*(?:(?!\*\/).)*@internal.*?\*\/\n +([^\n]*);\n/gms;
+
+/** The workspaces need each other's internal members, so tsc's own `stripInternal` cannot be used. */
+function withoutInternals(declarations) {
+  // A class whose constructor was only left out would seem to have one without arguments.
+  const replacement = (_, member) => (member.startsWith("constructor") ? "    private constructor();\n" : "");
+  return declarations.replace(INTERNAL_MEMBER, replacement);
+}
+
 function buildDeclarations() {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-b"], { stdio: "inherit" });
   for (const name of [...LIBRARIES, "cli"]) {
@@ -34,7 +44,7 @@ function buildDeclarations() {
       // The workspaces are private, so an installed package can reach them only by relative paths.
       const toRelative = (_, workspace, entry = "/index") =>
         `"${relative(dirname(target), "dist/types").replaceAll("\\", "/")}/${workspace}${entry}.js"`;
-      const text = readFileSync(join("build", name, file), "utf8");
+      const text = withoutInternals(readFileSync(join("build", name, file), "utf8"));
       mkdirSync(dirname(target), { recursive: true });
       writeFileSync(target, text.replace(/"@backtag\/(\w+)(\/\w+)?"/g, toRelative));
     }

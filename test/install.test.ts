@@ -55,6 +55,8 @@ await Promise.all(workers.map((worker) => worker.close()));
 const misuses = () => [startWorkers("1"), 0][1];
 // @ts-expect-error
 const more = () => new Crf({ tags: 3 });
+// @ts-expect-error Internal members are not published.
+const hidden = () => [x.storage][0];
 
 console.log(JSON.stringify({
   y: y.item(),

@@ -1,7 +1,6 @@
 // The backward half of autodiff: one loop that applies the chain rule from the output to the leaves.
-import type { FloatArray } from "./data.js";
-import { copyOf } from "./data.js";
-import { densify, fitTo, type Gradient, GradientSum, isSparse } from "./gradient.js";
+import { copyOf, type FloatArray } from "./data.js";
+import { accumulate, densify, fitTo, type Gradient, GradientSum, isSparse } from "./gradient.js";
 import { type Op, topologicalOrder, withGradEnabled } from "./graph.js";
 import { cast, mul } from "./ops/elementwise.js";
 import { sameShape, showShape } from "./shape.js";
@@ -15,6 +14,7 @@ export interface GradOptions {
   createGraph?: boolean;
 }
 
+/** A node, its whole gradient, and the share that it sent to each of its inputs. */
 interface Visit {
   node: Tensor;
   gradient: Gradient;
@@ -25,25 +25,27 @@ interface Visit {
 function* propagate(output: Tensor, order: Tensor[], options: GradOptions): Generator<Visit> {
   const arrived = new Map(order.map((node) => [node, new GradientSum(node)]));
   arrived.get(output)?.add(startingGradient(output, options));
+  for (const node of order.toReversed()) {
+    yield withGradEnabled(options.createGraph ?? false, () => sendBack(node, arrived));
+  }
+}
 
-  const visit = (node: Tensor): Visit => {
-    const gradient = (arrived.get(node) as GradientSum).total();
-    arrived.delete(node);
-    const { op } = node;
-    if (!op) return { node, gradient, sent: [] };
+/** One node's turn: it adds up what has arrived, and sends each of its inputs a share by the chain rule. */
+function sendBack(node: Tensor, arrived: Map<Tensor, GradientSum>): Visit {
+  const gradient = (arrived.get(node) as GradientSum).total();
+  arrived.delete(node);
+  const { op } = node;
+  if (!op) return { node, gradient, sent: [] }; // a leaf, and only a leaf's gradient can be sparse
 
-    checkUnchanged(node, op);
-    const sent = op.inputs.map((input, i) => {
-      const sum = arrived.get(input);
-      if (!sum) return null;
-      const share = fitTo(input, op.derivatives[i](gradient as Tensor, node), op.name); // the chain rule
-      sum.add(share);
-      return share;
-    });
-    return { node, gradient, sent };
-  };
-
-  for (const node of order.toReversed()) yield withGradEnabled(options.createGraph ?? false, () => visit(node));
+  checkUnchanged(node, op);
+  const sent = op.inputs.map((input, i) => {
+    const sum = arrived.get(input);
+    if (!sum) return null; // this input needs no gradient
+    const share = fitTo(input, op.derivatives[i](gradient as Tensor, node), op.name); // the chain rule
+    sum.add(share);
+    return share;
+  });
+  return { node, gradient, sent };
 }
 
 function startingGradient(output: Tensor, { gradOutput: given, createGraph = false }: GradOptions): Tensor {
@@ -63,6 +65,7 @@ function checkUnchanged(node: Tensor, op: Op): void {
   }
 }
 
+/** Every node between the output and the leaves that want a gradient. */
 function wholeGraph(output: Tensor): Tensor[] {
   if (!output.requiresGrad) throw new Error("backward: this tensor was not made from any that has requiresGrad");
   return topologicalOrder(output, (input) => input.requiresGrad);
@@ -80,17 +83,6 @@ export function backward(output: Tensor, gradOutput?: Tensor): void {
     accumulate(node, isShared ? new Tensor(copyOf(gradient.data), gradient.shape) : gradient);
     if (!isSparse(gradient)) given.add(gradient.data);
   }
-}
-
-/** Adds to the gradient that a leaf holds. */
-export function accumulate(leaf: Tensor, gradient: Gradient): void {
-  leaf.gradient = withGradEnabled(false, () => {
-    if (!leaf.gradient) return gradient;
-    const sum = new GradientSum(leaf);
-    sum.add(leaf.gradient);
-    sum.add(gradient);
-    return sum.total();
-  });
 }
 
 /** ∂output/∂input for each of `inputs`, which need not be leaves. Every `.grad` is left alone. */

@@ -1,8 +1,8 @@
-// The second rung. A fused op gives the result of a plain composition of ops, only faster and as one node.
+// A fused op gives the result of a plain composition of ops, only faster and as one node.
 import { grad } from "./backward.js";
 import { type Derivative, enableGrad, isGradEnabled, isRecorded, record } from "./graph.js";
 import { currentBackend } from "./kernels/backend.js";
-import { reshape } from "./ops/reshape.js";
+import { watch } from "./ops/reshape.js";
 import type { Tensor } from "./tensor.js";
 
 export interface FastResult {
@@ -12,22 +12,24 @@ export interface FastResult {
 }
 
 /**
- * Computes `plain(inputs)` by way of `fast`, which is told whether a backward pass may follow. A fast backward pass
- * is only first-order, so when gradients of gradients are wanted the plain version is run again and differentiated.
+ * Computes `plain(inputs)` by way of `fast`, which is told whether a backward pass may follow, and gives null for
+ * inputs that it cannot take. A fast backward pass is only first-order, so when gradients of gradients are wanted the
+ * plain version is run again and differentiated.
  */
 export function fused(
   name: string,
   inputs: Tensor[],
   plain: (inputs: Tensor[]) => Tensor,
-  fast: (recorded: boolean) => FastResult,
+  fast: (recorded: boolean) => FastResult | null,
 ): Tensor {
-  if (currentBackend() === "plain") return plain(inputs);
-  const { value, backward } = fast(isRecorded(inputs));
+  const result = currentBackend() === "plain" ? null : fast(isRecorded(inputs));
+  if (!result) return plain(inputs);
+  const { value, backward } = result;
 
   const throughPlain = (g: Tensor, createGraph: boolean): Tensor[] =>
     enableGrad(() => {
       // Fresh views keep each input's gradient to itself, even when one input was made from another.
-      const views = inputs.map((input) => Object.assign(reshape(input, input.shape), { requiresGrad: true }));
+      const views = inputs.map(watch);
       return grad(plain(views), views, { gradOutput: g, createGraph });
     });
 
@@ -41,7 +43,9 @@ export function fused(
         shares = backward && !isGradEnabled() ? backward(g) : throughPlain(g, isGradEnabled());
       }
       answeredFor = g.id;
-      return shares.splice(i, 1, null)[0] as Tensor;
+      const share = shares[i] as Tensor;
+      shares[i] = null; // so that the graph does not hold on to it
+      return share;
     };
   return record(name, value, inputs, Array.from(inputs.keys(), derivativeFor));
 }

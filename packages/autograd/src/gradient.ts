@@ -1,4 +1,5 @@
 // The two forms that a gradient takes, and how shares of one are added up.
+import { withGradEnabled } from "./graph.js";
 import { distinctRows } from "./kernels/distinct.js";
 import { add, cast } from "./ops/elementwise.js";
 import { concat } from "./ops/join.js";
@@ -16,6 +17,7 @@ export interface SparseRows {
   values: Tensor;
 }
 
+/** A gradient in the shape of its tensor, or only the rows of it that are not zero. */
 export type Gradient = Tensor | SparseRows;
 
 export function isSparse(gradient: Gradient): gradient is SparseRows {
@@ -30,7 +32,7 @@ export function densify(gradient: Gradient, shape: Shape): Tensor {
 /** Undoes what an op did to its input unasked: it sums over the axes that were broadcast, and restores the dtype. */
 export function fitTo(input: Tensor, gradient: Gradient, op: string): Gradient {
   if (isSparse(gradient)) {
-    if (gradient?.rows) return gradient;
+    if (gradient?.rows) return gradient; // A derivative written in JavaScript may have returned anything.
     throw new Error(`${op}: its derivative must return a tensor, not ${gradient}`);
   }
   const extra = gradient.shape.length - input.shape.length;
@@ -54,6 +56,7 @@ export class GradientSum {
     else this.dense = this.dense ? add(this.dense, share) : share;
   }
 
+  /** Sparse only for a sparse table that got nothing but rows. */
   total(): Gradient {
     if (this.sparse.length === 0) return this.dense as Tensor;
     const joined = joinRows(this.sparse);
@@ -61,6 +64,17 @@ export class GradientSum {
     const spread = densify(joined, this.owner.shape);
     return this.dense ? add(this.dense, spread) : spread;
   }
+}
+
+/** Adds to the gradient that a leaf holds. */
+export function accumulate(leaf: Tensor, gradient: Gradient): void {
+  leaf.gradient = withGradEnabled(false, () => {
+    if (!leaf.gradient) return gradient;
+    const sum = new GradientSum(leaf);
+    sum.add(leaf.gradient);
+    sum.add(gradient);
+    return sum.total();
+  });
 }
 
 function joinRows(shares: SparseRows[]): SparseRows {

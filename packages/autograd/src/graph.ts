@@ -19,6 +19,7 @@ export function isGradEnabled(): boolean {
   return recording;
 }
 
+/** Runs a synchronous function with recording on or off. */
 export function withGradEnabled<Result>(enabled: boolean, compute: () => Result): Result {
   const before = recording;
   recording = enabled;

@@ -1,23 +1,39 @@
 export { type BackwardStep, backwardSteps, type GradOptions, grad } from "./backward.js";
-export type { Dtype } from "./data.js";
+export type { Dtype, FloatArray } from "./data.js";
 export { toDot, toMermaid } from "./draw.js";
 export { type GradcheckOptions, type GradcheckResult, gradcheck } from "./gradcheck.js";
-export { type Derivative, enableGrad, noGrad, record } from "./graph.js";
+export type { Gradient, SparseRows } from "./gradient.js";
+export { type Derivative, enableGrad, noGrad, type Op, record } from "./graph.js";
 export { type Backend, withBackend } from "./kernels/backend.js";
-export { Adam, type AdamOptions, AdamW } from "./nn/adam.js";
+export { Adam, type AdamOptions, AdamW, type AdamWOptions } from "./nn/adam.js";
 export { clipGradNorm } from "./nn/clip.js";
-export { dropout } from "./nn/dropout.js";
+export { type DropoutOptions, dropout } from "./nn/dropout.js";
 export { Embedding, type EmbeddingOptions, Linear, type LinearOptions } from "./nn/layers.js";
 export { type LayerOptions, Module } from "./nn/module.js";
 export type { Optimizer } from "./nn/optimizer.js";
 export { Sgd, type SgdOptions } from "./nn/sgd.js";
-export { add, cast, div, exp, log, mul, neg, relu, sigmoid, sub, tanh, where } from "./ops/elementwise.js";
+export {
+  add,
+  cast,
+  div,
+  exp,
+  log,
+  mul,
+  neg,
+  type Operand,
+  relu,
+  sigmoid,
+  sub,
+  tanh,
+  where,
+} from "./ops/elementwise.js";
 export { concat, slice, stack, unstack } from "./ops/join.js";
 export { crossEntropy, type Reduction } from "./ops/loss.js";
 export { matmul } from "./ops/matmul.js";
-export { logSoftmax, logsumexp, max, mean, softmax, sum } from "./ops/reduce.js";
+export { logSoftmax, logsumexp, max, mean, type ReduceOptions, softmax, sum } from "./ops/reduce.js";
 export { broadcastTo, reshape, transpose, unsqueeze } from "./ops/reshape.js";
 export { gather, lookup } from "./ops/rows.js";
 export { logMatmulExp, maxPlusMatmul } from "./ops/semiring.js";
 export { manualSeed, Random } from "./random.js";
+export type { Shape } from "./shape.js";
 export { full, type NestedArray, Tensor, type TensorOptions, tensor, zeros } from "./tensor.js";

@@ -29,8 +29,9 @@ let clock = 0;
 
 /** An N-dimensional array of numbers, and a node of the graph: it remembers the op that made it. */
 export class Tensor {
-  /** When it was made. A result is always younger than its inputs, so this orders the graph. */
+  /** @internal When it was made. A result is always younger than its inputs, so this orders the graph. */
   readonly id: number = ++clock;
+  /** The size of each axis. */
   readonly shape: Shape;
   /** @internal */
   readonly storage: Storage;
@@ -57,10 +58,12 @@ export class Tensor {
     return this.storage.data;
   }
 
+  /** The precision of its numbers. */
   get dtype(): Dtype {
     return dtypeOf(this.data);
   }
 
+  /** How many numbers it holds. */
   get size(): number {
     return this.data.length;
   }
@@ -123,6 +126,7 @@ export class Tensor {
     return build(0) as Result;
   }
 
+  /** The values in aligned rows, with the shape and the dtype. */
   toString(): string {
     return formatTensor(this);
   }

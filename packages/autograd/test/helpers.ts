@@ -48,6 +48,7 @@ export function expectSecondOrder(f: (...inputs: Tensor[]) => Tensor, inputs: Te
 
 /** Fills the kernels' working memory with NaN, which then shows in any result that reads what it has not written. */
 export function spoilScratch() {
-  const scratch = openScratch("float32");
-  scratch.view(scratch.reserve(1, 200_000)).fill(NaN);
+  for (const scratch of [openScratch("float32"), openScratch("float64")]) {
+    scratch.view(scratch.reserve(1, 200_000)).fill(NaN);
+  }
 }

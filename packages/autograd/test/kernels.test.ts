@@ -1,5 +1,16 @@
 // The SIMD kernels against their twins. The LSTM's are tested through the LSTM, and Adam's with the optimisers.
-import { grad, matmul, Random, Tensor, tensor, transpose, withBackend, zeros } from "@backtag/autograd";
+import {
+  dropout,
+  grad,
+  matmul,
+  maxPlusMatmul,
+  Random,
+  Tensor,
+  tensor,
+  transpose,
+  withBackend,
+  zeros,
+} from "@backtag/autograd";
 import { linear, openScratch } from "@backtag/autograd/internal";
 import { afterEach, expect, test, vi } from "vitest";
 import { simdKernels } from "../src/kernels/backend.js";
@@ -39,6 +50,99 @@ test.each(["matmul", "linear"])("%s and its transposed products equal their twin
       }),
     );
     for (const [i, result] of simd.entries()) expectClose(result, twin[i], 3e-5);
+  }
+});
+
+/** Runs `compute` on the kernels and on their twins, each time over spoilt memory. */
+function expectTwinsAgree(compute: () => Tensor[], tolerance: number) {
+  const [simd, twin] = (["simd", "typescript"] as const).map((backend) =>
+    withBackend(backend, () => {
+      spoilScratch();
+      return compute();
+    }),
+  );
+  for (const [i, result] of simd.entries()) expectClose(result, twin[i], tolerance);
+}
+
+// Its tile is 24 columns in panels of 8, and its blocks are 64 rows by a depth of 256. It runs above 48 columns.
+test.each([
+  ...[49, 55, 56, 57, 63, 64, 65, 71, 72, 73].map((columns) => [33, 32, columns]),
+  ...[63, 64, 65, 129].map((rows) => [rows, 17, 49]),
+  ...[255, 256, 257, 513].map((inner) => [5, inner, 49]),
+  [1, 1025, 49],
+  [1025, 1, 49],
+  [65, 257, 73],
+])("the product that skips zeros equals its twin at %i by %i by %i", (rows, inner, columns) => {
+  const random = new Random(1);
+  const halfZeros = (shape: number[]) => dropout(random.uniform(shape, 1), 0.5, { random });
+  const [left, leftOnItsSide, right] = [
+    halfZeros([rows, inner]),
+    halfZeros([inner, rows]),
+    random.uniform([inner, columns], 1),
+  ];
+  if (rows > 1) left.data.fill(0, (rows - 1) * inner); // a row with nothing in it
+  const before = random.uniform([rows, columns], 1);
+  expectTwinsAgree(() => {
+    const scratch = openScratch("float32");
+    scratch.reserve(1, 200_000); // Memory that grew later would bring kernels without the spy.
+    const kernel = vi.spyOn(scratch.reset().kernels, "multiplySparse");
+    const packed = scratch.pack(scratch.put(right));
+    const products = [
+      scratch.multiply(scratch.put(left), packed),
+      scratch.multiply(scratch.put(leftOnItsSide).transposed(), packed, scratch.put(before)),
+    ];
+    expect(kernel).toHaveBeenCalledTimes(2);
+    return products.map((block) => scratch.take(block));
+  }, 3e-5);
+});
+
+test("the float64 product and max-plus equal their twins on each side of a tile of 8 columns", () => {
+  const random = new Random(1);
+  const options = { dtype: "float64", requiresGrad: true } as const;
+  for (const [rows, inner] of [
+    [1, 1],
+    [2, 9],
+    [9, 3],
+  ]) {
+    for (let columns = 1; columns <= 17; columns++) {
+      const [a, b] = [random.uniform([rows, inner], 1, options), random.uniform([inner, columns], 1, options)];
+      const gradOutput = random.uniform([rows, columns], 1, options);
+      expectTwinsAgree(() => [matmul(a, b), ...grad(matmul(a, b), [a, b], { gradOutput })], 1e-14);
+      expectTwinsAgree(() => {
+        const scratch = openScratch("float64");
+        return [scratch.take(scratch.multiply(scratch.put(a), scratch.pack(scratch.put(b)), scratch.put(gradOutput)))];
+      }, 1e-14);
+      a.data[0] = -Infinity;
+      expectTwinsAgree(() => [maxPlusMatmul(a, b)], 0);
+    }
+  }
+});
+
+const LENGTHS = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 1023];
+
+test("drop and its twin drop the same numbers, also where the seed wraps around", () => {
+  for (const size of LENGTHS) {
+    for (const seed of [0, -2, 2 ** 31 - 2]) {
+      const x = new Random(size).uniform([size], 1);
+      expectTwinsAgree(() => {
+        const scratch = openScratch("float32");
+        const blocks = [scratch.put(x), scratch.put(x)]; // The second must stay as it is.
+        scratch.kernels.drop(blocks[0].at, size, seed, 2 ** 29, 2);
+        return blocks.map((block) => scratch.take(block));
+      }, 0);
+    }
+  }
+});
+
+test.each(["copy", "addTo"] as const)("%s equals its twin, and leaves the rows around its own alone", (kernel) => {
+  for (const size of LENGTHS) {
+    const x = new Random(size).uniform([4, size], 1);
+    expectTwinsAgree(() => {
+      const scratch = openScratch("float32");
+      const block = scratch.put(x);
+      scratch.kernels[kernel](block.row(1), block.row(3), size);
+      return [scratch.take(block)];
+    }, 0);
   }
 });
 

@@ -227,6 +227,12 @@ describe("clipGradNorm", () => {
     expectClose(parameter.grad, [0.6, 0.8], 1e-6);
   });
 
+  test("nor does a float64 gradient whose square would", () => {
+    const parameters = [[3e200, 4e200], [12e200]].map((values) => Object.assign(leaf(values), { grad: leaf(values) }));
+    expect(clipGradNorm(parameters, 13) / 1e200).toBeCloseTo(13, 12);
+    expectClose(ag.concat(parameters.map(({ grad }) => grad)), [3, 4, 12]);
+  });
+
   test.each([NaN, Infinity])("T4 %f is reported, and spreads nowhere", (bad) => {
     const [good, spoilt] = [withGradient([30, 40]), withGradient([bad, 1])];
     expect(() => clipGradNorm([good, spoilt], 1)).toThrow("the gradient of w is not finite");

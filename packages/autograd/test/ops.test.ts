@@ -353,6 +353,13 @@ describe("edges", () => {
     },
   );
 
+  test.each(BACKENDS)("+Infinity on either side of logMatmulExp reaches only its own entries (%s)", (backend) => {
+    const [wild, tame] = [ag.stack([leaf([Infinity, 0]), leaf([0, 0])]), zeros([2, 2])];
+    const [left, right] = ag.withBackend(backend, () => [ag.logMatmulExp(wild, tame), ag.logMatmulExp(tame, wild)]);
+    expectClose(ag.reshape(left, [4]), [Infinity, Infinity, Math.LN2, Math.LN2]);
+    expectClose(ag.reshape(right, [4]), [Infinity, Math.LN2, Infinity, Math.LN2]);
+  });
+
   test("logMatmulExp sees a right-hand matrix that has changed since its last call", () => {
     const [a, b] = [zeros([1, 1]), tensor([[1]])];
     expectClose(ag.logMatmulExp(a, b), [[1]]);

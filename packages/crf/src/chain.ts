@@ -1,5 +1,5 @@
-import { cast, concat, reshape, Tensor, tensor, where, zeros } from "@backtag/autograd";
-import { resolveLengths, showShape } from "@backtag/autograd/internal";
+import { cast, concat, reshape, Tensor, tensor, unsqueeze, where, zeros } from "@backtag/autograd";
+import { resolveLengths, showShape, stridesOf } from "@backtag/autograd/internal";
 
 /** All the scores of a batch of sentences. A forbidden choice scores -Infinity. */
 export interface Chain {
@@ -54,13 +54,17 @@ export function tokenMask(
   return reshape(tensor(flags), [lengths.length, time, 1]);
 }
 
+/** `fresh` for the sentences that have a token `t`, and `old` for those that have ended. */
+export function unlessEnded(lengths: readonly number[], t: number, fresh: Tensor, old: Tensor | number): Tensor {
+  if (lengths.every((length) => t < length)) return fresh;
+  const running = tensor(lengths.map((length) => (t < length ? 1 : 0)));
+  return where(fresh.shape.length === 1 ? running : unsqueeze(running, 1), fresh, old);
+}
+
 function checkScores(name: string, { data, shape }: Tensor): void {
-  for (let i = 0; i < data.length; i++) {
-    if (data[i] < Infinity) continue;
-    let place = "";
-    for (let rest = i, axis = shape.length - 1; axis >= 0; rest = Math.floor(rest / shape[axis--])) {
-      place = `[${rest % shape[axis]}]${place}`;
-    }
-    throw new RangeError(`CRF: ${name}${place} is ${data[i]}; a score must be a finite number or -Infinity`);
-  }
+  let at = 0;
+  while (at < data.length && data[at] < Infinity) at++;
+  if (at === data.length) return;
+  const place = stridesOf(shape).map((stride, axis) => `[${Math.floor(at / stride) % shape[axis]}]`);
+  throw new RangeError(`CRF: ${name}${place.join("")} is ${data[at]}; a score must be a finite number or -Infinity`);
 }

@@ -9,27 +9,28 @@ import {
   type Tensor,
   zeros,
 } from "@backtag/autograd";
-import { defaultRandom, reduceLosses, widest } from "@backtag/autograd/internal";
+import { checkCount, defaultRandom, reduceLosses, widest } from "@backtag/autograd/internal";
 import { type Chain, checkedShape, makeChain } from "./chain.js";
 import { forwardOrFail } from "./forward.js";
-import { type Cost, checkLabel, countLabels, type Labels, restrict, trimLabels } from "./labels.js";
+import { type Cost, countLabels, type Labels, restrict, trimLabels } from "./labels.js";
 import { arePaths, negativeLogLikelihood } from "./loss.js";
 import { entropy, pairMarginals, tokenMarginals } from "./marginals.js";
+import { bestPaths, nBestPaths, type RankedPath, type ScoredPath, samplePaths } from "./paths.js";
 import {
-  bestPaths,
-  nBestPaths,
-  type RankedPath,
-  type ScoredPath,
-  samplePaths,
-  spanProbabilities,
-  type TagSpan,
-} from "./paths.js";
-import { type Enumeration, enumerate, type ForwardBackward, forwardBackward, tablesOf } from "./reference.js";
-import { type EntitySpan, penalties, type Rules, type Scheme, schemeRules, spell } from "./rules.js";
+  type Enumeration,
+  enumerate,
+  type ForwardBackward,
+  forwardBackward,
+  type Tables,
+  tablesOf,
+} from "./reference.js";
+import { penalties, type Rules, type Scheme, schemeRules } from "./rules.js";
 import { type Path, pathScore } from "./score.js";
+import { type Spans, spanProbabilities } from "./spans.js";
 
 /** The tags of a `Crf`, and the rules between them. */
 export interface CrfOptions {
+  /** The tags' names. Everywhere else, a tag is its index in this list. */
   tags: readonly string[];
   /** Forbids the moves that this scheme does not allow, in training as well as decoding. */
   scheme?: Scheme;
@@ -37,6 +38,7 @@ export interface CrfOptions {
   allowed?: Rules;
   /** Keeps the transition, start and end scores from training. At zero, they make the loss softmax cross-entropy. */
   frozen?: boolean;
+  /** Of those three scores. The arithmetic is always float64. */
   dtype?: Dtype;
 }
 
@@ -44,6 +46,14 @@ export interface CrfOptions {
 export interface QueryOptions {
   /** Considers only the paths that agree with these labels. */
   pinned?: Labels;
+}
+
+/** How to draw paths. */
+export interface SampleOptions extends QueryOptions {
+  /** How many for each sentence. Default: 1. */
+  n?: number;
+  /** Default: the stream that `manualSeed` sets. */
+  random?: Random;
 }
 
 /** How to compute the loss. */
@@ -55,14 +65,17 @@ export interface LossOptions {
 }
 
 /** How many tokens each sentence has. Without it, every sentence fills the batch. */
-type Lengths = readonly number[] | undefined;
+export type Lengths = readonly number[] | undefined;
 
 /** A linear-chain conditional random field. Every method takes emissions of `[batch, time, tags]` from any source. */
 export class Crf extends Module {
+  /** The tags' names. */
   readonly tags: readonly string[];
   /** `[from, to]`. Like `start` and `end` it begins at 0; rules are kept apart and added when it is used. */
   readonly transitions: Tensor;
+  /** `[tags]`: how well each tag begins a sentence. */
   readonly start: Tensor;
+  /** `[tags]`: how well each tag ends one. */
   readonly end: Tensor;
   private readonly scheme?: Scheme;
   private readonly penalties: (Tensor | null)[];
@@ -86,44 +99,39 @@ export class Crf extends Module {
 
   /** −log P(gold). A gold label may be partial: null for any tag, or a list of tags. `lengths` default to gold's. */
   loss(emissions: Tensor, gold: Labels, lengths?: Lengths, { reduction = "sum", cost }: LossOptions = {}): Tensor {
-    const chain = this.chain(
-      emissions,
-      lengths ?? countLabels("gold", gold, checkedShape(emissions, this.tags.length)),
-    );
+    const chain = this.chain(emissions, lengths ?? this.lengthsOf("gold", gold, emissions));
     const losses = negativeLogLikelihood(chain, trimLabels("gold", gold, chain), cost);
-    return this.like(emissions, reduceLosses(losses, reduction)).named("loss");
+    return this.castBack(emissions, reduceLosses(losses, reduction)).named("loss");
   }
 
   /** `[batch]`: the score of one path in each sentence, or -Infinity if it is illegal. */
   score(emissions: Tensor, paths: readonly Path[], lengths?: Lengths): Tensor {
-    const chain = this.chain(
-      emissions,
-      lengths ?? countLabels("paths", paths, checkedShape(emissions, this.tags.length)),
-    );
+    const chain = this.chain(emissions, lengths ?? this.lengthsOf("paths", paths, emissions));
     const trimmed = trimLabels("paths", paths, chain);
     if (!arePaths(trimmed)) throw new Error("CRF: a path needs one tag for each token; for sets, pin a logPartition");
-    return this.like(emissions, pathScore(chain, trimmed));
+    return this.castBack(emissions, pathScore(chain, trimmed));
   }
 
   /** `[batch]`: log Z, the log of the summed exp(score) of all paths, by the forward algorithm. */
   logPartition(emissions: Tensor, lengths?: Lengths, options?: QueryOptions): Tensor {
-    return this.like(emissions, forwardOrFail(this.pinnedChain(emissions, lengths, options)).total);
+    return this.castBack(emissions, forwardOrFail(this.pinnedChain(emissions, lengths, options)).total);
   }
 
   /** `[batch, time, tags]`: the probability of each tag at each token. */
   marginals(emissions: Tensor, lengths?: Lengths, options?: QueryOptions): Tensor {
     const marginals = tokenMarginals(this.pinnedChain(emissions, lengths, options));
-    return this.like(emissions, emissions.shape[1] === 0 ? zeros(emissions.shape) : marginals);
+    // A chain has at least one step, even when the emissions have none.
+    return this.castBack(emissions, emissions.shape[1] === 0 ? zeros(emissions.shape) : marginals);
   }
 
   /** `[batch, time − 1, from, to]`: the probability of each pair of tags at each token and the next. */
   pairMarginals(emissions: Tensor, lengths?: Lengths, options?: QueryOptions): Tensor {
-    return this.like(emissions, pairMarginals(this.pinnedChain(emissions, lengths, options)));
+    return this.castBack(emissions, pairMarginals(this.pinnedChain(emissions, lengths, options)));
   }
 
   /** `[batch]`: how unsure the model is of each sentence's path, in nats. */
   entropy(emissions: Tensor, lengths?: Lengths, options?: QueryOptions): Tensor {
-    return this.like(emissions, entropy(this.pinnedChain(emissions, lengths, options)));
+    return this.castBack(emissions, entropy(this.pinnedChain(emissions, lengths, options)));
   }
 
   /** Each sentence's best path, by the Viterbi algorithm. */
@@ -133,33 +141,18 @@ export class Crf extends Module {
 
   /** Each sentence's `n` best paths, or as many as are legal, best first and with their true probabilities. */
   nBest(emissions: Tensor, lengths: Lengths, options: QueryOptions & { n: number }): RankedPath[][] {
-    return noGrad(() => nBestPaths(this.pinnedChain(emissions, lengths, options), checkCount(options.n)));
+    return noGrad(() => nBestPaths(this.pinnedChain(emissions, lengths, options), checkCount("CRF: n", options.n)));
   }
 
-  /** `n` paths (default 1) for each sentence, each drawn with exactly its probability. */
-  sample(
-    emissions: Tensor,
-    lengths?: Lengths,
-    options: QueryOptions & { n?: number; random?: Random } = {},
-  ): number[][][] {
+  /** `n` paths for each sentence, each drawn with exactly its probability. */
+  sample(emissions: Tensor, lengths?: Lengths, options: SampleOptions = {}): number[][][] {
     const { n = 1, random = defaultRandom() } = options;
-    return noGrad(() => samplePaths(this.pinnedChain(emissions, lengths, options), checkCount(n), random));
+    return noGrad(() => samplePaths(this.pinnedChain(emissions, lengths, options), checkCount("CRF: n", n), random));
   }
 
   /** The exact probability of each sentence's `spans`: runs of tags or, with a `scheme`, entities. */
-  spanProbabilities(
-    emissions: Tensor,
-    lengths: Lengths,
-    options: QueryOptions & { spans: readonly (readonly (TagSpan | EntitySpan)[])[] },
-  ): number[][] {
-    return noGrad(() => {
-      const chain = this.pinnedChain(emissions, lengths, options);
-      if (options.spans.length !== chain.lengths.length) {
-        throw new Error(`CRF: spans has ${options.spans.length} sentences, but the batch has ${chain.lengths.length}`);
-      }
-      const spans = options.spans.map((inSentence, i) => inSentence.map((span) => this.asTags(span, chain, i)));
-      return spanProbabilities(chain, spans);
-    });
+  spanProbabilities(emissions: Tensor, lengths: Lengths, options: QueryOptions & { spans: Spans }): number[][] {
+    return noGrad(() => spanProbabilities(this.pinnedChain(emissions, lengths, options), options.spans, this.scheme));
   }
 
   /** log Z by its definition, with every legal path. It refuses a sentence of more than a million paths. */
@@ -203,6 +196,11 @@ export class Crf extends Module {
     return makeChain({ emissions, transitions, start, end, tags: this.tags }, lengths);
   }
 
+  private lengthsOf(name: string, labels: Labels, emissions: Tensor): number[] {
+    return countLabels(name, labels, checkedShape(emissions, this.tags.length));
+  }
+
+  /** `transitions`, `start` and `end`, with -Infinity where a rule forbids the move. */
   private ruledScores(): Tensor[] {
     return [this.transitions, this.start, this.end].map((scores, i) => {
       const penalty = this.penalties[i];
@@ -215,40 +213,14 @@ export class Crf extends Module {
     return pinned ? restrict(chain, trimLabels("pinned", pinned, chain)) : chain;
   }
 
-  private plainTables(emissions: Tensor, lengths: Lengths, options?: QueryOptions): ReturnType<typeof tablesOf> {
+  private plainTables(emissions: Tensor, lengths: Lengths, options?: QueryOptions): Tables[] {
     const chain = noGrad(() => this.pinnedChain(emissions, lengths, options));
     forwardOrFail(chain); // only for its message, should a sentence have no legal path
     return tablesOf(chain);
   }
 
-  private asTags(span: TagSpan | EntitySpan, chain: Chain, sentence: number): TagSpan {
-    const length = chain.lengths[sentence];
-    const place = (): string => `the span ${JSON.stringify(span)} of sentence ${sentence}`;
-    const end = "tags" in span ? span.start + span.tags.length : span.end;
-    if (
-      !Number.isInteger(span.start) ||
-      !Number.isInteger(end) ||
-      span.start < 0 ||
-      end <= span.start ||
-      end > length
-    ) {
-      throw new Error(`CRF: ${place()} must cover some of its ${length} tokens, and no others`);
-    }
-    if ("tags" in span) {
-      for (const label of span.tags) checkLabel(label, chain, () => `a tag in ${place()}`);
-      return span;
-    }
-    if (!this.scheme) throw new Error(`CRF: ${place()} is an entity, which needs a CRF with a scheme`);
-    return spell(span, this.tags, this.scheme, length);
-  }
-
   /** The work is done in float64. The result goes back to the precision that the scores came in. */
-  private like(emissions: Tensor, result: Tensor): Tensor {
+  private castBack(emissions: Tensor, result: Tensor): Tensor {
     return cast(result, widest([emissions, this.transitions, this.start, this.end]));
   }
-}
-
-function checkCount(n: number): number {
-  if (!Number.isInteger(n) || n < 1) throw new Error(`CRF: n must be a whole number from 1, not ${n}`);
-  return n;
 }

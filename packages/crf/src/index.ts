@@ -1,16 +1,18 @@
-export { Crf, type CrfOptions, type LossOptions, type QueryOptions } from "./crf.js";
-export type { Label } from "./labels.js";
-export { type FeatureChainOptions, FeatureCrf, FeatureMemm } from "./loglinear/chains.js";
+export { Crf, type CrfOptions, type Lengths, type LossOptions, type QueryOptions, type SampleOptions } from "./crf.js";
+export type { Cost, Label, Labels } from "./labels.js";
+export { type FeatureChainOptions, FeatureCrf, FeatureMemm, type Sequence } from "./loglinear/chains.js";
 export {
   LogisticRegression,
   type LogisticRegressionOptions,
   LogLinear,
   type LogLinearOptions,
 } from "./loglinear/classifiers.js";
-export type { Example, FitOptions } from "./loglinear/model.js";
+export type { Example, FeatureModelOptions, FitOptions } from "./loglinear/model.js";
 export { defaultFeatures } from "./loglinear/templates.js";
-export type { Features } from "./loglinear/weights.js";
+export type { Features, WeightedFeature } from "./loglinear/weights.js";
 export { Memm } from "./memm.js";
-export type { RankedPath, ScoredPath, TagSpan } from "./paths.js";
+export type { RankedPath, ScoredPath } from "./paths.js";
 export type { Enumeration, ForwardBackward } from "./reference.js";
-export type { EntitySpan, Rules, Scheme } from "./rules.js";
+export type { Rules, Scheme } from "./rules.js";
+export type { Path } from "./score.js";
+export type { EntitySpan, Spans, TagSpan } from "./spans.js";

@@ -23,8 +23,9 @@ export function countLabels(name: string, labels: Labels, [batch, time]: readonl
   if (!Array.isArray(labels) || !labels.every(Array.isArray)) {
     throw new Error(`CRF: ${name} must be a list of tags for each sentence`);
   }
-  if (labels.length !== batch)
+  if (labels.length !== batch) {
     throw new Error(`CRF: ${name} has ${labels.length} sentences, but the batch has ${batch}`);
+  }
   return labels.map(({ length }, i) => {
     if (length > time) throw new Error(`CRF: ${name}[${i}] has ${length} tags, but the batch has ${time} tokens`);
     return length;

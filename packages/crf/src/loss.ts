@@ -18,9 +18,8 @@ function scoreOfGold(chain: Chain, gold: Labels): Tensor {
   const score = pathScore(chain, gold);
   const illegal = score.data.indexOf(-Infinity);
   if (illegal < 0) return score;
-  throw new Error(
-    `CRF: the gold path of sentence ${illegal} is illegal: ${describeFault(chain, gold[illegal], illegal)}`,
-  );
+  const fault = describeFault(chain, gold[illegal], illegal);
+  throw new Error(`CRF: the gold path of sentence ${illegal} is illegal: ${fault}`);
 }
 
 export function arePaths(labels: Labels): labels is readonly Path[] {

@@ -6,18 +6,16 @@ import {
   grad,
   mul,
   noGrad,
-  reshape,
   stack,
   sub,
   sum,
   type Tensor,
   unsqueeze,
   unstack,
-  where,
   withBackend,
   zeros,
 } from "@backtag/autograd";
-import { finiteMask, isRecorded } from "@backtag/autograd/internal";
+import { isRecorded, watch, zeroIfForbidden } from "@backtag/autograd/internal";
 import type { Chain } from "./chain.js";
 import { forwardOrFail, type Trellis } from "./forward.js";
 
@@ -33,9 +31,7 @@ export function differentiate(
 ): Trellis & { gradients: Tensor[] } {
   const createGraph = isRecorded(scoresOf(chain));
   return enableGrad(() => {
-    const [emissions, transitions, start, end] = scoresOf(chain).map((scores) =>
-      Object.assign(reshape(scores, scores.shape), { requiresGrad: true }),
-    );
+    const [emissions, transitions, start, end] = scoresOf(chain).map(watch);
     const watched = { ...chain, emissions, transitions, start, end };
     const trellis = forwardOrFail(watched);
     const gradients = grad(sum(trellis.total), choose(watched, trellis), { createGraph });
@@ -63,8 +59,9 @@ export function entropy(chain: Chain): Tensor {
     const sentence = { ...chain, emissions: unsqueeze(emissions, 0), lengths: [chain.lengths[i]] };
     const { total: logZ, gradients: averageCounts } = differentiate(sentence, scoresOf);
     // A forbidden score is never used, but 0 · -Infinity would be NaN.
-    const finiteScores = scoresOf(sentence).map((scores) => where(finiteMask(scores), scores, 0));
-    return finiteScores.reduce((rest, scores, kind) => sub(rest, sum(mul(averageCounts[kind], scores))), logZ);
+    const finiteScores = scoresOf(sentence).map(zeroIfForbidden);
+    const averageScores = finiteScores.map((scores, kind) => sum(mul(averageCounts[kind], scores)));
+    return sub(logZ, sum(stack(averageScores)));
   });
-  return concat([zeros([0], { dtype: "float64" }), ...entropies]);
+  return entropies.length > 0 ? concat(entropies) : zeros([0], { dtype: "float64" });
 }

@@ -11,7 +11,7 @@ import {
   where,
   zeros,
 } from "@backtag/autograd";
-import { finiteMask } from "@backtag/autograd/internal";
+import { zeroIfForbidden } from "@backtag/autograd/internal";
 import { type Chain, tokenMask } from "./chain.js";
 import { Crf } from "./crf.js";
 
@@ -39,7 +39,7 @@ export class Memm extends Crf {
     const hasNext = tokenMask(lengths, time, (t, length) => t < length - 1);
     const divisors = add(where(isFirst, first, 0), where(hasNext, concat([next, zeros([batch, 1, tags])], 1), 0));
     // A tag with no way out leads nowhere as it is, and subtracting its -Infinity would give NaN.
-    const normalised = sub(emissions, where(finiteMask(divisors), divisors, 0));
+    const normalised = sub(emissions, zeroIfForbidden(divisors));
     return { ...chain, emissions: normalised, end: zeros([tags], { dtype: "float64" }) };
   }
 }

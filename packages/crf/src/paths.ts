@@ -3,8 +3,6 @@
 import type { Random, Tensor } from "@backtag/autograd";
 import type { Chain } from "./chain.js";
 import { BEST_PATH, forwardOrFail } from "./forward.js";
-import { allows, type Label } from "./labels.js";
-import { differentiate } from "./marginals.js";
 
 /** A tag index for each token, and the sum of the scores along the way. */
 export interface ScoredPath {
@@ -20,7 +18,7 @@ export interface RankedPath extends ScoredPath {
 /** What each tag of token `t` is worth, given the next token's tag, or undefined at the end of the sentence. */
 type Choices = (t: number, next: number | undefined) => number[];
 
-function choicesIn(table: Tensor[], { transitions, end, tags }: Chain, sentence: number): Choices {
+export function choicesIn(table: Tensor[], { transitions, end, tags }: Chain, sentence: number): Choices {
   const count = tags.length;
   return (t, next) => {
     const previous = table[t].data;
@@ -46,7 +44,8 @@ function argmax(values: number[]): number {
   return best;
 }
 
-function shares(worth: number[]): number[] {
+/** The softmax of plain numbers. */
+export function shares(worth: number[]): number[] {
   const top = worth[argmax(worth)];
   const weights = worth.map((value) => Math.exp(value - top));
   const total = weights.reduce((a, b) => a + b);
@@ -111,36 +110,4 @@ export function samplePaths(chain: Chain, count: number, random: Random): number
   return chain.lengths.map((length, i) =>
     Array.from({ length: count }, () => walkBack(choicesIn(table, chain, i), new Array(length), length, draw)),
   );
-}
-
-/** A run of tokens from `start` on, with a label for each. */
-export interface TagSpan {
-  start: number;
-  tags: readonly Label[];
-}
-
-/**
- * The probability that a path agrees with a span: its last tag's marginal, times the chance of each step back.
- * That equals a log Z with the span pinned, but costs only the span's length, and not the sentence's each time.
- */
-export function spanProbabilities(chain: Chain, spans: readonly (readonly TagSpan[])[]): number[][] {
-  const { table, gradients } = differentiate(chain, ({ emissions }) => [emissions]);
-  const [, time, count] = chain.emissions.shape;
-  return spans.map((inSentence, i) => {
-    const choices = choicesIn(table, chain, i);
-    return inSentence.map(({ start, tags }) => {
-      const last = i * time + start + tags.length - 1;
-      let mass = Array.from(gradients[0].data.subarray(last * count, (last + 1) * count));
-      for (let step = tags.length - 1; step > 0; step--) {
-        const before = new Array<number>(count).fill(0);
-        mass.forEach((amount, next) => {
-          if (amount === 0 || !allows(tags[step], next)) return;
-          for (const [tag, share] of shares(choices(start + step - 1, next)).entries()) before[tag] += amount * share;
-        });
-        mass = before;
-      }
-      const agreeing = mass.reduce((total, amount, tag) => (allows(tags[0], tag) ? total + amount : total), 0);
-      return Math.min(1, agreeing);
-    });
-  });
 }

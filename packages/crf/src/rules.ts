@@ -1,6 +1,5 @@
-// Which tag may follow which, and which tags spell an entity.
+// Which tag may follow which.
 import { reshape, type Tensor, tensor } from "@backtag/autograd";
-import type { TagSpan } from "./paths.js";
 
 /** In `"bio"` an entity is B I I. In `"bioes"` it is B I E, or S for a single token. */
 export type Scheme = "bio" | "bioes";
@@ -23,6 +22,7 @@ function split(tag: string): { prefix: string; type: string } {
   return { prefix: tag[0], type: tag.slice(2) };
 }
 
+/** The moves that a scheme allows between these tags. */
 export function schemeRules(tags: readonly string[], scheme: Scheme): Rules {
   const prefixes = PREFIXES.get(scheme);
   if (!prefixes) throw new Error(`CRF: scheme must be "bio" or "bioes", not ${JSON.stringify(scheme)}`);
@@ -56,28 +56,4 @@ export function penalties(name: string, tables: Rules[keyof Rules][], shape: rea
     throw new Error(`CRF: allowed.${name} must be ${shape.join(" by ")} booleans`);
   const flat = given.map((table) => table.flat());
   return reshape(tensor(flat[0].map((_, i) => (flat.every((table) => table[i]) ? 0 : -Infinity))), shape);
-}
-
-/** An entity by its tokens. `end` is exclusive. */
-export interface EntitySpan {
-  type: string;
-  start: number;
-  end: number;
-}
-
-/** The tags that spell exactly this entity. One that the CRF lacks gives an empty label, and so probability 0. */
-export function spell(
-  { type, start, end }: EntitySpan,
-  tags: readonly string[],
-  scheme: Scheme,
-  length: number,
-): TagSpan {
-  const indexOf = (prefix: string): number => tags.indexOf(type === "" ? prefix : `${prefix}-${type}`);
-  const prefixes: string[] = Array.from({ length: end - start }, (_, i) => (i === 0 ? "B" : "I"));
-  if (scheme === "bioes" && prefixes.length > 0) prefixes[prefixes.length - 1] = prefixes.length === 1 ? "S" : "E";
-  const labels = prefixes.map(indexOf).map((tag) => (tag < 0 ? [] : [tag]));
-  // In BIO only the next tag tells that the entity has ended.
-  if (scheme === "bio" && start < end && end < length)
-    labels.push([...tags.keys()].filter((tag) => tag !== indexOf("I")));
-  return { start, tags: labels };
 }

@@ -42,8 +42,8 @@ function randomised<Model extends { parameters: FeatureWeights["parameters"] }>(
 }
 
 /** A feature chain's weights, or their gradients, under the names that `ofPath` gives. */
-function byName({ weights, chain }: FeatureCrf, part: "value" | "grad") {
-  const [weight, transitions, start, end] = [weights.weight, ...chain.parameters()].map(
+function byName({ weights, crf }: FeatureCrf, part: "value" | "grad") {
+  const [weight, transitions, start, end] = [weights.weight, ...crf.parameters()].map(
     (x) => (part === "grad" ? x.grad : x)?.data ?? [],
   );
   return new Map(
@@ -204,7 +204,7 @@ test("label bias: no later word changes a MEMM's first tag, but it does a CRF's"
   const [memm, crf] = [FeatureMemm, FeatureCrf].map((Kind) => {
     const model = new Kind(examples, { features: (words) => words.map((word) => [word]), scheme: "bioes" });
     model.fit({ epochs: 150 });
-    return examples.map(([words]) => model.chain.marginals(model.emissions(words)).data[0]);
+    return examples.map(([words]) => model.crf.marginals(model.emissions(words)).data[0]);
   });
   expectClose(memm, [0.75, 0.75, 0.75, 0.75], 0.01);
   expectClose(crf, [1, 1, 1, 0], 0.05);

@@ -10,7 +10,7 @@ import {
   unstack,
   zeros,
 } from "@backtag/autograd";
-import { defaultRandom, linear, showShape } from "@backtag/autograd/internal";
+import { checkCount, defaultRandom, linear, showShape } from "@backtag/autograd/internal";
 
 /** What an LSTM carries from one step to the next. Both are `[batch, hiddenSize]`. */
 export interface LstmState {
@@ -41,15 +41,15 @@ export function step(x: Tensor, { hidden, cell }: LstmState, [input, recurrent, 
   return { hidden: mul(sigmoid(o), tanh(nextCell)), cell: nextCell }; // the output gate shows some of the result
 }
 
-export function checkSizes(sizes: Record<string, number>): void {
-  for (const [name, size] of Object.entries(sizes)) {
-    if (!Number.isInteger(size) || size < 1)
-      throw new Error(`LSTM: ${name} must be a whole number from 1, not ${size}`);
-  }
+/** The state before the first token. */
+export function blankState(batch: number, [, recurrent]: CellWeights): LstmState {
+  const blank = zeros([batch, recurrent.shape[1]], { dtype: recurrent.dtype });
+  return { hidden: blank, cell: blank };
 }
 
 /** The weights of one LSTM step, under PyTorch's names. Use it to write a loop of your own. */
 export class LstmCell extends Module {
+  /** The width of its states. */
   readonly hiddenSize: number;
   private readonly inputWeight: Tensor;
   private readonly recurrentWeight: Tensor;
@@ -59,7 +59,8 @@ export class LstmCell extends Module {
 
   constructor({ inputSize, hiddenSize, forgetBias, dtype, random = defaultRandom() }: LstmCellOptions) {
     super();
-    checkSizes({ inputSize, hiddenSize });
+    checkCount("LSTM: inputSize", inputSize);
+    checkCount("LSTM: hiddenSize", hiddenSize);
     const parameter = (name: string, shape: number[]): Tensor =>
       this.register(name, random.uniform(shape, 1 / Math.sqrt(hiddenSize), { dtype, requiresGrad: true }));
     this.hiddenSize = hiddenSize;
@@ -73,7 +74,7 @@ export class LstmCell extends Module {
     }
   }
 
-  /** @internal */
+  /** @internal What `step` takes. */
   weights(): CellWeights {
     return [this.inputWeight, this.recurrentWeight, add(this.inputBias, this.recurrentBias)];
   }
@@ -84,7 +85,7 @@ export class LstmCell extends Module {
     if (x.shape.length !== 2 || x.shape[1] !== inputSize) {
       throw new Error(`LSTM: a cell's input must be [batch, ${inputSize}], not ${showShape(x.shape)}`);
     }
-    const blank = zeros([x.shape[0], this.hiddenSize], { dtype: x.dtype });
-    return step(x, state ?? { hidden: blank, cell: blank }, this.weights());
+    const weights = this.weights();
+    return step(x, state ?? blankState(x.shape[0], weights), weights);
   }
 }

@@ -1,8 +1,8 @@
 import { concat, lookup, Module, reshape, slice, type Tensor, transpose, unstack } from "@backtag/autograd";
-import { fused, moveRows, resolveLengths, showShape } from "@backtag/autograd/internal";
-import { type CellWeights, checkSizes, LstmCell, type LstmCellOptions } from "./cell.js";
+import { checkCount, fused, moveRows, resolveLengths, showShape } from "@backtag/autograd/internal";
+import { type CellWeights, LstmCell, type LstmCellOptions } from "./cell.js";
 import { fastLstm } from "./fast/forward.js";
-import type { Job, Part, Sequences } from "./job.js";
+import { endToEnd, type Job, type Part, type Sequences } from "./job.js";
 import { plainLstm } from "./plain.js";
 
 /** The sizes of an `Lstm` or a `BiLstm`. */
@@ -23,6 +23,7 @@ export interface LstmResult {
 
 /** An LSTM that reads each sequence of a ragged batch from left to right. */
 export class Lstm extends Module {
+  /** The width of each token that it reads. */
   readonly inputSize: number;
   /** `hiddenSize` for each direction. */
   readonly outputSize: number;
@@ -31,8 +32,8 @@ export class Lstm extends Module {
   constructor(options: LstmOptions) {
     super();
     const { inputSize, hiddenSize, numLayers = 1 } = options;
-    checkSizes({ numLayers });
-    const directions = this instanceof BiLstm ? ["", "_reverse"] : [""];
+    checkCount("LSTM: numLayers", numLayers);
+    const directions = this.directions();
     this.inputSize = inputSize;
     this.outputSize = directions.length * hiddenSize;
     this.layers = Array.from({ length: numLayers }, (_, layer) =>
@@ -51,13 +52,14 @@ export class Lstm extends Module {
       throw new Error(`LSTM: inputs must be [batch, time, ${this.inputSize}], not ${showShape(inputs.shape)}`);
     }
     const checked = resolveLengths("LSTM", inputs.shape, lengths);
+    // The layers see no padding: only the tokens, end to end. These are their rows in the padded batch.
     const places = checked.flatMap((length, i) => new Array<number>(length).fill(0).map((_, t) => i * time + t));
     const table = reshape(inputs, [batch * time, size]);
     const isFull = places.length === batch * time;
 
     let output = isFull ? table : lookup(table, places); // [tokens, inputSize]
     const tokens = places.length;
-    const finals: Tensor[] = [];
+    const finals: Tensor[] = []; // for each layer, [hidden or cell, batch, direction, hiddenSize]
     for (const cells of this.layers) {
       const result = runLayer(cells, output, endToEnd(checked), ["output", "finalHidden", "finalCell"]);
       output = slice(result, 0, 0, tokens);
@@ -81,6 +83,11 @@ export class Lstm extends Module {
     return this.topLayer(table, sequences, "finalHidden");
   }
 
+  /** @internal How the names of each direction's weights end. */
+  protected directions(): string[] {
+    return [""];
+  }
+
   private topLayer(table: Tensor, sequences: Sequences, part: Part): Tensor {
     return this.layers.reduce((inputs, cells, layer) => {
       const rows = layer === 0 ? sequences : endToEnd(sequences.map(({ length }) => length));
@@ -90,14 +97,14 @@ export class Lstm extends Module {
 }
 
 /** Two LSTMs, one reading from left to right and one from right to left, with their outputs side by side. */
-export class BiLstm extends Lstm {}
-
-/** The rows of sequences that lie one after another. */
-export function endToEnd(lengths: readonly number[]): Sequences {
-  let next = 0;
-  return lengths.map((length) => new Array<number>(length).fill(0).map(() => next++));
+export class BiLstm extends Lstm {
+  /** @internal */
+  protected override directions(): string[] {
+    return ["", "_reverse"];
+  }
 }
 
+/** One layer as one op. Its inputs are the table, and then the three weights of each direction. */
 function runLayer(cells: LstmCell[], table: Tensor, sequences: Sequences, parts: Part[]): Tensor {
   const jobOf = ([table, ...weights]: Tensor[]): Job => {
     const directions = cells.map((_, i) => weights.slice(3 * i, 3 * i + 3) as CellWeights);

@@ -108,6 +108,10 @@ describe.each(BACKENDS.flatMap((backend) => (["float32", "float64"] as const).ma
           expectClose(result, zeros([batch * (2 * time + 4)]));
           const gradients = flatten(ag.grad(sum(result), [input, ...even.parameters()]));
           expectClose(gradients, zeros(gradients.shape));
+
+          const lstm = new BiLstm(sizeOne);
+          sum(lstm.forward(input, new Array(batch).fill(0)).output).backward();
+          for (const { grad, shape } of [input, ...lstm.parameters()]) expectClose(grad, zeros(shape));
         }
       }),
     );
@@ -256,6 +260,25 @@ test("L3 forgetBias is the total bias of the forget gate, in every layer and dir
     const bias = ag.add(named.get(`bias_ih_${suffix}`) ?? NaN, named.get(`bias_hh_${suffix}`) ?? NaN);
     expect([...bias.data].flatMap((v, i) => (v === 1 ? [i] : []))).toEqual([2, 3]);
   }
+});
+
+// Half-zero inputs of over 1,024 numbers take the product that skips zeros, both forward and for the weights' gradient.
+test.each([
+  { inputSize: 17, hiddenSize: 13, lengths: [40, 1, 0, 24] },
+  { inputSize: 257, hiddenSize: 19, lengths: [3, 2] },
+])("on dropped-out input of width $inputSize, the kernels equal the plain version", ({ lengths, ...sizes }) => {
+  const random = new Random(1);
+  const lstm = new BiLstm({ ...sizes, random });
+  const input = random.uniform([lengths.length, lengths[0], sizes.inputSize], 1, { requiresGrad: true });
+  const [simd, plain] = (["simd", "plain"] as const).map((backend) =>
+    withBackend(backend, () => {
+      spoilScratch();
+      const result = everything(lstm.forward(ag.dropout(input, 0.5, { random: new Random(2) }), lengths));
+      const gradOutput = new Random(3).uniform(result.shape, 1);
+      return flatten([result, ...ag.grad(result, [input, ...lstm.parameters()], { gradOutput })]);
+    }),
+  );
+  expectClose(simd, plain, 3e-5);
 });
 
 test("bad sizes, shapes and lengths are named", () => {

@@ -7,7 +7,7 @@ export function distinctRows(rows: Int32Array, rowCount: number): { distinct: In
   const distinct: number[] = [];
   const places = new Int32Array(rows.length);
   for (let i = 0; i < rows.length; i++) {
-    placeOf[rows[i]] ||= distinct.push(rows[i]);
+    if (placeOf[rows[i]] === 0) placeOf[rows[i]] = distinct.push(rows[i]); // `push` gives the new length
     places[i] = placeOf[rows[i]] - 1;
   }
   for (const row of distinct) placeOf[row] = 0;

@@ -56,16 +56,20 @@ function exponentiateColumns({ data, shape: [rows, columns] }: Tensor): Exponent
   return lastRight.exponentials;
 }
 
+const isTame = (shift: number): boolean => shift < Infinity;
+
 function sameNumbers(a: FloatArray, b: FloatArray): boolean {
   for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
   return a.length === b.length;
 }
 
 /** exp(a + b) = exp(a)·exp(b), so this is an ordinary product of exponentials: one for each number, not each term. */
-export function fastLogMatmulExp(a: Tensor, b: Tensor): FastResult {
+export function fastLogMatmulExp(a: Tensor, b: Tensor): FastResult | null {
   const [[rows, inner], [, columns]] = [a.shape, b.shape];
   const left = exponentiate(a.data, rows, inner, inner, 1);
   const right = exponentiateColumns(b); // [columns, inner]
+  // No shift can tame +Infinity or NaN, so those are left to the plain version.
+  if (!left.shifts.every(isTame) || !right.shifts.every(isTame)) return null;
   const scratch = openScratch("float64");
   const sums = scratch.take(
     scratch.multiply(scratch.put(left.values), scratch.pack(scratch.put(right.values).transposed())),

@@ -55,7 +55,7 @@ export class Kernels {
     }
   }
 
-  /** The same, for a `left` that is about half zeros. Only the WebAssembly kernel gains by skipping them. */
+  /** As `multiply`, for a `left` that is about half zeros. Only the WebAssembly kernel gains by skipping them. */
   multiplySparse(...operands: Parameters<Kernels["multiply"]>): void {
     this.multiply(...operands);
   }

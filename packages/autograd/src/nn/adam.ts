@@ -1,9 +1,10 @@
+import { checkRange } from "../checks.js";
 import type { FloatArray } from "../data.js";
 import { isSparse } from "../gradient.js";
 import { simdAdamRun } from "../kernels/adam.js";
 import { simdKernels } from "../kernels/backend.js";
 import { type Tensor, zeros } from "../tensor.js";
-import { checkRange, flush, forEachRun, Optimizer, type Run } from "./optimizer.js";
+import { flush, forEachRun, Optimizer, type Run } from "./optimizer.js";
 
 /** The settings of `Adam`, with PyTorch's defaults. */
 export interface AdamOptions {
@@ -13,6 +14,12 @@ export interface AdamOptions {
   betas?: readonly [number, number];
   /** Default: 1e-8. */
   eps?: number;
+}
+
+/** The settings of `AdamW`. */
+export interface AdamWOptions extends AdamOptions {
+  /** Default: 0.01. */
+  weightDecay?: number;
 }
 
 /** The numbers that are the same for every weight in one step. */
@@ -28,6 +35,7 @@ export type AdamArrays = [weights: FloatArray, mean: FloatArray, square: FloatAr
 
 /** Steps by the running mean of the gradient over its running size. Sparse rows move as in PyTorch's SparseAdam. */
 export class Adam extends Optimizer {
+  /** @internal */
   protected weightDecay = 0;
   private readonly betas: number[];
   private readonly eps: number;
@@ -41,6 +49,7 @@ export class Adam extends Optimizer {
     this.eps = checkRange("eps", eps);
   }
 
+  /** @internal */
   protected update(parameter: Tensor, index: number): void {
     const [beta1, beta2] = this.betas;
     const count = ++this.counts[index].data[0];
@@ -52,6 +61,7 @@ export class Adam extends Optimizer {
       beta1,
       beta2,
       stepSize: (this.lr * sizeBias) / meanBias,
+      // PyTorch's Adam adds `eps` after it has corrected the bias, and its SparseAdam before.
       eps: sparse ? this.eps : this.eps * sizeBias,
       shrink: 1 - this.lr * this.weightDecay,
     };
@@ -61,9 +71,9 @@ export class Adam extends Optimizer {
   }
 }
 
-/** Adam that also shrinks each weight by `lr · weightDecay` (default 0.01) at every step. */
+/** Adam that also shrinks each weight by `lr · weightDecay` at every step. */
 export class AdamW extends Adam {
-  constructor(parameters: Iterable<Tensor>, options: AdamOptions & { weightDecay?: number } = {}) {
+  constructor(parameters: Iterable<Tensor>, options: AdamWOptions = {}) {
     super(parameters, options);
     this.weightDecay = checkRange("weightDecay", options.weightDecay ?? 0.01);
   }

@@ -6,11 +6,12 @@ function numbersOf({ gradient }: Tensor): FloatArray[] {
   return gradient ? [(isSparse(gradient) ? gradient.values : gradient).data] : [];
 }
 
-/** JavaScript's numbers are float64, so the square of a float32 cannot overflow. */
-function sumOfSquares(data: FloatArray): number {
-  let sum = 0;
-  for (let i = 0; i < data.length; i++) sum += data[i] * data[i];
-  return sum;
+function lengthOf(data: FloatArray): number {
+  let squares = 0;
+  for (let i = 0; i < data.length; i++) squares += data[i] * data[i];
+  if (squares < Infinity) return Math.sqrt(squares);
+  // The square of a float64 above 1e154 overflows. `hypot` avoids that, but is slow.
+  return Array.from(data).reduce((length, value) => Math.hypot(length, value), 0);
 }
 
 /**
@@ -20,14 +21,13 @@ function sumOfSquares(data: FloatArray): number {
 export function clipGradNorm(parameters: Iterable<Tensor>, maxNorm: number): number {
   if (!(maxNorm > 0)) throw new Error(`clipGradNorm: maxNorm must be above 0, not ${maxNorm}`);
   const distinct = [...new Set(parameters)];
-  let squares = 0;
+  let norm = 0;
   for (const parameter of distinct) {
-    for (const data of numbersOf(parameter)) squares += sumOfSquares(data);
-    if (!Number.isFinite(squares)) {
+    for (const data of numbersOf(parameter)) norm = Math.hypot(norm, lengthOf(data));
+    if (!Number.isFinite(norm)) {
       throw new RangeError(`clipGradNorm: the gradient of ${parameter.label ?? "a parameter"} is not finite`);
     }
   }
-  const norm = Math.sqrt(squares);
   // Two parameters may have been given the very same gradient, which must be scaled only once.
   if (norm > maxNorm) for (const data of new Set(distinct.flatMap(numbersOf))) scale(data, maxNorm / norm);
   return norm;

@@ -15,6 +15,7 @@ export interface LinearOptions extends LayerOptions {
 export class Linear extends Module {
   /** `[outFeatures, inFeatures]` */
   readonly weight: Tensor;
+  /** `[outFeatures]` */
   readonly bias: Tensor;
 
   constructor({ inFeatures, outFeatures, dtype, random = defaultRandom() }: LinearOptions) {
@@ -46,10 +47,8 @@ export class Embedding extends Module {
 
   constructor({ numEmbeddings, embeddingDim, sparse = true, dtype, random = defaultRandom() }: EmbeddingOptions) {
     super();
-    const table = random.uniform([numEmbeddings, embeddingDim], Math.sqrt(3 / embeddingDim), {
-      dtype,
-      requiresGrad: true,
-    });
+    const bound = Math.sqrt(3 / embeddingDim);
+    const table = random.uniform([numEmbeddings, embeddingDim], bound, { dtype, requiresGrad: true });
     table.sparse = sparse;
     this.weight = this.register("weight", table);
   }

@@ -5,6 +5,7 @@ import type { Tensor } from "../tensor.js";
 
 /** What every layer's constructor takes besides its sizes. */
 export interface LayerOptions {
+  /** Default: `"float32"`. */
   dtype?: Dtype;
   /** Where the starting weights come from. Default: the stream that `manualSeed` sets. */
   random?: Random;
@@ -37,7 +38,12 @@ export class Module {
     return [...new Set(this.namedParameters().values())].filter((parameter) => parameter.requiresGrad);
   }
 
-  /** Copies in values for all of `namedParameters()`. If a name or a shape differs, nothing is changed. */
+  /** What there is to save: the same as `namedParameters()`. These are its own tensors, not copies. */
+  stateDict(): Map<string, Tensor> {
+    return this.namedParameters();
+  }
+
+  /** Copies in the `stateDict()` of a module like this one. If a name or a shape differs, nothing is changed. */
   loadStateDict(values: ReadonlyMap<string, Tensor>): void {
     for (const [parameter, value] of pairByName(this.namedParameters(), values)) parameter.assign(value);
   }

@@ -1,3 +1,4 @@
+import { checkRange } from "../checks.js";
 import type { FloatArray } from "../data.js";
 import { isSparse } from "../gradient.js";
 import { type Tensor, zeros } from "../tensor.js";
@@ -24,16 +25,11 @@ export function forEachRun({ gradient, size, shape }: Tensor, update: (run: Run)
   });
 }
 
-export function checkRange(name: string, value: number, below: number = Infinity): number {
-  if (value >= 0 && value < below) return value;
-  throw new Error(`${name} must be at least 0${below < Infinity ? ` and below ${below}` : ""}, not ${value}`);
-}
-
 /** Moves parameters against their gradients. */
 export abstract class Optimizer {
   /** The learning rate. Change it between steps for a schedule. */
   lr: number;
-  protected readonly parameters: readonly Tensor[];
+  private readonly parameters: readonly Tensor[];
   private readonly state = new Map<string, Tensor>();
 
   constructor(parameters: Iterable<Tensor>, lr: number) {
@@ -63,9 +59,10 @@ export abstract class Optimizer {
     for (const [own, value] of pairByName(this.state, values)) own.assign(value);
   }
 
+  /** @internal Moves one parameter, the one at `index` among them all. */
   protected abstract update(parameter: Tensor, index: number): void;
 
-  /** Sets aside one tensor of state for each parameter: by default, zeros in its shape. */
+  /** @internal Sets aside one tensor of state for each parameter: by default, zeros in its shape. */
   protected remember(name: string, make = ({ shape, dtype }: Tensor): Tensor => zeros(shape, { dtype })): Tensor[] {
     return this.parameters.map((parameter, index) => {
       const state = make(parameter);

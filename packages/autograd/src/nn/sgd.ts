@@ -1,8 +1,10 @@
+import { checkRange } from "../checks.js";
 import type { Tensor } from "../tensor.js";
-import { checkRange, flush, forEachRun, Optimizer } from "./optimizer.js";
+import { flush, forEachRun, Optimizer } from "./optimizer.js";
 
 /** The settings of `Sgd`. */
 export interface SgdOptions {
+  /** The learning rate. */
   lr: number;
   /** How much of the last step carries into the next. Default: 0. */
   momentum?: number;
@@ -19,6 +21,7 @@ export class Sgd extends Optimizer {
     this.velocities = momentum > 0 ? this.remember("momentum_buffer") : [];
   }
 
+  /** @internal */
   protected update(parameter: Tensor, index: number): void {
     const weights = parameter.edit();
     const velocity = this.velocities.at(index)?.data;

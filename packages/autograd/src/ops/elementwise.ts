@@ -1,12 +1,12 @@
 // Ops that work on each number alone. Under each forward line stands its derivative: `g` is ∂loss/∂y.
 // A derivative may answer in the broadcast shape; the backward loop sums it down to the input's.
 import { allocate, type Dtype, widest } from "../data.js";
-import { record } from "../graph.js";
+import { type Derivative, record } from "../graph.js";
 import { broadcastShapes } from "../shape.js";
 import { full, Tensor } from "../tensor.js";
 import { map, plus, stretched, times, zip } from "./loops.js";
 
-/** A plain number takes the dtype of the tensor beside it. */
+/** Either side of a binary op. A plain number takes the dtype of the tensor beside it. */
 export type Operand = Tensor | number;
 
 function asTensors(a: Operand, b: Operand): [Tensor, Tensor] {
@@ -82,19 +82,17 @@ export function relu(x: Tensor): Tensor {
   return record("relu", value, [x], [(g) => where(value, g, 0)]);
 }
 
-/** `a` where `condition` is not 0 and `b` elsewhere, broadcast. What is not chosen may hold anything, even NaN. */
+/** `ifTrue` where `condition` is not 0 and `ifFalse` elsewhere, broadcast. What is not chosen may be NaN. */
 export function where(condition: Tensor, ifTrue: Operand, ifFalse: Operand): Tensor {
   const [a, b] = asTensors(ifTrue, ifFalse);
   const shape = broadcastShapes("where", [condition.shape, a.shape, b.shape]);
   const [chosen, first, second] = [condition, a, b].map((x) => stretched(x, shape));
   const data = allocate(widest([a, b]), chosen.length);
   for (let i = 0; i < data.length; i++) data[i] = chosen[i] !== 0 ? first[i] : second[i];
-  return record(
-    "where",
-    new Tensor(data, shape),
-    [condition, a, b],
-    [() => map(condition, () => 0), (g) => where(condition, g, 0), (g) => where(condition, 0, g)],
-  );
+  const toCondition: Derivative = () => map(condition, () => 0);
+  const toA: Derivative = (g) => where(condition, g, 0);
+  const toB: Derivative = (g) => where(condition, 0, g);
+  return record("where", new Tensor(data, shape), [condition, a, b], [toCondition, toA, toB]);
 }
 
 /** The same numbers in another precision. */
@@ -105,7 +103,8 @@ export function cast(x: Tensor, dtype: Dtype): Tensor {
   return record("cast", new Tensor(data, x.shape), [x], [(g) => g]);
 }
 
-/** 1 where a number is finite and 0 elsewhere, as a condition for `where`. */
-export function finiteMask(x: Tensor): Tensor {
-  return map(x, (v) => (Number.isFinite(v) ? 1 : 0));
+/** `x` with 0 for each -Infinity, for where subtracting it or multiplying it by 0 would give NaN. */
+export function zeroIfForbidden(x: Tensor): Tensor {
+  const isAllowed = map(x, (v) => (v === -Infinity ? 0 : 1));
+  return where(isAllowed, x, 0);
 }

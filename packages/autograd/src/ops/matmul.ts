@@ -1,5 +1,5 @@
 import { widest } from "../data.js";
-import { record } from "../graph.js";
+import { type Derivative, record } from "../graph.js";
 import { openScratch } from "../kernels/scratch.js";
 import { broadcastShapes, showShape, sizeOf } from "../shape.js";
 import type { Tensor } from "../tensor.js";
@@ -14,9 +14,10 @@ interface Factor {
   transposed: boolean;
 }
 
-const plain = (matrix: Tensor): Factor => ({ matrix, transposed: false });
+const asIs = (matrix: Tensor): Factor => ({ matrix, transposed: false });
 const flipped = ({ matrix, transposed }: Factor): Factor => ({ matrix, transposed: !transposed });
 
+/** The three nested loops themselves are `multiply` in kernels/twins.ts. */
 function product(a: Factor, b: Factor): Tensor {
   const scratch = openScratch(widest([a.matrix, b.matrix]));
   const [left, right] = [a, b].map(({ matrix, transposed }) => {
@@ -26,22 +27,16 @@ function product(a: Factor, b: Factor): Tensor {
   const value = scratch.take(scratch.multiply(left, scratch.pack(right)));
 
   // For y = a·b, ∂a = g·bᵀ and ∂b = aᵀ·g. A factor that was read transposed gets the transpose of that.
-  return record(
-    "matmul",
-    value,
-    [a.matrix, b.matrix],
-    [
-      (g) => (a.transposed ? product(b, flipped(plain(g))) : product(plain(g), flipped(b))),
-      (g) => (b.transposed ? product(flipped(plain(g)), a) : product(flipped(a), plain(g))),
-    ],
-  );
+  const toA: Derivative = (g) => (a.transposed ? product(b, flipped(asIs(g))) : product(asIs(g), flipped(b)));
+  const toB: Derivative = (g) => (b.transposed ? product(flipped(asIs(g)), a) : product(flipped(a), asIs(g)));
+  return record("matmul", value, [a.matrix, b.matrix], [toA, toB]);
 }
 
 /** Multiplies each vector along the last axis of `x` by one matrix. */
 function applyToRows(x: Tensor, factor: Factor): Tensor {
-  if (x.shape.length === 2) return product(plain(x), factor);
+  if (x.shape.length === 2) return product(asIs(x), factor);
   const leading = x.shape.slice(0, -1);
-  const rows = product(plain(reshape(x, [sizeOf(leading), x.shape[leading.length]])), factor);
+  const rows = product(asIs(reshape(x, [sizeOf(leading), x.shape[leading.length]])), factor);
   return reshape(rows, [...leading, rows.shape[1]]);
 }
 
@@ -51,7 +46,7 @@ export function matmul(a: Tensor, b: Tensor): Tensor {
   if (inner === undefined || inner !== a.shape.at(-1)) {
     throw new Error(`matmul: shapes ${showShape(a.shape)} and ${showShape(b.shape)} do not line up`);
   }
-  if (b.shape.length === 2) return applyToRows(a, plain(b));
+  if (b.shape.length === 2) return applyToRows(a, asIs(b));
   if (b.shape.length === 1) return reshape(matmul(a, unsqueeze(b, 1)), a.shape.slice(0, -1));
   if (a.shape.length === 1) return reshape(matmul(unsqueeze(a, 0), b), b.shape.toSpliced(-2, 1));
 
@@ -68,5 +63,5 @@ export function linear(x: Tensor, weight: Tensor): Tensor {
   if (weight.shape.length !== 2 || weight.shape[1] !== x.shape.at(-1)) {
     throw new Error(`linear: an input of ${showShape(x.shape)} does not fit a weight of ${showShape(weight.shape)}`);
   }
-  return applyToRows(x, flipped(plain(weight)));
+  return applyToRows(x, flipped(asIs(weight)));
 }

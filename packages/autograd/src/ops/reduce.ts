@@ -3,8 +3,7 @@ import { allocate } from "../data.js";
 import { record } from "../graph.js";
 import { aroundAxis, resolveAxis, type Shape, sameShape, showShape } from "../shape.js";
 import { Tensor } from "../tensor.js";
-import { div, mul, sub, where } from "./elementwise.js";
-import { map } from "./loops.js";
+import { div, mul, sub, where, zeroIfForbidden } from "./elementwise.js";
 import { broadcastTo, reshape } from "./reshape.js";
 
 /** How to shape the result of a reduction. */
@@ -114,7 +113,8 @@ export function max(x: Tensor, axis?: number, options?: ReduceOptions): Tensor {
   if (runs.length === 0) throw new Error(`max: shape ${showShape(x.shape)} has nothing to choose from`);
   const markWinner = (run: Float64Array): void => {
     const winner = run.indexOf(largest(run));
-    run.fill(0)[winner] = 1;
+    run.fill(0);
+    run[winner] = 1;
   };
   const value = runs.reduce(largest);
   return record("max", value, [x], [(g) => where(runs.rewrite(markWinner), runs.restoreAxis(g), 0)]);
@@ -126,10 +126,14 @@ export function max(x: Tensor, axis?: number, options?: ReduceOptions): Tensor {
  */
 export function logsumexp(x: Tensor, axis?: number, options?: ReduceOptions): Tensor {
   const runs = new Runs("logsumexp", x, axis, options);
-  const value = runs.reduce((run) => exponentiate(run) + Math.log(total(run)));
+  const value = runs.reduce((run) => {
+    const shift = exponentiate(run);
+    return shift + Math.log(total(run));
+  });
   return record("logsumexp", value, [x], [(g) => mul(runs.restoreAxis(g), softmaxOver(x, axis))]);
 }
 
+/** Without an axis, it is over the whole tensor, as `logsumexp` is. */
 function softmaxOver(x: Tensor, axis: number | undefined): Tensor {
   const value = new Runs("softmax", x, axis).rewrite((run) => {
     exponentiate(run);
@@ -147,9 +151,7 @@ export function softmax(x: Tensor, axis: number = -1): Tensor {
 /** The logarithm of `softmax`, without its underflow. */
 export function logSoftmax(x: Tensor, axis: number = -1): Tensor {
   const normaliser = logsumexp(x, resolveAxis("logSoftmax", x.shape, axis), { keepDim: true });
-  // -Infinity minus -Infinity would be NaN.
-  const possible = map(normaliser, (v) => (v === -Infinity ? 0 : 1));
-  return sub(x, where(possible, normaliser, 0));
+  return sub(x, zeroIfForbidden(normaliser));
 }
 
 /** The opposite of broadcasting: sums over the axes that `shape` lacks, or has with size 1. */

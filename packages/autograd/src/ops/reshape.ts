@@ -24,6 +24,13 @@ export function reshape(x: Tensor, shape: Shape): Tensor {
   return record("reshape", new Tensor(x, resolved), [x], [(g) => reshape(g, x.shape)]);
 }
 
+/** A view of `x` that a gradient can be asked for, even if `x` is frozen. What reaches it came through it alone. */
+export function watch(x: Tensor): Tensor {
+  const view = reshape(x, x.shape);
+  view.requiresGrad = true;
+  return view;
+}
+
 /** Inserts an axis of size 1. */
 export function unsqueeze(x: Tensor, axis: number): Tensor {
   return reshape(x, x.shape.toSpliced(resolveAxis("unsqueeze", x.shape, axis, x.shape.length + 1), 0, 1));

@@ -1,13 +1,13 @@
 // Ops that pick numbers by index. All are made of one primitive, which moves rows.
 import { allocate, copyRun } from "../data.js";
-import { record } from "../graph.js";
+import { type Derivative, record } from "../graph.js";
 import { distinctRows } from "../kernels/distinct.js";
 import { aroundAxis, resolveAxis, showShape, sizeOf } from "../shape.js";
 import { type NestedArray, Tensor, tensor } from "../tensor.js";
 import { reshape } from "./reshape.js";
 
 /** Move `i` takes row `from[i]`, scales it by `weights[i]`, and adds it to row `to[i]`. By default: i, 1 and i. */
-export interface Moves {
+interface Moves {
   from?: Int32Array;
   to?: Int32Array;
   weights?: ArrayLike<number>;
@@ -23,27 +23,22 @@ export function moveRows(x: Tensor, { from, to, weights }: Moves, rowCount: numb
     const read = (from ? from[i] : i) * width;
     const write = (to ? to[i] : i) * width;
     const weight = weights ? weights[i] : 1;
+    // A plain lookup writes each row once, so it can copy.
     if (!to && !weights) copyRun(source, read, data, write, width);
     else for (let j = 0; j < width; j++) data[write + j] += weight * source[read + j];
   }
   const value = new Tensor(data, x.shape.with(0, rowCount));
 
   // The gradient makes the same moves in reverse. A sparse table gets only the rows that were read.
-  return record(
-    "moveRows",
-    value,
-    [x],
-    [
-      (g) => {
-        if (!from || !x.sparse) return moveRows(g, { from: to, to: from, weights }, x.shape[0]);
-        const { distinct, places } = distinctRows(from, x.shape[0]);
-        return { rows: distinct, values: moveRows(g, { from: to, to: places, weights }, distinct.length) };
-      },
-    ],
-  );
+  const derivative: Derivative = (g) => {
+    if (!from || !x.sparse) return moveRows(g, { from: to, to: from, weights }, x.shape[0]);
+    const { distinct, places } = distinctRows(from, x.shape[0]);
+    return { rows: distinct, values: moveRows(g, { from: to, to: places, weights }, distinct.length) };
+  };
+  return record("moveRows", value, [x], [derivative]);
 }
 
-/** Copies indices, having checked that each is a whole number below `limit`. */
+/** Copies indices, having checked that each is a position along this axis of `x`. */
 export function checkedIndices(op: string, indices: ArrayLike<number>, x: Tensor, axis: number = 0): Int32Array {
   const limit = x.shape[resolveAxis(op, x.shape, axis)];
   for (let i = 0; i < indices.length; i++) {

@@ -8,7 +8,7 @@ import { defaultFeatures } from "./templates.js";
 import type { Features, WeightedFeature } from "./weights.js";
 
 /** A sentence's tokens, or their tags. */
-type Sequence = readonly string[];
+export type Sequence = readonly string[];
 
 /** The features of a `FeatureCrf` or `FeatureMemm`, and its tags: by default, those of the examples. */
 export interface FeatureChainOptions extends FeatureModelOptions, Partial<CrfOptions> {
@@ -16,9 +16,10 @@ export interface FeatureChainOptions extends FeatureModelOptions, Partial<CrfOpt
   features?: (tokens: Sequence) => readonly Features[];
 }
 
+/** What `FeatureCrf` and `FeatureMemm` share. */
 abstract class FeatureChain extends FeatureModel<Sequence, Sequence> {
   /** The tags and their transition scores. With `emissions(tokens)`, it answers every question that a `Crf` can. */
-  readonly chain: Crf;
+  readonly crf: Crf;
 
   constructor(Kind: typeof Crf, examples: readonly Example<Sequence, Sequence>[], options: FeatureChainOptions) {
     const { features = defaultFeatures, tags = [...new Set(examples.flatMap(([, gold]) => gold))] } = options;
@@ -28,7 +29,7 @@ abstract class FeatureChain extends FeatureModel<Sequence, Sequence> {
       throw new Error(`features must give one list for each of the ${tokens.length} tokens, not ${rows.length}`);
     };
     super(examples, rowsOf, tags.length, options);
-    this.chain = this.register("chain", new Kind({ ...options, tags }));
+    this.crf = this.register("crf", new Kind({ ...options, tags }));
   }
 
   /** `[1, time, tags]`: the summed weights of each token's features. */
@@ -38,34 +39,34 @@ abstract class FeatureChain extends FeatureModel<Sequence, Sequence> {
 
   /** The `n` likeliest tag sequences with their probabilities, the likeliest first. */
   probabilities(tokens: Sequence, n: number = 10): { output: string[]; probability: number }[] {
-    const [ranked] = noGrad(() => this.chain.nBest(this.emissions(tokens), undefined, { n }));
-    return ranked.map(({ path, probability }) => ({ output: path.map((tag) => this.chain.tags[tag]), probability }));
+    const [ranked] = noGrad(() => this.crf.nBest(this.emissions(tokens), undefined, { n }));
+    return ranked.map(({ path, probability }) => ({ output: path.map((tag) => this.crf.tags[tag]), probability }));
   }
 
   /** The likeliest tag sequence. */
   predict(tokens: Sequence): string[] {
-    const [{ path }] = noGrad(() => this.chain.decode(this.emissions(tokens)));
-    return path.map((tag) => this.chain.tags[tag]);
+    const [{ path }] = noGrad(() => this.crf.decode(this.emissions(tokens)));
+    return path.map((tag) => this.crf.tags[tag]);
   }
 
   /** The features that speak most for one tag. */
   strongestFeatures(tag: string, count: number = 10): WeightedFeature[] {
-    return this.weights.strongest(indexAmong(this.chain.tags, tag, "tags"), count);
+    return this.weights.strongest(indexAmong(this.crf.tags, tag, "tags"), count);
   }
 
   /** The allowed moves with the highest scores. */
   strongestTransitions(count: number = 10): { from: string; to: string; weight: number }[] {
-    const { tags } = this.chain;
-    const table = this.chain.toTable();
+    const { tags } = this.crf;
+    const table = this.crf.toTable();
     const moves = tags.flatMap((from, i) => tags.map((to, j) => ({ from, to, weight: table[i][j] })));
     const allowed = moves.filter(({ weight }) => weight > -Infinity);
     return allowed.sort((a, b) => b.weight - a.weight).slice(0, count);
   }
 
   protected negativeLogLikelihood(scores: Tensor, [tokens, gold]: Example<Sequence, Sequence>): Tensor {
-    const path = gold.map((tag) => indexAmong(this.chain.tags, tag, "tags"));
+    const path = gold.map((tag) => indexAmong(this.crf.tags, tag, "tags"));
     if (path.length !== tokens.length) throw new Error(`it has ${tokens.length} tokens, but ${path.length} tags`);
-    return this.chain.loss(unsqueeze(scores, 0), [path]);
+    return this.crf.loss(unsqueeze(scores, 0), [path]);
   }
 }
 

@@ -3,6 +3,7 @@ import { crossEntropy, noGrad, reshape, softmax, type Tensor } from "@backtag/au
 import { type Example, FeatureModel, type FeatureModelOptions, indexAmong } from "./model.js";
 import type { Features, WeightedFeature } from "./weights.js";
 
+/** What `LogLinear` and `LogisticRegression` share. */
 abstract class Classifier<Input, Output> extends FeatureModel<Input, Output> {
   /** The outputs to choose from, in the order of their scores. */
   protected abstract readonly candidates: (input: Input) => readonly Output[];
@@ -52,6 +53,7 @@ export class LogLinear<Input, Output> extends Classifier<Input, Output> {
 
 /** The features of a `LogisticRegression`. */
 export interface LogisticRegressionOptions<Input> extends FeatureModelOptions {
+  /** The features of an input, whatever its label. */
   features: (input: Input) => Features;
 }
 

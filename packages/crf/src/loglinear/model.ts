@@ -1,7 +1,7 @@
 // What all log-linear models share: they score an output by w · F, and learn w by following the gradient of the loss.
 // Nobody writes that gradient down, but it always comes to expected features minus observed features.
 import { Adam, add, type LayerOptions, Module, mul, type Random, sum, type Tensor, zeros } from "@backtag/autograd";
-import { defaultRandom } from "@backtag/autograd/internal";
+import { checkCount, checkRange, defaultRandom } from "@backtag/autograd/internal";
 import { type Features, FeatureWeights, featureNames } from "./weights.js";
 
 /** An input, and the right output for it. */
@@ -27,7 +27,7 @@ export interface FitOptions {
 
 /** An input gives rows of features, the weights turn them into scores, and each kind of model takes its own softmax. */
 export abstract class FeatureModel<Input, Output> extends Module {
-  /** A row of weights for each feature that occurs in the training examples. */
+  /** @internal A row of weights for each feature that occurs in the training examples. */
   readonly weights: FeatureWeights;
   private readonly l2: number;
 
@@ -39,8 +39,7 @@ export abstract class FeatureModel<Input, Output> extends Module {
   ) {
     super();
     if (examples.length === 0) throw new Error("a log-linear model needs at least one example");
-    if (!(l2 >= 0 && l2 < Infinity)) throw new Error(`l2 must be at least 0, not ${l2}`);
-    this.l2 = l2;
+    this.l2 = checkRange("l2", l2);
     const names = featureNames(examples.flatMap(([input]) => rowsOf(input)));
     this.weights = this.register("weights", new FeatureWeights(names, columns, dtype));
   }
@@ -53,9 +52,8 @@ export abstract class FeatureModel<Input, Output> extends Module {
 
   /** Trains on the examples that the model was made from. */
   fit({ epochs = 50, batchSize = 32, lr = 0.1, random = defaultRandom() }: FitOptions = {}): this {
-    for (const [name, count] of Object.entries({ epochs, batchSize })) {
-      if (!Number.isInteger(count) || count < 1) throw new Error(`${name} must be a whole number from 1, not ${count}`);
-    }
+    checkCount("epochs", epochs);
+    checkCount("batchSize", batchSize);
     const { examples, weights } = this;
     const encoded = examples.map(([input]) => weights.encode(this.rowsOf(input)));
     const optimizer = new Adam(this.parameters(), { lr });

@@ -1,0 +1,53 @@
+import * as ag from "@backtag/autograd";
+import { Arena } from "@backtag/autograd/internal";
+import { expect, test } from "vitest";
+import { expectClose } from "./helpers.js";
+
+const { full, Random, zeros } = ag;
+
+test.each(["float32", "float64"] as const)("%s values and gradients are the same inside, step after step", (dtype) => {
+  const random = new Random(1);
+  const table = new ag.Embedding({ numEmbeddings: 9, embeddingDim: 5, dtype, random });
+  const layer = new ag.Linear({ inFeatures: 5, outFeatures: 3, dtype, random });
+  const moves = random.normal([3, 3], 1, { dtype, requiresGrad: true });
+  const step = (ids: number[]) => {
+    const scores = ag.tanh(layer.forward(ag.dropout(table.forward(ids), 0.5, { random: new Random(2) })));
+    const loss = ag.logsumexp(ag.logMatmulExp(ag.logMatmulExp(scores, moves), moves));
+    return [loss, ...ag.grad(loss, [table.weight, ...layer.parameters(), moves])].map((x) => x.toArray());
+  };
+  const arena = new Arena();
+  for (const ids of [[1, 2, 1, 8], [3], [0, 4, 4, 4, 5, 6, 7]]) {
+    // Spoilt memory shows in whatever an op has kept from the last step, or reads without having written it.
+    arena.reset().use(() => full([10_000], NaN));
+    expect(arena.reset().use(() => step(ids))).toEqual(step(ids));
+  }
+});
+
+test("tensors keep apart until a reset, after which their memory is used again", () => {
+  const arena = new Arena();
+  const [first, second] = arena.use(() => [full([3], 1), full([3], 2, { dtype: "float64" })]);
+  arena.use(() => full([3], 3));
+  expectClose(ag.concat([first, second]), [1, 1, 1, 2, 2, 2], 0);
+  const again = arena.reset().use(() => zeros([3]));
+  expect(again.data.buffer).toBe(first.data.buffer);
+  expect(again.data.byteOffset).toBe(first.data.byteOffset);
+  expectClose(again, [0, 0, 0], 0);
+});
+
+test("what does not fit gets ordinary memory", () => {
+  new Arena().use(() => {
+    const { buffer } = zeros([1]).data;
+    const room = (buffer.byteLength - 64) / 4;
+    const made = [zeros([room + 1]), zeros([room]), full([1], 7), ...ag.unstack(full([1, 2], 7))];
+    expect(made.map(({ data }) => data.buffer === buffer)).toEqual([false, true, false, false]);
+    expectClose(made[3], [7, 7], 0);
+  });
+});
+
+test("arenas nest, and an error leaves none in use", () => {
+  const isShared = () => zeros([1]).data.buffer instanceof SharedArrayBuffer;
+  const [outer, inner] = [new Arena(SharedArrayBuffer), new Arena()];
+  expect(outer.use(() => [isShared(), inner.use(isShared), isShared()])).toEqual([true, false, true]);
+  expect(() => outer.use(() => zeros([2]).item())).toThrow("item");
+  expect(isShared()).toBe(false);
+});
