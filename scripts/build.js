@@ -32,7 +32,12 @@ const INTERNAL_MEMBER = /^ +\/\*\*(?:(?!\*\/).)*@internal.*?\*\/\n +([^\n]*);\n/
 function withoutInternals(declarations) {
   // A class whose constructor was only left out would seem to have one without arguments.
   const replacement = (_, member) => (member.startsWith("constructor") ? "    private constructor();\n" : "");
-  return declarations.replace(INTERNAL_MEMBER, replacement);
+  let published = declarations.replace(INTERNAL_MEMBER, replacement);
+  // A property that is declared as a constructor's parameter has its comment only there.
+  for (const [, name] of declarations.matchAll(/@internal \*\/ (\w+):/g)) {
+    published = published.replace(new RegExp(`^ +readonly ${name}: .*\n`, "m"), "");
+  }
+  return published;
 }
 
 function buildDeclarations() {

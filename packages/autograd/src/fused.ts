@@ -1,7 +1,8 @@
 // A fused op gives the result of a plain composition of ops, only faster and as one node.
+
+import { currentBackend } from "./backend.js";
 import { grad } from "./backward.js";
 import { type Derivative, enableGrad, isGradEnabled, isRecorded, record } from "./graph.js";
-import { currentBackend } from "./kernels/backend.js";
 import { watch } from "./ops/reshape.js";
 import type { Tensor } from "./tensor.js";
 

@@ -1,10 +1,10 @@
+export { type Backend, withBackend } from "./backend.js";
 export { type BackwardStep, backwardSteps, type GradOptions, grad } from "./backward.js";
 export type { Dtype, FloatArray } from "./data.js";
 export { toDot, toMermaid } from "./draw.js";
 export { type GradcheckOptions, type GradcheckResult, gradcheck } from "./gradcheck.js";
 export type { Gradient, SparseRows } from "./gradient.js";
 export { type Derivative, enableGrad, noGrad, type Op, record } from "./graph.js";
-export { type Backend, withBackend } from "./kernels/backend.js";
 export { Adam, type AdamOptions, AdamW, type AdamWOptions } from "./nn/adam.js";
 export { clipGradNorm } from "./nn/clip.js";
 export { type DropoutOptions, dropout } from "./nn/dropout.js";

@@ -1,11 +1,12 @@
 // What the other packages need and users do not. It is not part of the released interface.
+
+export { currentBackend } from "./backend.js";
 export { checkCount, checkRange } from "./checks.js";
 export { copyOf, type FloatArray, widest } from "./data.js";
 export { type FastResult, fused } from "./fused.js";
 export { accumulate, isSparse } from "./gradient.js";
 export { isRecorded } from "./graph.js";
 export { Arena } from "./kernels/arena.js";
-export { currentBackend } from "./kernels/backend.js";
 export { distinctRows } from "./kernels/distinct.js";
 export { type Block, openScratch, type Scratch } from "./kernels/scratch.js";
 export { pairByName } from "./nn/module.js";

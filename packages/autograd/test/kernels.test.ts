@@ -13,7 +13,7 @@ import {
 } from "@backtag/autograd";
 import { linear, openScratch } from "@backtag/autograd/internal";
 import { afterEach, expect, test, vi } from "vitest";
-import { simdKernels } from "../src/kernels/backend.js";
+import { simdKernels } from "../src/kernels/simd.js";
 import { Kernels } from "../src/kernels/twins.js";
 import { expectClose, spoilScratch } from "./helpers.js";
 

@@ -1,8 +1,8 @@
 // The fast twin of `adamRun` in nn/adam.ts.
 import type { AdamArrays, AdamStep } from "../nn/adam.js";
 import type { Run } from "../nn/optimizer.js";
-import type { SimdKernels } from "./backend.js";
 import { openScratch } from "./scratch.js";
+import type { SimdKernels } from "./simd.js";
 
 /** Small enough that the four arrays stay in the nearest cache between copying in and copying out. */
 const CHUNK = 2048;

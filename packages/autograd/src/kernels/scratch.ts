@@ -1,7 +1,7 @@
 // Working memory for the kernels. An op copies its inputs in and its result out; no tensor ever lives here.
 import { copyOf, type Dtype, type FloatArray } from "../data.js";
 import { Tensor } from "../tensor.js";
-import { type SimdKernels, simdKernels } from "./backend.js";
+import { type SimdKernels, simdKernels } from "./simd.js";
 import { Kernels } from "./twins.js";
 
 /** Blocks begin on a cache line, which also leaves room for a vector load that runs past a block's end. */

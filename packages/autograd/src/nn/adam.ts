@@ -2,7 +2,7 @@ import { checkRange } from "../checks.js";
 import type { FloatArray } from "../data.js";
 import { isSparse } from "../gradient.js";
 import { simdAdamRun } from "../kernels/adam.js";
-import { simdKernels } from "../kernels/backend.js";
+import { simdKernels } from "../kernels/simd.js";
 import { type Tensor, zeros } from "../tensor.js";
 import { flush, forEachRun, Optimizer, type Run } from "./optimizer.js";
 

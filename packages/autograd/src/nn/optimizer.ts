@@ -13,7 +13,8 @@ export interface Run {
 }
 
 /** A dense gradient is one run. A sparse one has a run for each of its rows, and the other rows are left alone. */
-export function forEachRun({ gradient, size, shape }: Tensor, update: (run: Run) => void): void {
+export function forEachRun(parameter: Tensor, update: (run: Run) => void): void {
+  const { gradient, size, shape } = parameter;
   if (!gradient) return;
   if (!isSparse(gradient)) {
     update({ at: 0, size, gradient: gradient.data, gradientAt: 0 });
