@@ -16,14 +16,7 @@ import { type Cost, countLabels, type Labels, restrict, trimLabels } from "./lab
 import { arePaths, negativeLogLikelihood } from "./loss.js";
 import { entropy, pairMarginals, tokenMarginals } from "./marginals.js";
 import { bestPaths, nBestPaths, type RankedPath, type ScoredPath, samplePaths } from "./paths.js";
-import {
-  type Enumeration,
-  enumerate,
-  type ForwardBackward,
-  forwardBackward,
-  type Tables,
-  tablesOf,
-} from "./reference.js";
+import { type Enumeration, enumerate, type ForwardBackward, forwardBackward, tablesOf } from "./reference.js";
 import { penalties, type Rules, type Scheme, schemeRules } from "./rules.js";
 import { type Path, pathScore } from "./score.js";
 import { type Spans, spanProbabilities } from "./spans.js";
@@ -157,12 +150,12 @@ export class Crf extends Module {
 
   /** log Z by its definition, with every legal path. It refuses a sentence of more than a million paths. */
   enumerate(emissions: Tensor, lengths?: Lengths, options?: QueryOptions): Enumeration[] {
-    return this.plainTables(emissions, lengths, options).map(enumerate);
+    return tablesOf(this.legalChain(emissions, lengths, options)).map(enumerate);
   }
 
   /** log Z and the marginals by the classic forward-backward algorithm, without autograd. */
   forwardBackward(emissions: Tensor, lengths?: Lengths, options?: QueryOptions): ForwardBackward[] {
-    return this.plainTables(emissions, lengths, options).map(forwardBackward);
+    return tablesOf(this.legalChain(emissions, lengths, options)).map(forwardBackward);
   }
 
   /** The scores, rules included, as tutorials keep them: one `[from][to]` table of the tags, then START, then END. */
@@ -213,10 +206,10 @@ export class Crf extends Module {
     return pinned ? restrict(chain, trimLabels("pinned", pinned, chain)) : chain;
   }
 
-  private plainTables(emissions: Tensor, lengths: Lengths, options?: QueryOptions): Tables[] {
+  private legalChain(emissions: Tensor, lengths: Lengths, options?: QueryOptions): Chain {
     const chain = noGrad(() => this.pinnedChain(emissions, lengths, options));
     forwardOrFail(chain); // only for its message, should a sentence have no legal path
-    return tablesOf(chain);
+    return chain;
   }
 
   /** The work is done in float64. The result goes back to the precision that the scores came in. */

@@ -6,7 +6,7 @@ import type { RankedPath } from "./paths.js";
 const MOST_PATHS = 1_000_000;
 
 /** One sentence's scores as plain arrays. */
-export interface Tables {
+interface Tables {
   emissions: number[][];
   transitions: number[][];
   start: number[];

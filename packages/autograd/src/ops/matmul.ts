@@ -1,5 +1,5 @@
 import { widest } from "../data.js";
-import { type Derivative, record } from "../graph.js";
+import { record } from "../graph.js";
 import { openScratch } from "../kernels/scratch.js";
 import { broadcastShapes, showShape, sizeOf } from "../shape.js";
 import type { Tensor } from "../tensor.js";
@@ -8,35 +8,37 @@ import { stack, unstack } from "./join.js";
 import { sum } from "./reduce.js";
 import { broadcastTo, reshape, unsqueeze } from "./reshape.js";
 
-/** A 2-D tensor, to be read as it is or transposed. Transposing this way copies nothing. */
-interface Factor {
-  matrix: Tensor;
-  transposed: boolean;
+// Three products of matrices, where T marks the one that is read transposed. Transposing that way copies nothing, and
+// the derivatives of each are made of the three again.
+
+/** y = a·b, so ∂a = g·bᵀ and ∂b = aᵀ·g. */
+function ab(a: Tensor, b: Tensor): Tensor {
+  return record("matmul", multiply(a, b), [a, b], [(g) => abT(g, b), (g) => aTb(a, g)]);
 }
 
-const asIs = (matrix: Tensor): Factor => ({ matrix, transposed: false });
-const flipped = ({ matrix, transposed }: Factor): Factor => ({ matrix, transposed: !transposed });
-
-/** The three nested loops themselves are `multiply` in kernels/twins.ts. */
-function product(a: Factor, b: Factor): Tensor {
-  const scratch = openScratch(widest([a.matrix, b.matrix]));
-  const [left, right] = [a, b].map(({ matrix, transposed }) => {
-    const block = scratch.put(matrix);
-    return transposed ? block.transposed() : block;
-  });
-  const value = scratch.take(scratch.multiply(left, scratch.pack(right)));
-
-  // For y = a·b, ∂a = g·bᵀ and ∂b = aᵀ·g. A factor that was read transposed gets the transpose of that.
-  const toA: Derivative = (g) => (a.transposed ? product(b, flipped(asIs(g))) : product(asIs(g), flipped(b)));
-  const toB: Derivative = (g) => (b.transposed ? product(flipped(asIs(g)), a) : product(flipped(a), asIs(g)));
-  return record("matmul", value, [a.matrix, b.matrix], [toA, toB]);
+/** y = a·bᵀ, so ∂a = g·b and ∂b = gᵀ·a. */
+function abT(a: Tensor, b: Tensor): Tensor {
+  return record("matmul", multiply(a, b, "right"), [a, b], [(g) => ab(g, b), (g) => aTb(g, a)]);
 }
 
-/** Multiplies each vector along the last axis of `x` by one matrix. */
-function applyToRows(x: Tensor, factor: Factor): Tensor {
-  if (x.shape.length === 2) return product(asIs(x), factor);
+/** y = aᵀ·b, so ∂a = b·gᵀ and ∂b = a·g. */
+function aTb(a: Tensor, b: Tensor): Tensor {
+  return record("matmul", multiply(a, b, "left"), [a, b], [(g) => abT(b, g), (g) => ab(a, g)]);
+}
+
+/** The numbers of a product. The three nested loops themselves are in kernels/twins.ts. */
+function multiply(a: Tensor, b: Tensor, transposed?: "left" | "right"): Tensor {
+  const scratch = openScratch(widest([a, b]));
+  const left = transposed === "left" ? scratch.put(a).transposed() : scratch.put(a);
+  const right = transposed === "right" ? scratch.put(b).transposed() : scratch.put(b);
+  return scratch.take(scratch.multiply(left, scratch.pack(right)));
+}
+
+/** Treats all the vectors along the last axis of `x` as the rows of one matrix. */
+function asRows(x: Tensor, product: (rows: Tensor) => Tensor): Tensor {
+  if (x.shape.length === 2) return product(x);
   const leading = x.shape.slice(0, -1);
-  const rows = product(asIs(reshape(x, [sizeOf(leading), x.shape[leading.length]])), factor);
+  const rows = product(reshape(x, [sizeOf(leading), x.shape[leading.length]]));
   return reshape(rows, [...leading, rows.shape[1]]);
 }
 
@@ -46,7 +48,7 @@ export function matmul(a: Tensor, b: Tensor): Tensor {
   if (inner === undefined || inner !== a.shape.at(-1)) {
     throw new Error(`matmul: shapes ${showShape(a.shape)} and ${showShape(b.shape)} do not line up`);
   }
-  if (b.shape.length === 2) return applyToRows(a, asIs(b));
+  if (b.shape.length === 2) return asRows(a, (rows) => ab(rows, b));
   if (b.shape.length === 1) return reshape(matmul(a, unsqueeze(b, 1)), a.shape.slice(0, -1));
   if (a.shape.length === 1) return reshape(matmul(unsqueeze(a, 0), b), b.shape.toSpliced(-2, 1));
 
@@ -63,5 +65,5 @@ export function linear(x: Tensor, weight: Tensor): Tensor {
   if (weight.shape.length !== 2 || weight.shape[1] !== x.shape.at(-1)) {
     throw new Error(`linear: an input of ${showShape(x.shape)} does not fit a weight of ${showShape(weight.shape)}`);
   }
-  return applyToRows(x, flipped(asIs(weight)));
+  return asRows(x, (rows) => abT(rows, weight));
 }
