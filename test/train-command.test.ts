@@ -1,4 +1,4 @@
-import { linkSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
+import { linkSync, lstatSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { RULES } from "@backtag/ner/settings";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -207,4 +207,12 @@ describe("model files", () => {
     fails("tag absent", "absent: no such file");
     fails("tag .", "it is a folder");
   });
+});
+
+test("docs/training.md has a row for every setting", () => {
+  const page = readFileSync(new URL("../docs/training.md", import.meta.url), "utf8");
+  const flags = Object.keys(RULES).map(
+    (name) => `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`,
+  );
+  expect(flags.filter((flag) => !page.includes(`| \`${flag}\` |`))).toEqual([]);
 });
