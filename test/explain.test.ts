@@ -136,8 +136,8 @@ describe("--scores", () => {
   });
 
   test.each<[string, object | string]>([
-    ["s.json:2: not valid JSON", '{\n"tags" []}'],
-    ['s.json:3: not valid JSON: write minus infinity in quotes, as "-Infinity"', '{\n\n"end": [0, -Infinity]}'],
+    ["s.json:2: invalid JSON", '{\n"tags" []}'],
+    ['s.json:3: write minus infinity in quotes, as "-Infinity"', '{\n\n"end": [0, -Infinity]}'],
     ["s.json: a scores file is one JSON object", "[]"],
     ['s.json: "gold" is missing', { ...small, gold: undefined }],
     ["tags[0] must be a string, not 0", { ...small, tags: [0, 1, 2] }],

@@ -25,7 +25,7 @@ test("backtag gradcheck passes, and leaves out no op, layer or kind of tagger", 
 });
 
 // In this process, the command meets one right derivative and two wrong ones.
-vi.mock("../packages/cli/src/checks.js", async () => {
+vi.mock("../packages/cli/src/gradcheck/checks.js", async () => {
   const { mul, record, tensor } = await import("@backtag/autograd");
   const identity = (name: string, slope: number) => ({
     name,

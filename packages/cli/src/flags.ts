@@ -29,6 +29,14 @@ export function corpusFlags(schemeFlag = "--scheme"): Option[] {
   ].map((option) => option.helpGroup("Reading a corpus (detected unless given):"));
 }
 
+/** The flags of `eval` and `score`. */
+export function scoreFlags(): Option[] {
+  return [
+    new Option("--strict", "count only entities that keep the scheme's rules, as seqeval's strict mode does"),
+    new Option("--errors", "list the mistakes in context"),
+  ];
+}
+
 export function encodingFlag(): Option {
   return new Option("--encoding <name>", "the text's encoding, such as gbk or windows-1251");
 }
@@ -50,7 +58,8 @@ export function defaultThreads(): number {
 export function settingFlags(): Option[] {
   const options = Object.entries(RULES).flatMap(([name, rule]) => {
     const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
-    if (rule.type === "boolean") return [new Option(`--${flag}`, rule.help), new Option(`--no-${flag}`, "do not")];
+    if (rule.type === "boolean")
+      return [new Option(`--${flag}`, rule.help), new Option(`--no-${flag}`, "the opposite")];
     if (rule.type === "choice") return new Option(`--${flag} <name>`, rule.help).choices(rule.choices);
     return new Option(`--${flag} <n>`, rule.help).argParser((text) => {
       const fault = faultOf(rule, text.trim() === "" ? Number.NaN : Number(text));

@@ -6,12 +6,13 @@ import {
   encodingFlag,
   jsonFlag,
   schemeNames,
+  scoreFlags,
   settingFlags,
   threadsFlag,
   wholeNumber,
   withFlags,
 } from "./flags.js";
-import { describeFailure } from "./output.js";
+import { describeFailure } from "./io/output.js";
 
 const program = new Command("backtag")
   .description("Train a named-entity tagger offline, and see how it learns.")
@@ -24,21 +25,19 @@ const train = program
   .requiredOption("--out <model>", "the model file to write")
   .option("--dev <file>", 'the corpus that chooses the best epoch, or "none" (default: a held-out share)')
   .option("--vectors <file>", "pretrained word vectors, as GloVe, word2vec or fastText text")
-  .option("--max-vectors <n>", "vectors to keep besides those of the training words", wholeNumber(0), 100_000)
+  .option("--max-vectors <n>", "vectors to keep besides those of the training words (default: 100000)", wholeNumber(0))
   .option("--from <model>", "go on from this model, adding new words and types")
   .option("--resume", "go on from the checkpoint of an interrupted run")
-  .option("--report <file.html>", "draw the curves and the transitions")
+  .option("--report <file>", "write an HTML page with the curves and the transitions")
   .addOption(threadsFlag())
   .addOption(jsonFlag())
   .action(async (file, flags) => (await import("./commands/train.js")).run(file, flags));
 withFlags(train, [...settingFlags(), ...corpusFlags()]);
 
-withFlags(program.command("eval"), corpusFlags())
+withFlags(program.command("eval"), [...scoreFlags(), ...corpusFlags()])
   .description("score a model on labelled sentences")
   .argument("<model>", "a model")
   .argument("<gold>", "a corpus")
-  .option("--strict", "count only entities that keep the scheme's rules, as seqeval's strict mode does")
-  .option("--errors", "list the mistakes in context")
   .addOption(threadsFlag())
   .addOption(jsonFlag())
   .action(async (model, gold, flags) => (await import("./commands/eval.js")).run(model, gold, flags));
@@ -67,12 +66,10 @@ program
   .addOption(threadsFlag())
   .action(async (model, file = "-", flags) => (await import("./commands/tag.js")).run(model, file, flags));
 
-withFlags(program.command("score"), corpusFlags())
+withFlags(program.command("score"), [...scoreFlags(), ...corpusFlags()])
   .description("score predicted tags against gold ones, as conlleval does")
   .argument("<gold>", "the gold corpus; if alone, its last two columns are the gold and the predicted tags")
   .argument("[predicted]", "the same sentences with predicted tags")
-  .option("--strict", "count only entities that keep the scheme's rules, as seqeval's strict mode does")
-  .option("--errors", "list the mistakes in context")
   .addOption(jsonFlag())
   .action(async (gold, predicted, flags) => (await import("./commands/score.js")).run(gold, predicted, flags));
 
@@ -112,7 +109,9 @@ program
   .command("explore")
   .description("serve the interactive page about backpropagation through a CRF, to this computer only")
   .option("--out <file>", "write the page as one HTML file instead")
-  .addOption(new Option("--port <n>", "the port (default: a free one)").argParser(wholeNumber(0)).conflicts("out"))
+  .addOption(
+    new Option("--port <n>", "the port (default: a free one)").argParser(wholeNumber(0, 65535)).conflicts("out"),
+  )
   .action(async (flags) => (await import("./commands/explore.js")).run(flags));
 
 function fail(error: unknown): never {

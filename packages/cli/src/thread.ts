@@ -1,7 +1,8 @@
 // What runs on a worker thread: shards of a training batch, or tagging jobs.
 import { type MessagePort, parentPort } from "node:worker_threads";
-import { Tagger, workerHandler } from "@backtag/ner";
-import { type Job, runJob } from "./jobs.js";
+import { Tagger } from "@backtag/ner";
+import { workerHandler } from "@backtag/ner/internal";
+import { type Job, runJob } from "./tag/jobs.js";
 
 const port = parentPort as MessagePort;
 const handleTraining = workerHandler();

@@ -8,3 +8,8 @@ export class InputError extends Error {
     super(place === undefined ? cause : `${place}: ${cause}`);
   }
 }
+
+/** Quotes a piece of the input for a message, cut short and with control characters escaped. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+}

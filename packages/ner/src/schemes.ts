@@ -27,7 +27,8 @@ function tagsOfSpan(span: Span, before: Span | undefined, scheme: Scheme): strin
   return tags;
 }
 
-function touches(before: Span | undefined, span: Span): boolean {
+/** Whether two entities of one type meet, which IO cannot show. */
+export function touches(before: Span | undefined, span: Span): boolean {
   return before?.end === span.start && before.type === span.type;
 }
 

@@ -1,5 +1,6 @@
 import { InputError } from "./errors.js";
 import type { Sentence, Span } from "./sentence.js";
+import { spanKey } from "./sentence.js";
 
 /** Precision, recall and F1, each from 0 to 100. */
 export interface Rates {
@@ -30,11 +31,10 @@ export interface Mistake {
   predicted?: Span;
 }
 
-type Labelled = readonly Pick<Sentence, "spans">[];
 type Counts = Pick<Tally, "gold" | "predicted" | "correct">;
 
 /** Scores entities as conlleval does: one is correct when its type and both of its ends are. */
-export function score(gold: Labelled, predicted: Labelled): Scores {
+export function score(gold: readonly Pick<Sentence, "spans">[], predicted: readonly Pick<Sentence, "spans">[]): Scores {
   checkLengths(gold, predicted);
   const total: Counts = { gold: 0, predicted: 0, correct: 0 };
   const byType = new Map<string, Counts>();
@@ -47,8 +47,8 @@ export function score(gold: Labelled, predicted: Labelled): Scores {
     }
   };
   gold.forEach(({ spans }, index) => {
-    const wanted = new Set(spans.map(keyOf));
-    const correct = predicted[index].spans.filter((span) => wanted.delete(keyOf(span)));
+    const wanted = new Set(spans.map(spanKey));
+    const correct = predicted[index].spans.filter((span) => wanted.delete(spanKey(span)));
     count(spans, "gold");
     count(predicted[index].spans, "predicted");
     count(correct, "correct");
@@ -66,7 +66,10 @@ export function score(gold: Labelled, predicted: Labelled): Scores {
 }
 
 /** Lists what the predictions got wrong, in the order of the text. Each wrong entity is in exactly one mistake. */
-export function findMistakes(gold: Labelled, predicted: Labelled): Mistake[] {
+export function findMistakes(
+  gold: readonly Pick<Sentence, "spans">[],
+  predicted: readonly Pick<Sentence, "spans">[],
+): Mistake[] {
   checkLengths(gold, predicted);
   const mistakes: Mistake[] = [];
   gold.forEach(({ spans }, sentence) => {
@@ -80,7 +83,7 @@ export function findMistakes(gold: Labelled, predicted: Labelled): Mistake[] {
         mistakes.push({ kind: "spurious", sentence, predicted: guesses[nextGuess++] });
       } else {
         const kind = wanted.start === guess.start && wanted.end === guess.end ? "wrong-type" : "wrong-boundary";
-        if (keyOf(wanted) !== keyOf(guess)) mistakes.push({ kind, sentence, gold: wanted, predicted: guess });
+        if (spanKey(wanted) !== spanKey(guess)) mistakes.push({ kind, sentence, gold: wanted, predicted: guess });
         nextGold++;
         nextGuess++;
       }
@@ -95,12 +98,15 @@ function tally({ gold, predicted, correct }: Counts): Tally {
   return { precision: percent(correct, predicted), recall: percent(correct, gold), f1, gold, predicted, correct };
 }
 
-function keyOf({ start, end, type }: Span): string {
-  return `${start} ${end} ${type}`;
-}
-
-function checkLengths(gold: Labelled, predicted: Labelled): void {
+function checkLengths(gold: readonly unknown[], predicted: readonly unknown[]): void {
   if (gold.length !== predicted.length) {
     throw new InputError(`there are ${gold.length} gold sentences and ${predicted.length} predicted ones`);
   }
+}
+
+/** Drops the guesses that cover a token whose gold tag is unknown, since they can be called neither right nor wrong. */
+export function judgeable(gold: readonly Sentence[], guesses: readonly Span[][]): { spans: Span[] }[] {
+  return gold.map(({ unknown = [] }, i) => ({
+    spans: guesses[i].filter(({ start, end }) => !unknown.some((t) => t >= start && t < end)),
+  }));
 }

@@ -24,3 +24,25 @@ export interface Sentence {
 
 /** What a tagger reads of a sentence. */
 export type Tokens = Pick<Sentence, "tokens" | "columns">;
+
+export function countTokens(sentences: readonly Sentence[]): number {
+  return sentences.reduce((total, { tokens }) => total + tokens.length, 0);
+}
+
+/** The number of entities of each type, the commonest first. */
+export function countTypes(sentences: readonly Sentence[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const { spans } of sentences) {
+    for (const { type } of spans) counts.set(type, (counts.get(type) ?? 0) + 1);
+  }
+  return new Map([...counts].sort((a, b) => b[1] - a[1]));
+}
+
+/** The same for equal spans, so that they can be looked up in a set. */
+export function spanKey({ start, end, type }: Span): string {
+  return `${start} ${end} ${type}`;
+}
+
+export function areStrings(list: unknown): list is string[] {
+  return Array.isArray(list) && list.every((item) => typeof item === "string");
+}

@@ -1,13 +1,11 @@
-import { LIMITS } from "./corpus/limits.js";
-import { InputError } from "./errors.js";
-import { readFile, writeFile } from "./model/file.js";
+import { deserialize, serialize } from "./model/file.js";
 import { Model } from "./model/model.js";
-import { batchesOf, evaluate, spansOf } from "./model/predict.js";
+import { batchesOf, predict, spansOf } from "./model/predict.js";
 import { type Strongest, strongestOf } from "./model/strongest.js";
-import type { Scores } from "./scoring.js";
-import type { Sentence, Span, Tokens } from "./sentence.js";
+import { judgeable, type Scores, score } from "./scoring.js";
+import type { Sentence, Span } from "./sentence.js";
 import type { Settings } from "./settings.js";
-import { tokenize } from "./text/tokenize.js";
+import { sentenceOf, type TagInput } from "./text/input.js";
 
 /** A name in a text: `text.slice(start, end)`. */
 export interface Entity {
@@ -35,9 +33,6 @@ export interface Tagged extends Sentence {
   nBest?: Reading[];
 }
 
-/** Raw text, which is split as the training data was; or its tokens; or a sentence with tokens and extra columns. */
-export type TagInput = string | readonly string[] | Omit<Sentence, "spans">;
-
 /** How to tag. */
 export interface TagOptions {
   /** Also lists this many of the likeliest readings. */
@@ -52,17 +47,15 @@ export class Tagger {
   /** Opens what `save` gave. `file` is the name to use if something is wrong with it. */
   static load(bytes: Uint8Array | ArrayBuffer, { file }: { file?: string } = {}): Tagger {
     const view = ArrayBuffer.isView(bytes) ? bytes : new Uint8Array(bytes);
-    return readFile(
-      "model",
-      view,
-      file,
-      ({ description, tensors }) => new Tagger(Model.withWeights(description, tensors)),
+    const model = deserialize("model", view, file, ({ description, tensors }) =>
+      Model.withWeights(description, tensors),
     );
+    return new Tagger(model);
   }
 
   /** The whole model as the bytes of one safetensors file. */
   save(): Uint8Array {
-    return writeFile("model", {
+    return serialize("model", {
       description: { ...this.model.description, settings: this.settings },
       tensors: this.model.namedParameters(),
     });
@@ -86,7 +79,7 @@ export class Tagger {
   /** The same as `tag` on each input, and much faster. */
   tagAll(inputs: readonly TagInput[], { nBest }: TagOptions = {}): Tagged[] {
     const { model } = this;
-    const sentences = inputs.map((input) => this.sentenceOf(input));
+    const sentences = inputs.map((input) => sentenceOf(input, model.description.splitting));
     const answers = [...batchesOf(model, sentences)].flatMap((batch) =>
       model.ask(batch, (crf, emissions, lengths) => {
         const ranked =
@@ -108,13 +101,8 @@ export class Tagger {
       const { readings, confidences } = answers[i];
       const entityOf = (span: Span): Entity => {
         const [start, end] = [sentence.offsets[span.start][0], sentence.offsets[span.end - 1][1]];
-        return {
-          type: span.type,
-          start,
-          end,
-          text: sentence.text.slice(start, end),
-          confidence: confidences.get(span) as number,
-        };
+        const confidence = confidences.get(span) as number;
+        return { type: span.type, start, end, text: sentence.text.slice(start, end), confidence };
       };
       const all = readings.map(({ spans, probability }) => ({ entities: spans.map(entityOf), probability }));
       return { ...sentence, spans: readings[0].spans, entities: all[0].entities, ...(nBest ? { nBest: all } : {}) };
@@ -123,39 +111,11 @@ export class Tagger {
 
   /** Tags labelled sentences and scores the result, as `score` does. */
   evaluate(gold: readonly Sentence[]): Scores {
-    return evaluate(this.model, gold);
+    return score(gold, judgeable(gold, predict(this.model, gold).spans));
   }
 
   /** The `count` features that speak most for each tag (none, if it has no features), and the best-liked transitions. */
   strongest(count: number = 10): Strongest {
     return strongestOf(this.model, count);
   }
-
-  /** @internal */
-  sentenceOf(input: TagInput): Tokens & Pick<Tagged, "text" | "offsets"> {
-    const { splitting } = this.model.description;
-    const given = typeof input === "string" ? { text: input, ...tokenize(input, splitting) } : input;
-    const { tokens, columns, text, offsets } = (Array.isArray(given) ? { tokens: given } : { ...given }) as Sentence;
-    if (!Array.isArray(tokens) || !tokens.every((token) => typeof token === "string")) {
-      throw new InputError("only a string, a list of tokens or a sentence with tokens can be tagged");
-    }
-    if (tokens.length > LIMITS.tokensInSentence) {
-      throw new InputError(
-        `this text has ${tokens.length} tokens, and the limit is ${LIMITS.tokensInSentence}; split it into sentences`,
-      );
-    }
-    const place =
-      text !== undefined && offsets ? { text, offsets } : joined(tokens, splitting.unit === "words" ? " " : "");
-    return { ...place, tokens, ...(columns ? { columns } : {}) };
-  }
-}
-
-function joined(tokens: readonly string[], separator: string): Pick<Tagged, "text" | "offsets"> {
-  let next = 0;
-  const offsets = tokens.map((token): [number, number] => {
-    const start = next;
-    next += token.length + separator.length;
-    return [start, start + token.length];
-  });
-  return { text: tokens.join(separator), offsets };
 }

@@ -1,6 +1,5 @@
 // Reads pretrained word vectors in the text format of GloVe, word2vec and fastText.
-import { quote } from "./corpus/reading.js";
-import { InputError } from "./errors.js";
+import { InputError, quote } from "./errors.js";
 import { decodeLines } from "./text/decode.js";
 
 /** Word vectors: the row of `words[i]` is `values[i * size]` to `values[(i + 1) * size]`. */
@@ -14,16 +13,17 @@ export interface Vectors {
 export interface VectorOptions {
   /** The training tokens. A row is kept if it has one of them, as spelled or in lower case. */
   words: ReadonlySet<string>;
-  /** How many other rows to keep. They come from the top of the file, where the commonest words are. */
-  maxVectors: number;
+  /** How many other rows to keep, from the top of the file, where the commonest words are. The default is 100,000. */
+  maxVectors?: number;
   /** The name to use in messages. */
   file?: string;
 }
 
-type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
-
 /** Reads a vector file from chunks of its bytes. Only the rows that are kept are parsed and held in memory. */
-export async function readVectors(chunks: Chunks, { words, maxVectors, file }: VectorOptions): Promise<Vectors> {
+export async function readVectors(
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  { words, maxVectors = 100_000, file }: VectorOptions,
+): Promise<Vectors> {
   const wanted = new Set([...words].flatMap((word) => [word, word.toLowerCase()]));
   // A word may hold spaces, but its first part is enough to pass over most rows.
   const firstParts = new Set([...wanted].map(firstPart));
@@ -113,7 +113,10 @@ function parseRow(
 }
 
 /** word2vec's binary files have a header in text and then raw floats. fastText's open with a fixed number. */
-async function* refuseBinary(chunks: Chunks, file: string | undefined): AsyncGenerator<Uint8Array> {
+async function* refuseBinary(
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  file: string | undefined,
+): AsyncGenerator<Uint8Array> {
   let head = "";
   for await (const chunk of chunks) {
     if (head.length < 400) {

@@ -1,4 +1,5 @@
 // A tiny corpus and tiny models, for the tests of the taggers and the trainer.
+
 import { noGrad } from "@backtag/autograd";
 import {
   type EpochReport,
@@ -9,8 +10,8 @@ import {
   type TrainOptions,
   train,
   type Vectors,
-  workerHandler,
 } from "../src/index.js";
+import { workerHandler } from "../src/internal.js";
 import { KINDS, RULES } from "../src/settings.js";
 
 export const ALL_KINDS = Object.keys(KINDS) as ModelKind[];

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { learnSplitting, tokenize } from "../src/internal.js";
 import { toCodePoints, toStringIndices } from "../src/text/offsets.js";
+import { learnSplitting } from "../src/text/splitting.js";
+import { tokenize } from "../src/text/tokenize.js";
 
 const learn = (corpus: string) => JSON.parse(JSON.stringify(learnSplitting([{ tokens: corpus.split(" ") }])));
 const split = (text: string, corpus: string) => tokenize(text, learn(corpus)).tokens.join(" ");

@@ -1,7 +1,8 @@
 import { formatCorpus, type Scheme } from "@backtag/ner";
-import { readCorpus } from "../files.js";
+import { touches } from "@backtag/ner/internal";
 import type { CorpusFlags } from "../flags.js";
-import { warn } from "../output.js";
+import { readCorpus } from "../io/files.js";
+import { warn } from "../io/output.js";
 
 type ConvertFlags = CorpusFlags & { to: "conll" | "jsonl"; scheme: Scheme; inputScheme?: Scheme };
 
@@ -9,9 +10,7 @@ type ConvertFlags = CorpusFlags & { to: "conll" | "jsonl"; scheme: Scheme; input
 export async function run(path: string, flags: ConvertFlags): Promise<void> {
   const { sentences } = await readCorpus(path, { ...flags, scheme: flags.inputScheme });
   if (flags.scheme === "io") {
-    const merged = sentences.flatMap(({ spans }) =>
-      spans.filter((span, index) => spans[index - 1]?.end === span.start && spans[index - 1].type === span.type),
-    );
+    const merged = sentences.flatMap(({ spans }) => spans.filter((span, index) => touches(spans[index - 1], span)));
     if (merged.length > 0) warn(`entities that IO joins to a neighbour of the same type: ${merged.length}`);
   }
   process.stdout.write(formatCorpus(sentences, flags));

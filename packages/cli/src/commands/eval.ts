@@ -1,11 +1,11 @@
 import type { Sentence } from "@backtag/ner";
 import { countTokens, countTypes, judgeable } from "@backtag/ner/internal";
-import { readCorpus } from "../files.js";
 import { type CorpusFlags, defaultThreads } from "../flags.js";
-import { Crew } from "../jobs.js";
-import { checkColumns, loadModel } from "../models.js";
-import { note, warn } from "../output.js";
-import { printScores, type ScoreFlags } from "../scores.js";
+import { readCorpus } from "../io/files.js";
+import { checkColumns, loadModel } from "../io/models.js";
+import { note, warn } from "../io/output.js";
+import { printScores, type ScoreFlags } from "../score/report.js";
+import { Crew } from "../tag/jobs.js";
 
 /** A thread with fewer tokens than this would take longer to start than to tag them. */
 const TOKENS_FOR_THREAD = 20_000;

@@ -3,8 +3,8 @@ import { InputError } from "@backtag/ner";
 import { readProblem } from "../explain/problem.js";
 import { describeReasons, findReasons } from "../explain/reasons.js";
 import { solve, walkthrough } from "../explain/walkthrough.js";
-import { checkColumns, loadModel } from "../models.js";
-import { print, printable } from "../output.js";
+import { checkColumns, loadModel } from "../io/models.js";
+import { print, printable } from "../io/output.js";
 
 interface ExplainFlags {
   scores?: string;

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { InputError } from "@backtag/ner";
-import { note, print } from "../output.js";
-import { prepareOutputs, writeAtomically } from "../saving.js";
+import { note, print } from "../io/output.js";
+import { prepareOutputs, writeAtomically } from "../io/saving.js";
 
 const LOOPBACK = "127.0.0.1";
 
@@ -19,7 +19,6 @@ export async function run({ out, port = 0 }: { out?: string; port?: number }): P
 }
 
 async function serve(page: Buffer, port: number): Promise<void> {
-  if (port > 65535) throw new InputError(`--port must be at most 65535, not ${port}`);
   const server = createServer((request, response) => {
     if (request.url?.split("?")[0] !== "/") response.writeHead(404).end("Not found. The page is at /.\n");
     else response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(page);

@@ -1,6 +1,6 @@
 import { gradcheck } from "@backtag/autograd";
-import { allChecks } from "../checks.js";
-import { formatTable, print, printJson } from "../output.js";
+import { allChecks } from "../gradcheck/checks.js";
+import { formatTable, print, printJson } from "../io/output.js";
 
 /** `backtag gradcheck` */
 export async function run({ json }: { json?: boolean }): Promise<void> {

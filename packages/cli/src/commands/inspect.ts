@@ -1,15 +1,15 @@
-import { countTypes, reviewCorpus } from "@backtag/ner/internal";
-import { readBytes, readCorpus } from "../files.js";
+import { countTypes, isSafetensors, reviewCorpus } from "@backtag/ner/internal";
 import type { CorpusFlags } from "../flags.js";
-import { formatTable, print, printJson, warn } from "../output.js";
-import { inspectModel, isModel } from "./inspect-model.js";
+import { inspectModel } from "../inspect/model.js";
+import { readBytes, readCorpus } from "../io/files.js";
+import { formatTable, print, printJson, warn } from "../io/output.js";
 
 type InspectFlags = CorpusFlags & { dev?: string; json?: boolean };
 
 /** `backtag inspect FILE` */
 export async function run(path: string, flags: InspectFlags): Promise<void> {
   const bytes = await readBytes(path);
-  if (isModel(bytes)) inspectModel(path, bytes, flags);
+  if (isSafetensors(bytes)) inspectModel(path, bytes, flags);
   else await inspectCorpus(path, bytes, flags);
 }
 

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { InputError, type Sentence } from "@backtag/ner";
-import { nameOf } from "../files.js";
 import { defaultThreads } from "../flags.js";
-import { type Format, HTML_HEAD } from "../formats.js";
-import { type InputFlags, readItems } from "../inputs.js";
-import { Crew } from "../jobs.js";
-import { checkColumns, loadModel } from "../models.js";
-import { note, warn } from "../output.js";
+import { nameOf } from "../io/files.js";
+import { checkColumns, loadModel } from "../io/models.js";
+import { note, warn } from "../io/output.js";
+import { type Format, HTML_HEAD } from "../tag/formats.js";
+import { type InputFlags, readItems } from "../tag/inputs.js";
+import { Crew } from "../tag/jobs.js";
 
 type TagFlags = InputFlags & { format?: Exclude<Format, "color">; json?: boolean; nBest?: number; threads?: number };
 

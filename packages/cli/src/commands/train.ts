@@ -12,21 +12,21 @@ import {
 } from "@backtag/ner";
 import { countCovered, countTokens, reviewCorpus } from "@backtag/ner/internal";
 import { RULES } from "@backtag/ner/settings";
-import { CheckpointFile } from "../checkpoint.js";
-import { nameOf, readChunks, readCorpus } from "../files.js";
 import { type CorpusFlags, defaultThreads } from "../flags.js";
-import { loadModel } from "../models.js";
-import { describeFailure, note, print, printJson, warn } from "../output.js";
-import { ProgressDisplay } from "../progress.js";
-import { formatReport } from "../report.js";
-import { prepareOutputs, writeAtomically } from "../saving.js";
+import { nameOf, readChunks, readCorpus } from "../io/files.js";
+import { loadModel } from "../io/models.js";
+import { describeFailure, note, print, printJson, warn } from "../io/output.js";
+import { prepareOutputs, writeAtomically } from "../io/saving.js";
+import { CheckpointFile } from "../train/checkpoint.js";
+import { ProgressDisplay } from "../train/progress.js";
+import { formatReport } from "../train/report.js";
 import { startWorkers } from "../workers.js";
 
 interface TrainFlags extends CorpusFlags {
   out: string;
   dev?: string;
   vectors?: string;
-  maxVectors: number;
+  maxVectors?: number;
   from?: string;
   resume?: boolean;
   threads?: number;

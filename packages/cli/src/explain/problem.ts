@@ -1,9 +1,11 @@
 // What `explain` works on: one sentence's scores and its gold path, from a scores file or the worked example.
+
 import { reshape, type Tensor, tensor } from "@backtag/autograd";
 import { Crf, type Scheme } from "@backtag/crf";
 import { InputError } from "@backtag/ner";
-import { nameOf, readLines } from "../files.js";
-import { warn } from "../output.js";
+import { parseJson } from "@backtag/ner/internal";
+import { nameOf, readLines } from "../io/files.js";
+import { warn } from "../io/output.js";
 
 export interface Problem {
   crf: Crf;
@@ -50,22 +52,9 @@ export async function readProblem(path: string | undefined): Promise<Problem> {
 }
 
 function parseObject(text: string, file: string): Record<string, unknown> {
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(text);
-  } catch (error) {
-    const bareInfinity = /[[,\s]-Infinity/.exec(text);
-    const position = Number(/position (\d+)/.exec((error as Error).message)?.[1] ?? bareInfinity?.index);
-    const line =
-      position >= 0
-        ? text
-            .slice(0, position + 1)
-            .trimEnd()
-            .split("\n").length
-        : undefined;
-    const cause = bareInfinity ? 'write minus infinity in quotes, as "-Infinity"' : (error as Error).message;
-    throw new InputError(`not valid JSON: ${cause.replace(/\s+/g, " ")}`, { file, line });
-  }
+  const bare = text.split("\n").findIndex((line) => /(^|[[,\s])-Infinity/.test(line));
+  if (bare >= 0) throw new InputError('write minus infinity in quotes, as "-Infinity"', { file, line: bare + 1 });
+  const parsed = parseJson(text, file);
   if (parsed !== null && typeof parsed === "object" && !Array.isArray(parsed)) return parsed as Record<string, unknown>;
   throw new InputError("a scores file is one JSON object, with tags, emissions, transitions and gold", { file });
 }

@@ -1,7 +1,7 @@
 // Why a trained model tags a sentence as it does.
 import { noGrad, unsqueeze } from "@backtag/autograd";
 import { InputError, type Tagger } from "@backtag/ner";
-import type { FeatureScorer, Model } from "@backtag/ner/internal";
+import { type FeatureScorer, type Model, sentenceOf } from "@backtag/ner/internal";
 import { changes, show, table } from "./tables.js";
 
 const PATHS = 5;
@@ -30,9 +30,8 @@ export interface Reasons {
   paths: { path: string[]; probability: number }[];
 }
 
-export function findReasons(tagger: Tagger, text: string): Reasons {
-  const { model } = tagger;
-  const sentence = tagger.sentenceOf(text);
+export function findReasons({ model }: Tagger, text: string): Reasons {
+  const sentence = sentenceOf(text, model.description.splitting);
   if (sentence.tokens.length === 0) throw new InputError("the sentence is empty, so there is nothing to explain");
   return noGrad(() => {
     const { tags } = model;

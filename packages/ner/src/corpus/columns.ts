@@ -1,5 +1,8 @@
 // Reads files with one token a line: CoNLL, CoNLL-U, and a spreadsheet's CSV or TSV.
+
+import { quote } from "../errors.js";
 import type { Sentence } from "../sentence.js";
+import type { Draft, Layout } from "./draft.js";
 import {
   conlluRows,
   dropLanguagePrefix,
@@ -8,18 +11,17 @@ import {
   ontoNotesRows,
   withoutMarkers,
 } from "./quirks.js";
-import { type Layout, quote, type Reading } from "./reading.js";
 import { detectDialect, type Row, readRows, splitAtSpaces } from "./rows.js";
 import { detectTable, type Table } from "./table.js";
 import { standardTag } from "./tags.js";
 
 const SAMPLE_ROWS = 10_000;
 
-/** Adds the sentences of a column file to `reading`, and says what it took the file for. */
-export function readColumns(text: string, reading: Reading): { layout: Layout; source: string } {
-  const dialect = detectDialect(text, reading.options.layout);
+/** Adds the sentences of a column file to `draft`, and says what it took the file for. */
+export function readColumns(text: string, draft: Draft): { layout: Layout; source: string } {
+  const dialect = detectDialect(text, draft.options.layout);
   const { separator } = dialect;
-  const isConllu = reading.options.layout ? reading.options.layout === "conllu" : looksLikeConllu(text);
+  const isConllu = draft.options.layout ? draft.options.layout === "conllu" : looksLikeConllu(text);
   const isCsv = separator !== " " && separator !== "\t";
   const isOntoNotes = looksLikeOntoNotes(text);
   const rows = (): Iterable<Row> => {
@@ -31,20 +33,20 @@ export function readColumns(text: string, reading: Reading): { layout: Layout; s
   for (const row of rows()) {
     if (row.cells.length > 0 && sample.push(row) === SAMPLE_ROWS) break;
   }
-  const table = detectTable(sample, isCsv, reading);
-  collectSentences(rows(), table, separator, reading);
-  dropLanguagePrefix(reading);
+  const table = detectTable(sample, isCsv, draft);
+  collectSentences(rows(), table, separator, draft);
+  dropLanguagePrefix(draft);
 
   const plain = separator === " " ? "columns" : "tsv";
   const layout = isConllu ? "conllu" : isCsv ? "csv" : plain;
   return { layout, source: `tokens in column ${table.token + 1}, tags in column ${table.tag + 1}` };
 }
 
-function collectSentences(rows: Iterable<Row>, table: Table, separator: string, reading: Reading): void {
+function collectSentences(rows: Iterable<Row>, table: Table, separator: string, draft: Draft): void {
   let sentence: Sentence | undefined;
   let tags: string[] = [];
   const close = (): void => {
-    if (sentence) reading.add(sentence, tags);
+    if (sentence) draft.add(sentence, tags);
     sentence = undefined;
     tags = [];
   };
@@ -58,8 +60,8 @@ function collectSentences(rows: Iterable<Row>, table: Table, separator: string, 
       continue;
     }
     if (table.header && (line <= table.header.line || row.cells.join() === header)) continue;
-    if (isComment(row, table, sentence === undefined, reading)) continue;
-    const cells = fitRow(row, table, separator, reading);
+    if (isComment(row, table, sentence === undefined, draft)) continue;
+    const cells = fitRow(row, table, separator, draft);
     table.ids.forEach((column, index) => {
       if (cells[column].trim() === "" || cells[column] === ids[index]) return;
       ids[index] = cells[column];
@@ -68,50 +70,45 @@ function collectSentences(rows: Iterable<Row>, table: Table, separator: string, 
 
     const [token, tag] = [cells[table.token], cells[table.tag].trim()];
     if (token === "" && (tag === "O" || tag === "")) {
-      reading.warn("rows without a token were skipped", line);
+      draft.warn("rows without a token were skipped", line);
       continue;
     }
-    if (token === "") reading.fail("this row has no token", line);
+    if (token === "") draft.fail("this row has no token", line);
     if (token.includes("\n") && token.trim() !== "") {
-      reading.fail("a quotation mark here is not closed on its line", line);
+      draft.fail("a quotation mark here is not closed on its line", line);
     }
-    if (tag === "" && reading.unknownTag !== "") {
-      reading.fail(`${quote(token)} has no tag; write O, or ${reading.unknownTag} if it is not known`, line);
+    if (tag === "" && draft.unknownTag !== "") {
+      draft.fail(`${quote(token)} has no tag; write O, or ${draft.unknownTag} if it is not known`, line);
     }
     sentence ??= { tokens: [], spans: [], line };
     if (table.features.length > 0) sentence.columns ??= table.features.map(() => []);
     sentence.tokens.push(token);
     for (const [index, column] of table.features.entries()) sentence.columns?.[index].push(cells[column]);
     tags.push(tag);
-    reading.sawTag(tag, line);
-    reading.checkSize(tags.length, sentence.line);
+    draft.sawTag(tag, line);
+    draft.checkSize(tags.length, sentence.line);
   }
   close();
 }
 
 /** A hashtag and a comment both begin with #. Only the hashtag has a tag where rows have theirs. */
-function isComment({ cells, line }: Row, table: Table, atStart: boolean, reading: Reading): boolean {
+function isComment({ cells, line }: Row, table: Table, atStart: boolean, draft: Draft): boolean {
   if (!cells[0].startsWith("#")) return false;
   const tag = cells[table.tag] ?? "";
-  const isTag = standardTag(tag) !== undefined || reading.tagLines.has(tag) || tag === reading.unknownTag;
+  const isTag = standardTag(tag) !== undefined || draft.tagLines.has(tag) || tag === draft.unknownTag;
   const fits = cells.length === table.width || cells[table.width] === "";
   if (fits && isTag && cells[2] !== "=") return false;
   // Inside a sentence, "# WORD" is more likely the token # with a bare type than a comment.
   if (/^#+( |$)/.test(cells[0])) return atStart || !fits || cells[0] !== "#" || /\p{Ll}/u.test(tag);
   if (fits || !atStart) return false;
-  reading.warn("lines that begin with # and have no tag were skipped as comments", line);
+  draft.warn("lines that begin with # and have no tag were skipped as comments", line);
   return true;
 }
 
 /** Gives a row the table's width where that can be done in only one way, and refuses it otherwise. */
-function fitRow(
-  { cells, line }: Row,
-  { width, token, tag, header }: Table,
-  separator: string,
-  reading: Reading,
-): string[] {
+function fitRow({ cells, line }: Row, { width, token, tag, header }: Table, separator: string, draft: Draft): string[] {
   if (cells.length === width && cells[tag] !== "") return cells;
-  const isTag = (cell = ""): boolean => standardTag(cell) !== undefined || reading.tagLines.has(cell);
+  const isTag = (cell = ""): boolean => standardTag(cell) !== undefined || draft.tagLines.has(cell);
   const extra = cells.length - width;
 
   // Spaces typed in place of a tab, or several tabs to line the columns up.
@@ -126,8 +123,8 @@ function fitRow(
   const shifted = tag > token ? tag + extra : tag;
   const pieces = cells.slice(token, token + extra + 1);
   if (extra > 0 && separator !== "\t" && isTag(cells[shifted]) && !pieces.slice(1).some(isTag)) {
-    reading.warn(`tokens that hold the separator ${quote(separator)} were kept whole`, line);
+    draft.warn(`tokens that hold the separator ${quote(separator)} were kept whole`, line);
     return cells.toSpliced(token, extra + 1, pieces.join(separator));
   }
-  return reading.fail(`expected ${width} columns and found ${cells.length}, in ${quote(cells.join(separator))}`, line);
+  return draft.fail(`expected ${width} columns and found ${cells.length}, in ${quote(cells.join(separator))}`, line);
 }

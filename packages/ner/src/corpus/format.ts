@@ -1,8 +1,7 @@
-import { InputError } from "../errors.js";
+import { InputError, quote } from "../errors.js";
 import { type Scheme, spansToTags } from "../schemes.js";
 import type { Sentence } from "../sentence.js";
 import { toCodePoints } from "../text/offsets.js";
-import { quote } from "./reading.js";
 import { hasQuotedCells } from "./rows.js";
 
 /** How to write a corpus. */

@@ -1,7 +1,9 @@
 // Reads JSON records that have tokens and tags, or a text and the offsets of its entities.
+
+import { quote } from "../errors.js";
 import type { Sentence } from "../sentence.js";
+import type { Column, Draft, Layout } from "./draft.js";
 import { readMarkedText } from "./marks.js";
-import { type Column, type Layout, quote, type Reading } from "./reading.js";
 import { type Fields, isFields, type JsonRecord, readRecords } from "./records.js";
 import { splitAtSpaces } from "./rows.js";
 import { findName, TAG_NAMES, TOKEN_NAMES } from "./table.js";
@@ -13,27 +15,27 @@ const MARK_NAMES = [/^(entities|ents)$/i, /^(spans|labels?|annotations?)$/i];
 /** Each key of the file with its first real value, since a record may lack a key or have it empty. */
 type Examples = Map<string, unknown>;
 
-/** Adds the sentences of a JSON or JSON Lines file to `reading`, and says which keys it read. */
-export function readJson(text: string, layout: Layout, reading: Reading): string {
-  const records = readRecords(text, layout, reading);
-  if (records.length === 0) reading.fail("there are no sentences in it");
+/** Adds the sentences of a JSON or JSON Lines file to `draft`, and says which keys it read. */
+export function readJson(text: string, layout: Layout, draft: Draft): string {
+  const records = readRecords(text, layout, draft);
+  if (records.length === 0) draft.fail("there are no sentences in it");
   const examples: Examples = new Map();
   for (const { fields } of records) {
     for (const [key, value] of Object.entries(fields)) if (isEmpty(examples.get(key))) examples.set(key, value);
   }
   const refuse = (cause: string): never =>
-    reading.fail(`${cause}; the keys are ${[...examples.keys()].slice(0, 20).map(quote).join(", ")}`, records[0].line);
-  const { tokenColumn, tagColumn, featureColumns = [] } = reading.options;
+    draft.fail(`${cause}; the keys are ${[...examples.keys()].slice(0, 20).map(quote).join(", ")}`, records[0].line);
+  const { tokenColumn, tagColumn, featureColumns = [] } = draft.options;
   for (const key of [tokenColumn, tagColumn, ...featureColumns]) {
     if (key !== undefined && !examples.has(String(key))) refuse(`there is no column ${JSON.stringify(key)} in JSON`);
   }
 
   const textKey = findTextKey(examples, tokenColumn);
   const listKey = findKey(examples, tokenColumn, isFlatList, TOKEN_NAMES);
-  const tagKey = findTagKey(examples, listKey, reading);
+  const tagKey = findTagKey(examples, listKey, draft);
   const tokenKey = listKey ?? textKey;
   if (tokenKey !== undefined && tagKey !== undefined) {
-    for (const record of records) readTagged(record, tokenKey, tagKey, reading);
+    for (const record of records) readTagged(record, tokenKey, tagKey, draft);
     return `tokens in ${quote(tokenKey)}, tags in ${quote(tagKey)}`;
   }
 
@@ -45,7 +47,7 @@ export function readJson(text: string, layout: Layout, reading: Reading): string
     for (const record of records) {
       // Exports of different versions, joined into one file, have different keys.
       const own = markKey in record.fields ? markKey : findMarkKey(new Map(Object.entries(record.fields)), tagColumn);
-      readMarkedText(record, textKey, own ?? markKey, reading);
+      readMarkedText(record, textKey, own ?? markKey, draft);
     }
     return `text in ${quote(textKey)}, entities in ${quote(markKey)}`;
   }
@@ -53,7 +55,7 @@ export function readJson(text: string, layout: Layout, reading: Reading): string
   if (!isNested(examples.get("tokens"))) {
     refuse("found neither tokens and tags nor text and entities (--token-column and --tag-column name them)");
   }
-  for (const { fields, line } of records) readTagged({ fields: unzip(fields.tokens), line }, "tokens", "tags", reading);
+  for (const { fields, line } of records) readTagged({ fields: unzip(fields.tokens), line }, "tokens", "tags", draft);
   return "each token with its tag";
 }
 
@@ -79,25 +81,20 @@ function findTextKey(examples: Examples, given: Column | undefined): string | un
   );
 }
 
-function findTagKey(examples: Examples, tokenKey: string | undefined, reading: Reading): string | undefined {
+function findTagKey(examples: Examples, tokenKey: string | undefined, draft: Draft): string | undefined {
   const holdsTags = (example: unknown): boolean => {
     const items = typeof example === "string" ? splitAtSpaces(example) : example;
     return isFlatList(items) && items.every((item) => standardTag(String(item)) !== undefined);
   };
   // Beside a plain text, a list of names or numbers is more likely to classify the whole of it.
-  const named = findKey(
-    examples,
-    reading.options.tagColumn,
-    tokenKey === undefined ? holdsTags : isFlatList,
-    TAG_NAMES,
-  );
-  if (named !== undefined || reading.options.tagColumn !== undefined) return named;
+  const named = findKey(examples, draft.options.tagColumn, tokenKey === undefined ? holdsTags : isFlatList, TAG_NAMES);
+  if (named !== undefined || draft.options.tagColumn !== undefined) return named;
   const keys = [...examples.keys()].filter((key) => {
     const example = examples.get(key);
     return key !== tokenKey && holdsTags(example) && (Array.isArray(example) || /tags|labels/i.test(key));
   });
   if (keys.length > 1) {
-    reading.warn(`the keys ${keys.map(quote).join(", ")} all hold tags; the first was read (--tag-column chooses)`);
+    draft.warn(`the keys ${keys.map(quote).join(", ")} all hold tags; the first was read (--tag-column chooses)`);
   }
   return keys[0];
 }
@@ -136,21 +133,21 @@ function unzip(items: unknown): Fields {
   return { tokens: items.map((item) => pick(item, TOKEN_NAMES, 0)), tags };
 }
 
-function readTagged({ fields, line }: JsonRecord, tokenKey: string, tagKey: string, reading: Reading): void {
+function readTagged({ fields, line }: JsonRecord, tokenKey: string, tagKey: string, draft: Draft): void {
   const list = (key: string, length?: number): string[] => {
     const value = typeof fields[key] === "string" ? splitAtSpaces(fields[key]) : fields[key];
     if (
       !Array.isArray(value) ||
       value.some((item) => item === undefined || (typeof item === "object" && item !== null))
     ) {
-      return reading.fail(`${quote(key)} is missing, or is not a list of strings`, line);
+      return draft.fail(`${quote(key)} is missing, or is not a list of strings`, line);
     }
     if (length !== undefined && value.length !== length) {
-      reading.fail(`there are ${length} tokens, but ${quote(key)} has ${value.length} items`, line);
+      draft.fail(`there are ${length} tokens, but ${quote(key)} has ${value.length} items`, line);
     }
     // Hugging Face marks a tag to be ignored with -100.
     return value.map((item) =>
-      key === tagKey && (item === null || item === -100) ? reading.unknownTag : String(item ?? ""),
+      key === tagKey && (item === null || item === -100) ? draft.unknownTag : String(item ?? ""),
     );
   };
   const all = list(tokenKey);
@@ -158,11 +155,11 @@ function readTagged({ fields, line }: JsonRecord, tokenKey: string, tagKey: stri
     list(String(key), all.length).filter((_, index) => all[index] !== "");
   const sentence: Sentence = { tokens: ofTokens(tokenKey), spans: [], line };
   const tags = ofTokens(tagKey).map((tag) => tag.trim());
-  if (tags.length < all.length) reading.warn("empty tokens were skipped", line, all.length - tags.length);
-  for (const tag of tags) reading.sawTag(tag, line);
-  if (reading.options.featureColumns?.length) sentence.columns = reading.options.featureColumns.map(ofTokens);
+  if (tags.length < all.length) draft.warn("empty tokens were skipped", line, all.length - tags.length);
+  for (const tag of tags) draft.sawTag(tag, line);
+  if (draft.options.featureColumns?.length) sentence.columns = draft.options.featureColumns.map(ofTokens);
   if (typeof fields.text === "string") locateTokens(sentence, fields.text);
-  reading.add(sentence, tags);
+  draft.add(sentence, tags);
 }
 
 /** Keeps the text of a sentence, if its tokens are all in it and in order. */

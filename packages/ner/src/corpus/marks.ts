@@ -1,8 +1,10 @@
 // From a text with entities marked by character offsets to tokens and spans.
+
+import { quote } from "../errors.js";
 import type { Span } from "../sentence.js";
 import { toStringIndices } from "../text/offsets.js";
 import { tokenize } from "../text/tokenize.js";
-import { quote, type Reading } from "./reading.js";
+import type { Draft } from "./draft.js";
 import { asText, type Fields, isFields, isRejected, type JsonRecord } from "./records.js";
 
 /** An entity whose `start` and `end` are string indices of the text, and not yet positions of tokens. */
@@ -10,24 +12,24 @@ type Mark = Span;
 type Range = [start: number, end: number];
 type ToIndex = ReturnType<typeof toStringIndices>;
 
-/** Adds the sentence of one record to `reading`. */
-export function readMarkedText({ fields, line }: JsonRecord, textKey: string, markKey: string, reading: Reading): void {
+/** Adds the sentence of one record to `draft`. */
+export function readMarkedText({ fields, line }: JsonRecord, textKey: string, markKey: string, draft: Draft): void {
   const text = fields[textKey];
-  if (typeof text !== "string") reading.fail(`${quote(textKey)} is missing, or is not a string`, line);
+  if (typeof text !== "string") draft.fail(`${quote(textKey)} is missing, or is not a string`, line);
   const toIndex = toStringIndices(text);
   const marks = listMarks(fields[markKey])
     .filter((item) => !isRejected(item))
-    .map((item) => place(readMark(item, line, reading), text, toIndex, line, reading))
+    .map((item) => place(readMark(item, line, draft), text, toIndex, line, draft))
     .filter(({ start, end }) => start < end);
   const kept = withoutOverlaps(marks, text.length);
   if (kept.length < marks.length) {
-    reading.warn("entities that overlap a longer or earlier one were dropped", line, marks.length - kept.length);
+    draft.warn("entities that overlap a longer or earlier one were dropped", line, marks.length - kept.length);
   }
 
   const ranges = givenTokens(fields.tokens, text, toIndex) ?? tokenize(text).offsets;
   const offsets = cutAtEdges(ranges, kept, text);
   if (offsets.length > ranges.length) {
-    reading.warn("tokens were split at an entity's edge", line, offsets.length - ranges.length);
+    draft.warn("tokens were split at an entity's edge", line, offsets.length - ranges.length);
   }
 
   let next = 0;
@@ -35,10 +37,10 @@ export function readMarkedText({ fields, line }: JsonRecord, textKey: string, ma
     while (next < offsets.length && offsets[next][0] < start) next++;
     const first = next;
     while (next < offsets.length && offsets[next][1] <= end) next++;
-    if (first === next) reading.fail(`the entity ${quote(text.slice(start, end))} covers no token`, line);
+    if (first === next) draft.fail(`the entity ${quote(text.slice(start, end))} covers no token`, line);
     return { type, start: first, end: next };
   });
-  reading.add({ tokens: offsets.map(([start, end]) => text.slice(start, end)), spans, text, offsets, line });
+  draft.add({ tokens: offsets.map(([start, end]) => text.slice(start, end)), spans, text, offsets, line });
 }
 
 function listMarks(value: unknown): unknown[] {
@@ -52,7 +54,7 @@ function listMarks(value: unknown): unknown[] {
 }
 
 /** Reads `[start, end, type]`, or an object with those under any of their usual names. Offsets are as in the file. */
-function readMark(item: unknown, line: number, reading: Reading): Mark & { quoted: unknown } {
+function readMark(item: unknown, line: number, draft: Draft): Mark & { quoted: unknown } {
   const listed = Array.isArray(item) ? { start: item[0], end: item[1], label: item[2], text: item[3] } : {};
   const fields: Fields = isFields(item) ? item : listed;
   const offset = (name: string): string =>
@@ -62,18 +64,18 @@ function readMark(item: unknown, line: number, reading: Reading): Mark & { quote
   let type = asText(label).trim();
   if (!/^\d+$/.test(start) || !/^\d+$/.test(end) || type === "") {
     const found = Object.entries(fields).map(([key, value]) => `${key} ${quote(asText(value))}`);
-    reading.fail(`expected an entity's start, end and type, and found ${found.slice(0, 6).join(", ") || "none"}`, line);
+    draft.fail(`expected an entity's start, end and type, and found ${found.slice(0, 6).join(", ") || "none"}`, line);
   }
   if (typeof label === "number") {
-    const name = reading.options.labels?.[label];
+    const name = draft.options.labels?.[label];
     if (name) type = name;
-    else reading.warn("entities whose type is a number (--labels names them, from 0)", line);
+    else draft.warn("entities whose type is a number (--labels names them, from 0)", line);
   }
   return { type, start: Number(start), end: Number(end), quoted: fields.text };
 }
 
 /** Turns a mark's offsets into string indices. They count code points, unless the entity's own text shows otherwise. */
-function place(mark: Mark & { quoted: unknown }, text: string, toIndex: ToIndex, line: number, reading: Reading): Mark {
+function place(mark: Mark & { quoted: unknown }, text: string, toIndex: ToIndex, line: number, draft: Draft): Mark {
   const { type, start, end, quoted } = mark;
   const inCodePoints = [toIndex(start), toIndex(end)];
   const withLast = [toIndex(start), toIndex(end + 1)];
@@ -81,17 +83,17 @@ function place(mark: Mark & { quoted: unknown }, text: string, toIndex: ToIndex,
   const range = [inCodePoints, [start, end], withLast].find(isQuoted) ?? inCodePoints;
   const [from, to] = range;
   if (from === undefined || to === undefined || from > to) {
-    reading.fail(`the entity from ${start} to ${end} does not fit its text of ${[...text].length} characters`, line);
+    draft.fail(`the entity from ${start} to ${end} does not fit its text of ${[...text].length} characters`, line);
   }
 
   const marked = text.slice(from, to);
   if (range !== inCodePoints) {
-    reading.warn("entities whose offsets count UTF-16 units or include the end were placed by their text", line);
+    draft.warn("entities whose offsets count UTF-16 units or include the end were placed by their text", line);
   } else if (typeof quoted === "string" && quoted.trim() !== marked.trim()) {
-    reading.warn("entities whose text differs from what their offsets cover", line);
+    draft.warn("entities whose text differs from what their offsets cover", line);
   }
-  if (marked.trim() === "") reading.warn("entities that cover only white space were dropped", line);
-  else if (marked.trim() !== marked) reading.warn("entities with white space at an edge were trimmed", line);
+  if (marked.trim() === "") draft.warn("entities that cover only white space were dropped", line);
+  else if (marked.trim() !== marked) draft.warn("entities with white space at an edge were trimmed", line);
   return { type, start: from + marked.length - marked.trimStart().length, end: from + marked.trimEnd().length };
 }
 

@@ -1,10 +1,11 @@
+import { quote } from "../errors.js";
+import { LIMITS } from "../limits.js";
 import type { Scheme } from "../schemes.js";
 import type { Sentence } from "../sentence.js";
 import { decodeText } from "../text/decode.js";
 import { readColumns } from "./columns.js";
+import { type CorpusOptions, Draft, type Layout } from "./draft.js";
 import { readJson } from "./json.js";
-import { LIMITS } from "./limits.js";
-import { type CorpusOptions, type Layout, quote, Reading } from "./reading.js";
 import { detectJson } from "./records.js";
 import { readTags } from "./tags.js";
 
@@ -22,14 +23,14 @@ export interface Corpus {
 
 /** Reads labelled sentences from the text or bytes of a file. Throws an `InputError` that names the line at fault. */
 export function parseCorpus(input: string | Uint8Array, options: CorpusOptions = {}): Corpus {
-  const reading: Reading = new Reading(options);
-  if (input.length > LIMITS.bytes) reading.fail(`it passes the limit of ${LIMITS.bytes / 1e6} MB`);
-  const decoded = typeof input === "string" ? input : decodeText(input, options, (message) => reading.warn(message));
-  const { layout, source } = readSentences(tidy(decoded), reading);
-  if (reading.sentences.length === 0) reading.fail("there are no sentences in it");
-  const scheme = reading.tags.size > 0 ? readTags(reading) : "offsets";
-  checkTypes(reading);
-  return { sentences: reading.sentences, layout, scheme, source, warnings: reading.warnings() };
+  const draft: Draft = new Draft(options);
+  if (input.length > LIMITS.bytes) draft.fail(`it passes the limit of ${LIMITS.bytes / 1e6} MB`);
+  const decoded = typeof input === "string" ? input : decodeText(input, options, (message) => draft.warn(message));
+  const { layout, source } = readSentences(tidy(decoded), draft);
+  if (draft.sentences.length === 0) draft.fail("there are no sentences in it");
+  const scheme = draft.tags.size > 0 ? readTags(draft) : "offsets";
+  checkTypes(draft);
+  return { sentences: draft.sentences, layout, scheme, source, warnings: draft.warnings() };
 }
 
 /** Removes what editors and copying add, and keeps every line's number. */
@@ -42,20 +43,20 @@ function tidy(decoded: string): string {
   return isFenced ? text.trimEnd().slice(text.indexOf("\n"), -3) : text;
 }
 
-function readSentences(text: string, reading: Reading): Pick<Corpus, "layout" | "source"> {
+function readSentences(text: string, draft: Draft): Pick<Corpus, "layout" | "source"> {
   // JSON has no comments, but people put them at the top.
   const json = text.replace(/^\n*(?:(?:\/\/|#) [^\t\n]*\n){1,100}/, (comments) => comments.replace(/[^\n]/g, ""));
-  const layout = reading.options.layout ?? detectJson(json);
-  if (layout === "json" || layout === "jsonl") return { layout, source: readJson(json, layout, reading) };
-  return readColumns(text, reading);
+  const layout = draft.options.layout ?? detectJson(json);
+  if (layout === "json" || layout === "jsonl") return { layout, source: readJson(json, layout, draft) };
+  return readColumns(text, draft);
 }
 
-function checkTypes(reading: Reading): void {
+function checkTypes(draft: Draft): void {
   const types = new Set<string>();
-  for (const { spans, line } of reading.sentences) {
+  for (const { spans, line } of draft.sentences) {
     for (const { type } of spans) {
       if (types.add(type).size <= LIMITS.types) continue;
-      reading.fail(`${quote(type)} passes the limit of ${LIMITS.types} entity types; is --tag-column right?`, line);
+      draft.fail(`${quote(type)} passes the limit of ${LIMITS.types} entity types; is --tag-column right?`, line);
     }
   }
 }

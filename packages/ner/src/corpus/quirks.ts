@@ -1,5 +1,7 @@
 // The habits of particular column formats, undone so that the rows read like any others.
-import { quote, type Reading } from "./reading.js";
+
+import { quote } from "../errors.js";
+import type { Draft } from "./draft.js";
 import type { Row } from "./rows.js";
 
 /** Turns document markers into blank rows, and drops Excel's `sep=;` line. */
@@ -51,12 +53,11 @@ export function* ontoNotesRows(rows: Iterable<Row>): Generator<Row> {
 }
 
 /** WikiANN writes its language before every token, as in `en:Paris`. */
-export function dropLanguagePrefix(reading: Reading): void {
-  const prefix = /^[a-z][a-z-]{1,11}:(?!\/)/.exec(reading.sentences[0]?.tokens[0] ?? "")?.[0];
-  if (prefix === undefined || reading.sentences[0].tokens.length + reading.sentences.length < 3) return;
+export function dropLanguagePrefix(draft: Draft): void {
+  const prefix = /^[a-z][a-z-]{1,11}:(?!\/)/.exec(draft.sentences[0]?.tokens[0] ?? "")?.[0];
+  if (prefix === undefined || draft.sentences[0].tokens.length + draft.sentences.length < 3) return;
   const hasPrefix = (token: string): boolean => token.startsWith(prefix) && token !== prefix;
-  if (!reading.sentences.every(({ tokens }) => tokens.every(hasPrefix))) return;
-  for (const sentence of reading.sentences)
-    sentence.tokens = sentence.tokens.map((token) => token.slice(prefix.length));
-  reading.warn(`${quote(prefix)} was removed from the start of every token`);
+  if (!draft.sentences.every(({ tokens }) => tokens.every(hasPrefix))) return;
+  for (const sentence of draft.sentences) sentence.tokens = sentence.tokens.map((token) => token.slice(prefix.length));
+  draft.warn(`${quote(prefix)} was removed from the start of every token`);
 }

@@ -1,5 +1,6 @@
 // From the text of a JSON or JSON Lines file to one flat object a sentence, however the tool nested them.
-import type { Layout, Reading } from "./reading.js";
+import { parseJson } from "../text/json.js";
+import type { Draft, Layout } from "./draft.js";
 
 /** A JSON object. */
 export type Fields = Record<string, unknown>;
@@ -36,41 +37,28 @@ export function detectJson(text: string): Layout | undefined {
 }
 
 /** Parses the file, and leaves out the records that the annotator rejected or skipped. */
-export function readRecords(text: string, layout: Layout, reading: Reading): JsonRecord[] {
+export function readRecords(text: string, layout: Layout, draft: Draft): JsonRecord[] {
   const records: JsonRecord[] = [];
   const isLines = layout === "jsonl" && text.trim().includes("\n");
-  for (const [value, line] of isLines ? jsonLines(text, reading) : jsonList(text, reading)) {
-    for (const fields of flatten(value, line, reading)) {
+  for (const [value, line] of isLines ? jsonLines(text, draft) : jsonList(text, draft)) {
+    for (const fields of flatten(value, line, draft)) {
       if (!isRejected(fields)) records.push({ fields, line });
-      else reading.warn("records that were rejected, ignored or never annotated were skipped", line);
+      else draft.warn("records that were rejected, ignored or never annotated were skipped", line);
     }
   }
   return records;
 }
 
-function parse(source: string, firstLine: number, reading: Reading): unknown {
-  try {
-    return JSON.parse(source);
-  } catch (error) {
-    const message = (error as Error).message.replace(/\s+/g, " ");
-    const position = /end of JSON/.test(message)
-      ? source.trimEnd().length
-      : Number(/position (\d+)/.exec(message)?.[1] ?? 0);
-    const line = firstLine + source.slice(0, position).split("\n").length - 1;
-    return reading.fail(`invalid JSON (${message.replace(/ (in JSON )?at position.*/, "")})`, line);
-  }
-}
-
-function* jsonLines(text: string, reading: Reading): Generator<[unknown, number]> {
+function* jsonLines(text: string, draft: Draft): Generator<[unknown, number]> {
   for (const [index, source] of text.split("\n").entries()) {
-    if (source.trim() !== "") yield [parse(source, index + 1, reading), index + 1];
+    if (source.trim() !== "") yield [parseJson(source, draft.options.file, index + 1), index + 1];
   }
 }
 
 /** The file is a list of records, an object around one such list, or records one after another as jq prints them. */
-function jsonList(text: string, reading: Reading): [unknown, number][] {
+function jsonList(text: string, draft: Draft): [unknown, number][] {
   const source = text.trimStart().startsWith("{") ? `[${text.replace(/\n\}(?=\n+\{)/g, "\n},")}]` : text;
-  const parsed = parse(source, 1, reading);
+  const parsed = parseJson(source, draft.options.file);
   let list = Array.isArray(parsed) && typeof parsed[0] !== "string" ? parsed : [parsed];
   let start = 0;
   const key = source !== text && list.length === 1 ? wrappedKey(list[0]) : undefined;
@@ -110,7 +98,7 @@ function itemLines(source: string, start: number): number[] {
   return lines;
 }
 
-function flatten(value: unknown, line: number, reading: Reading): Fields[] {
+function flatten(value: unknown, line: number, draft: Draft): Fields[] {
   if (value === null) return [];
   if (Array.isArray(value)) {
     const [first, second] = value;
@@ -121,25 +109,25 @@ function flatten(value: unknown, line: number, reading: Reading): Fields[] {
     const isTags = value.length === 2 && Array.isArray(second) && /^(O|[BI]-.+|\d+)$/.test(asText(second[0]));
     return [isTags ? { tokens: first, tags: second } : { tokens: value }];
   }
-  if (!isFields(value)) return reading.fail("expected an object with tokens and tags, or with text and entities", line);
+  if (!isFields(value)) return draft.fail("expected an object with tokens and tags, or with text and entities", line);
   // spaCy's training format has documents of paragraphs of sentences.
   if (Array.isArray(value.paragraphs)) {
     return objectsIn(value.paragraphs).flatMap(({ sentences }) => objectsIn(sentences));
   }
-  return [isFields(value.data) ? fromLabelStudio(value, value.data, line, reading) : value];
+  return [isFields(value.data) ? fromLabelStudio(value, value.data, line, draft) : value];
 }
 
 function objectsIn(list: unknown): Fields[] {
   return Array.isArray(list) ? list.filter(isFields) : [];
 }
 
-function fromLabelStudio(task: Fields, data: Fields, line: number, reading: Reading): Fields {
+function fromLabelStudio(task: Fields, data: Fields, line: number, draft: Draft): Fields {
   const annotations = objectsIn(task.annotations ?? task.completions).filter(
     (one) => !one.was_cancelled && !one.skipped,
   );
   if (annotations.length === 0) return { answer: "ignore" };
   if (annotations.length > 1) {
-    reading.warn("tasks with several annotations were read by the ground truth or the last", line);
+    draft.warn("tasks with several annotations were read by the ground truth or the last", line);
   }
   const { result } =
     annotations.findLast((annotation) => annotation.ground_truth) ?? annotations[annotations.length - 1];

@@ -1,16 +1,9 @@
-// Counts what a corpus holds, and looks for what ruins small projects.
+// Looks in a corpus for what ruins small projects.
+
 import type { Sentence } from "../sentence.js";
+import { countTypes } from "../sentence.js";
 
 const FEW_EXAMPLES = 10;
-
-/** The number of entities of each type, the commonest first. */
-export function countTypes(sentences: readonly Sentence[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const { spans } of sentences) {
-    for (const { type } of spans) counts.set(type, (counts.get(type) ?? 0) + 1);
-  }
-  return new Map([...counts].sort((a, b) => b[1] - a[1]));
-}
 
 /** Warnings about a training set, and about how a dev set relates to it. */
 export function reviewCorpus(train: readonly Sentence[], dev: readonly Sentence[] = []): string[] {

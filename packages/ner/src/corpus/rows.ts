@@ -1,5 +1,5 @@
 // From the text of a column file to rows of cells.
-import type { Layout } from "./reading.js";
+import type { Layout } from "./draft.js";
 import { standardTag } from "./tags.js";
 
 /** One line of a column file. A blank line has no cells. */

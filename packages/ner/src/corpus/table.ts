@@ -1,6 +1,8 @@
 // Works out, from the first rows of a column file, what each column holds.
+
+import { quote } from "../errors.js";
 import { UNTYPED } from "../schemes.js";
-import { quote, type Reading } from "./reading.js";
+import type { Draft } from "./draft.js";
 import type { Row } from "./rows.js";
 import { standardTag } from "./tags.js";
 
@@ -29,19 +31,19 @@ export function findName(names: string[], patterns: RegExp[]): number {
 }
 
 /** Finds the header and the columns. `sample` has no blank rows. */
-export function detectTable(sample: Row[], isCsv: boolean, reading: Reading): Table {
-  const { tokenColumn, tagColumn, featureColumns = [] } = reading.options;
-  const header = findHeader(sample, isCsv, reading);
+export function detectTable(sample: Row[], isCsv: boolean, draft: Draft): Table {
+  const { tokenColumn, tagColumn, featureColumns = [] } = draft.options;
+  const header = findHeader(sample, isCsv, draft);
   const names = header?.cells ?? [];
   const body = sample.filter(({ line }) => line > (header?.line ?? 0));
   const uncommented = body.filter(({ cells }) => !cells[0].startsWith("#"));
-  const isHashtag = (row: Row): boolean => hasTag(row) || row.cells.includes(reading.unknownTag);
+  const isHashtag = (row: Row): boolean => hasTag(row) || row.cells.includes(draft.unknownTag);
   const rows = uncommented.length > 0 ? uncommented : body.filter(isHashtag);
-  if (rows.length === 0) reading.fail("there are no sentences in it");
+  if (rows.length === 0) draft.fail("there are no sentences in it");
   const width = commonWidth(rows);
   const full = rows.filter(({ cells }) => cells.length === width);
   if (width < 2 || (full.length <= rows.length / 2 && !rows.some(hasTag))) {
-    reading.fail("expected a token and its tag on each line, or JSON; is this text without labels?", rows[0].line);
+    draft.fail("expected a token and its tag on each line, or JSON; is this text without labels?", rows[0].line);
   }
   const columns = Array.from({ length: width }, (_, column) => full.map(({ cells }) => cells[column]));
 
@@ -50,16 +52,16 @@ export function detectTable(sample: Row[], isCsv: boolean, reading: Reading): Ta
     if (typeof wanted === "number" && wanted < 0) index = width + wanted;
     if (columns[index] !== undefined) return index;
     const known = header ? `the columns are ${names.map(quote).join(", ")}` : `the rows have ${width} columns`;
-    return reading.fail(`there is no column ${JSON.stringify(wanted)}: ${known}`, rows[0].line);
+    return draft.fail(`there is no column ${JSON.stringify(wanted)}: ${known}`, rows[0].line);
   };
   const named = (patterns: RegExp[]): number => findName(names.slice(0, width), patterns);
   let token = tokenColumn === undefined ? named(TOKEN_NAMES) : resolve(tokenColumn);
-  const tag = tagColumn === undefined ? findTagColumn(columns, token, named(TAG_NAMES), reading) : resolve(tagColumn);
-  if (tagColumn === -2 && width < 3) reading.fail("expected three columns or more: a token and two tags", rows[0].line);
+  const tag = tagColumn === undefined ? findTagColumn(columns, token, named(TAG_NAMES), draft) : resolve(tagColumn);
+  if (tagColumn === -2 && width < 3) draft.fail("expected three columns or more: a token and two tags", rows[0].line);
   if (token < 0) token = findTokenColumn(columns, tag);
   const features = featureColumns.map(resolve);
-  if (token === tag) reading.fail(`column ${tag + 1} cannot hold both the tokens and the tags`);
-  if (features.includes(tag)) reading.fail(`column ${tag + 1} holds the tags, so it cannot be an input too`);
+  if (token === tag) draft.fail(`column ${tag + 1} cannot hold both the tokens and the tags`);
+  if (features.includes(tag)) draft.fail(`column ${tag + 1} holds the tags, so it cannot be an input too`);
 
   const isSentenceId = (column: number): boolean => SENTENCE_ID.test(names[column] ?? "");
   const mayBeId = (column: number): boolean =>
@@ -74,8 +76,8 @@ function hasTag({ cells }: Row): boolean {
 }
 
 /** The header comes before the first tag. Rows above it are titles. */
-function findHeader(sample: Row[], isCsv: boolean, reading: Reading): Row | undefined {
-  const { tokenColumn, tagColumn, labels } = reading.options;
+function findHeader(sample: Row[], isCsv: boolean, draft: Draft): Row | undefined {
+  const { tokenColumn, tagColumn, labels } = draft.options;
   const firstTagged = sample.findIndex(hasTag);
   const top = sample.slice(0, firstTagged < 0 ? 20 : Math.min(firstTagged, 20));
   const isNamed = ({ cells }: Row): boolean =>
@@ -90,7 +92,7 @@ function findHeader(sample: Row[], isCsv: boolean, reading: Reading): Row | unde
   if (!last || !prefixed || last.cells.length !== sample[top.length]?.cells.length) return undefined;
   if (!isCsv && findName(last.cells, [TOKEN_NAMES[0], ...TAG_NAMES]) < 0) return undefined;
   if (last.cells[0].startsWith("#") || !/^[\p{L} _]+\d?$/u.test(last.cells.at(-1) ?? "")) return undefined;
-  reading.warn(`line ${last.line} was taken for a header`);
+  draft.warn(`line ${last.line} was taken for a header`);
   return last;
 }
 
@@ -105,8 +107,8 @@ function commonWidth(rows: Row[]): number {
 }
 
 /** How much a column looks like entity tags, from 0 to 4. */
-function tagRank(cells: string[], isLast: boolean, reading: Reading): number {
-  const known = cells.filter((cell) => cell !== "").map((cell) => (cell === reading.unknownTag ? "O" : cell));
+function tagRank(cells: string[], isLast: boolean, draft: Draft): number {
+  const known = cells.filter((cell) => cell !== "").map((cell) => (cell === draft.unknownTag ? "O" : cell));
   const tags = known.map(standardTag).filter((tag) => tag !== undefined);
   if (!isLast && (tags.includes("B-NP") || tags.includes("I-NP"))) return 1; // Syntactic chunks, as in CoNLL-2003.
   if (tags.length <= known.length / 2) return tags.length > known.length / 10 && tags.includes("O") ? 2 : 0;
@@ -114,9 +116,9 @@ function tagRank(cells: string[], isLast: boolean, reading: Reading): number {
   return tags.some((tag) => tag.endsWith(`-${UNTYPED}`)) ? 3 : 4;
 }
 
-function findTagColumn(columns: string[][], token: number, named: number, reading: Reading): number {
+function findTagColumn(columns: string[][], token: number, named: number, draft: Draft): number {
   const ranks = columns.map((cells, column) =>
-    column === token ? -1 : tagRank(cells, column === columns.length - 1, reading),
+    column === token ? -1 : tagRank(cells, column === columns.length - 1, draft),
   );
   const best = ranks.reduce((a, b) => Math.max(a, b));
   if (named >= 0 && (ranks[named] >= 2 || best < 2)) return named;
@@ -129,7 +131,7 @@ function findTagColumn(columns: string[][], token: number, named: number, readin
     (cells, column) => ranks[column] === best && cells.some((cell) => cell !== "O" && types.has(cell.slice(2))),
   );
   if (ranks.indexOf(best) !== last) {
-    reading.warn(`several columns hold tags; column ${first + 1} was read (--tag-column chooses another)`);
+    draft.warn(`several columns hold tags; column ${first + 1} was read (--tag-column chooses another)`);
   }
   return first;
 }

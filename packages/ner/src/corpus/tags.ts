@@ -1,6 +1,8 @@
 // From tags as a file spells them to spans.
+
+import { quote } from "../errors.js";
 import { detectScheme, type Scheme, tagsToSpans, UNTYPED } from "../schemes.js";
-import { quote, type Reading } from "./reading.js";
+import type { Draft } from "./draft.js";
 
 /** Spells `B_PER`, `b-PER` and `PER-B` as `B-PER`. Gives nothing for what is neither `O` nor has a prefix. */
 export function standardTag(tag: string): string | undefined {
@@ -12,20 +14,20 @@ export function standardTag(tag: string): string | undefined {
 }
 
 /** Gives the tagged sentences their spans, and returns the scheme. */
-export function readTags(reading: Reading): Scheme {
-  const standard = standardSpellings(reading);
-  const tagged = [...reading.tags].map(([sentence, spellings]) => {
+export function readTags(draft: Draft): Scheme {
+  const standard = standardSpellings(draft);
+  const tagged = [...draft.tags].map(([sentence, spellings]) => {
     const unknown: number[] = [];
     const tags = spellings.map((spelling, position) => {
-      if (spelling === reading.unknownTag) unknown.push(position);
+      if (spelling === draft.unknownTag) unknown.push(position);
       return standard.get(spelling) ?? "O";
     });
     if (unknown.length > 0) sentence.unknown = unknown;
     return { sentence, tags };
   });
 
-  const scheme = reading.options.scheme ?? detectScheme(tagged.map(({ tags }) => tags));
-  const { strict } = reading.options;
+  const scheme = draft.options.scheme ?? detectScheme(tagged.map(({ tags }) => tags));
+  const { strict } = draft.options;
   for (const { sentence, tags } of tagged) {
     const all = tagsToSpans(tags);
     const legal = tagsToSpans(tags, { strict: scheme });
@@ -33,20 +35,20 @@ export function readTags(reading: Reading): Scheme {
     // Beside an unknown tag, half an entity is no fault.
     if (legal.length < all.length && (strict || !sentence.unknown)) {
       const message = `entities that break the ${scheme.toUpperCase()} rules were ${strict ? "dropped" : "repaired"}`;
-      reading.warn(message, sentence.line, all.length - legal.length);
+      draft.warn(message, sentence.line, all.length - legal.length);
     }
   }
   return scheme;
 }
 
 /** Maps each spelling in the file to its standard tag. One reading has to fit them all. */
-function standardSpellings(reading: Reading): Map<string, string> {
-  const found = [...reading.tagLines]
-    .filter(([spelling]) => spelling !== reading.unknownTag)
-    .map(([spelling, line]) => ({ spelling, line, name: labelOf(spelling, line, reading) }));
+function standardSpellings(draft: Draft): Map<string, string> {
+  const found = [...draft.tagLines]
+    .filter(([spelling]) => spelling !== draft.unknownTag)
+    .map(([spelling, line]) => ({ spelling, line, name: labelOf(spelling, line, draft) }));
   const isNumber = (name: string): boolean => /^-?\d+$/.test(name);
   if (found.length > 0 && found.every(({ name }) => isNumber(name))) {
-    reading.fail("the tags are numbers; give their names in order, as in --labels O,B-PER,I-PER", found[0].line);
+    draft.fail("the tags are numbers; give their names in order, as in --labels O,B-PER,I-PER", found[0].line);
   }
 
   // Among bare types such as CITY, "E-MAIL" is one more type. Beside B- or I- tags, a bare type is a slip.
@@ -54,14 +56,14 @@ function standardSpellings(reading: Reading): Map<string, string> {
   const bare = example ? undefined : found.find(({ name }) => standardTag(name) === undefined);
   // Any two words on a line would pass for a token and a bare type, so ask for some sign of tagging.
   const looksTagged = found.some(({ name }) => standardTag(name) === "O") || !/\p{Ll}/u.test(bare?.name ?? "");
-  if (bare && !looksTagged && reading.options.scheme !== "io") {
-    reading.fail(
+  if (bare && !looksTagged && draft.options.scheme !== "io") {
+    draft.fail(
       `${quote(bare.name)} does not look like a tag, and no tag is "O"; is this text without labels?`,
       bare.line,
     );
   }
   if (bare) {
-    reading.warn(`tags such as ${quote(bare.name)} have no B- or I-, so each run of one type is one entity (IO)`);
+    draft.warn(`tags such as ${quote(bare.name)} have no B- or I-, so each run of one type is one entity (IO)`);
   }
 
   const standard = new Map<string, string>();
@@ -70,16 +72,16 @@ function standardSpellings(reading: Reading): Map<string, string> {
     if (bare && tag !== "O" && /\p{L}/u.test(name) && !/^[BI][-_]$/.test(name)) tag = `I-${name}`;
     if (tag === undefined) {
       const model = example ? quote(example.name) : '"B-PER"';
-      reading.fail(`cannot read the tag ${quote(name)}: expected "O", or a prefix and a type as in ${model}`, line);
+      draft.fail(`cannot read the tag ${quote(name)}: expected "O", or a prefix and a type as in ${model}`, line);
     }
     standard.set(spelling, tag);
   }
   return standard;
 }
 
-function labelOf(spelling: string, line: number, reading: Reading): string {
-  const { labels } = reading.options;
+function labelOf(spelling: string, line: number, draft: Draft): string {
+  const { labels } = draft.options;
   if (labels === undefined || !/^-?\d+$/.test(spelling)) return spelling;
   const range = `0 to ${labels.length - 1}`;
-  return labels[Number(spelling)] ?? reading.fail(`the tag ${spelling} has no name: --labels covers ${range}`, line);
+  return labels[Number(spelling)] ?? draft.fail(`the tag ${spelling} has no name: --labels covers ${range}`, line);
 }

@@ -4,8 +4,8 @@ import { defaultFeatures } from "@backtag/crf";
 import { type EncodedFeatures, FeatureWeights } from "@backtag/crf/internal";
 import type { Sentence, Tokens } from "../sentence.js";
 import type { Settings } from "../settings.js";
-import { type Sight, shaper } from "./fields.js";
-import type { Noise, Scorer } from "./scorer.js";
+import { shaper, type TokenView } from "./fields.js";
+import type { Scorer, TrainingPass } from "./scorer.js";
 
 /** These keep a corpus of millions of tokens, or of hundreds of tags, within a laptop's memory. */
 const MOST_COUNTED = 4_000_000;
@@ -15,11 +15,11 @@ const MOST_WEIGHTS = 30_000_000;
 type Templates = (sentence: Tokens) => string[][];
 
 /** The default features, the hint about case, and each extra column at the token and at its two neighbours. */
-export function templatesOf(sight: Sight): Templates {
-  const shape = shaper(sight);
+export function templatesOf(view: TokenView): Templates {
+  const shape = shaper(view);
   return ({ tokens, columns = [] }) =>
     defaultFeatures(tokens).map((features, t) => {
-      if (sight.settings.caseHint) features.push(`${t === 0 ? "first" : "case"}=${shape(tokens[t])}`);
+      if (view.settings.caseHint) features.push(`${t === 0 ? "first" : "case"}=${shape(tokens[t])}`);
       columns.forEach((column, c) => {
         const [name, before, after] = [`column${c + 1}`, column[t - 1] ?? "<edge>", column[t + 1] ?? "<edge>"];
         features.push(`${name}=${column[t]}`, `${name}-1=${before}`, `${name}+1=${after}`);
@@ -52,7 +52,7 @@ export class FeatureScorer extends Module implements Scorer<EncodedFeatures> {
   /** Training meets each sentence again and again, and spelling out its features costs more than scoring them. */
   private readonly encoded = new WeakMap<Tokens, EncodedFeatures>();
 
-  constructor(description: Sight, tagCount: number) {
+  constructor(description: TokenView, tagCount: number) {
     super();
     this.settings = description.settings;
     this.featuresOf = templatesOf(description);
@@ -75,16 +75,16 @@ export class FeatureScorer extends Module implements Scorer<EncodedFeatures> {
     return batch;
   }
 
-  forward(features: EncodedFeatures, noise?: Noise): Tensor {
+  forward(features: EncodedFeatures, training?: TrainingPass): Tensor {
     const rate = this.settings.featureDropout;
-    if (!noise || rate === 0) return this.weights.forward(features);
+    if (!training || rate === 0) return this.weights.forward(features);
     // Dropout: leave some features out, and scale up the others to make up for them.
     const [from, to] = [features.from.slice(), features.to.slice()];
     let kept = 0;
     for (let i = 0; i < from.length; i++) {
       from[kept] = from[i];
       to[kept] = to[i];
-      kept += Number(noise.random.next() >= rate);
+      kept += Number(training.random.next() >= rate);
     }
     const scores = this.weights.forward({ ...features, from: from.subarray(0, kept), to: to.subarray(0, kept) });
     return mul(scores, 1 / (1 - rate));
@@ -101,7 +101,7 @@ export class FeatureScorer extends Module implements Scorer<EncodedFeatures> {
   }
 
   /** l2/2 · |w|², paid in equal parts at each use of a feature, so that a step need touch only the rows that it uses. */
-  penalty({ from }: EncodedFeatures, { counts }: Noise): Tensor | null {
+  penalty({ from }: EncodedFeatures, { counts }: TrainingPass): Tensor | null {
     if (this.settings.l2 === 0) return null;
     const uses = counts.get("features") as Int32Array;
     const shares = new Map<number, number>();

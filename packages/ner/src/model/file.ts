@@ -1,26 +1,28 @@
 // Models and checkpoints are safetensors files whose metadata holds a description. docs/model-format.md has the layout.
+
 import type { Tensor } from "@backtag/autograd";
-import { LIMITS } from "../corpus/limits.js";
 import { InputError } from "../errors.js";
+import { LIMITS } from "../limits.js";
+import { areStrings } from "../sentence.js";
 import { checkSettings, KINDS, RULES } from "../settings.js";
 import { DEFAULT_SPLITTING } from "../text/tokenize.js";
 import type { Description } from "./description.js";
 import { fieldsOf } from "./fields.js";
 import { readSafetensors, writeSafetensors } from "./safetensors.js";
 
-/** Raise this when the layout changes, and migrate the older versions in `readFile`. */
+/** Raise this when the layout changes, and migrate the older versions in `deserialize`. */
 const FORMAT_VERSION = 1;
 
-export type FileKind = "model" | "checkpoint";
+type FileKind = "model" | "checkpoint";
 
-export interface Stored {
+interface Stored {
   description: Description;
   tensors: Map<string, Tensor>;
   /** A checkpoint's account of the run so far. */
   progress?: unknown;
 }
 
-export function writeFile(kind: FileKind, { description, tensors, progress }: Stored): Uint8Array {
+export function serialize(kind: FileKind, { description, tensors, progress }: Stored): Uint8Array {
   const parts = Object.entries({ ...description, ...(progress ? { progress } : {}) });
   const metadata = {
     format: `backtag-${kind}`,
@@ -31,7 +33,7 @@ export function writeFile(kind: FileKind, { description, tensors, progress }: St
 }
 
 /** Reads and checks a file, and hands it to `use`. Whatever is wrong in either step becomes one message. */
-export function readFile<Result>(
+export function deserialize<Result>(
   kind: FileKind,
   bytes: Uint8Array,
   file: string | undefined,
@@ -66,7 +68,6 @@ export function readFile<Result>(
 }
 
 function readDescription(part: <Part>(key: string, isSound: (part: Part) => boolean) => Part): Description {
-  const areStrings = (list: unknown): boolean => Array.isArray(list) && list.every((item) => typeof item === "string");
   const isCount = (count: number): boolean => Number.isInteger(count) && count >= 0 && count < 100_000;
   const settings = part<Description["settings"]>(
     "settings",

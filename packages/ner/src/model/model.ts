@@ -9,7 +9,7 @@ import { type Description, tagsOf } from "./description.js";
 import { FeatureScorer } from "./features.js";
 import { labelsOf } from "./labels.js";
 import { Network } from "./network.js";
-import type { Noise, Scorer } from "./scorer.js";
+import type { Scorer, TrainingPass } from "./scorer.js";
 
 /** How many padded scores the CRF takes at a time in tagging: few enough to stay in the cache. */
 const SCORES_IN_GROUP = 50_000;
@@ -40,7 +40,7 @@ function inArena<Result>(compute: () => Result): Result {
 export type Question<Answer> = (crf: Crf, emissions: Tensor, lengths: number[]) => Answer[];
 
 /** Weights that are about to be replaced need not be drawn. */
-class Blank extends Random {
+class AlwaysZero extends Random {
   override uniform(shape: readonly number[], _bound: number, options?: TensorOptions): Tensor {
     return zeros(shape, options);
   }
@@ -81,7 +81,7 @@ export class Model extends Module {
 
   /** A model that uses these very numbers as its weights, without copying them. */
   static withWeights(description: Description, weights: ReadonlyMap<string, Tensor>): Model {
-    const model = new Model(description, new Blank(0));
+    const model = new Model(description, new AlwaysZero(0));
     for (const [own, given] of pairByName(model.namedParameters(), weights)) own.storage.data = given.data;
     return model;
   }
@@ -95,13 +95,13 @@ export class Model extends Module {
    * The loss, summed over the sentences. Each member has its own: under a shared one, the features would fit the
    * training set first and leave the network nothing to learn from.
    */
-  loss(sentences: readonly Sentence[], noise?: Noise): Tensor {
+  loss(sentences: readonly Sentence[], training?: TrainingPass): Tensor {
     const { lengths, ids } = this.encode(sentences);
     const gold = sentences.map((sentence) => labelsOf(sentence, this.tagIds));
     const losses = this.members.map(({ scorer, crf }, member) => {
-      const emissions = pad(scorer.forward(ids[member], noise), stretchesOf(lengths)); // [batch, time, tags]
+      const emissions = pad(scorer.forward(ids[member], training), stretchesOf(lengths)); // [batch, time, tags]
       const loss = crf.loss(emissions.named("emissions"), gold, lengths, { cost: this.cost });
-      const penalty = noise && scorer.penalty?.(ids[member], noise);
+      const penalty = training && scorer.penalty?.(ids[member], training);
       return penalty ? add(loss, penalty) : loss;
     });
     return losses.reduce((total, loss) => add(total, loss));

@@ -19,7 +19,7 @@ import { KINDS, type Settings } from "../settings.js";
 import { stretchesOf } from "./batches.js";
 import type { Description } from "./description.js";
 import { countKeys, type Field, fieldsOf, numbered } from "./fields.js";
-import type { Noise, Scorer } from "./scorer.js";
+import type { Scorer, TrainingPass } from "./scorer.js";
 
 /** A batch as ids. Tokens that look alike to the network share one "input", which is worked out once. */
 export interface NetworkIds {
@@ -99,12 +99,12 @@ export class Network extends Module implements Scorer<NetworkIds> {
     return batch;
   }
 
-  forward(batch: NetworkIds, noise?: Noise): Tensor {
-    const inputs = this.embed(batch, noise); // [inputs, inputSize]
-    if (!noise) return this.output.forward(this.lstm.outputs(inputs, batch.sentences).named("states"));
+  forward(batch: NetworkIds, training?: TrainingPass): Tensor {
+    const inputs = this.embed(batch, training); // [inputs, inputSize]
+    if (!training) return this.output.forward(this.lstm.outputs(inputs, batch.sentences).named("states"));
 
     // Dropout makes every token different, so in training each needs a row of its own.
-    const drop = (x: Tensor): Tensor => dropout(x, this.settings.dropout, { random: noise.random });
+    const drop = (x: Tensor): Tensor => dropout(x, this.settings.dropout, { random: training.random });
     const tokens = drop(lookup(inputs, batch.sentences.flat())); // [tokens, inputSize]
     const output = this.lstm.outputs(tokens, endToEnd(batch.sentences.map(({ length }) => length)));
     return this.output.forward(drop(output.named("states")));
@@ -120,9 +120,9 @@ export class Network extends Module implements Scorer<NetworkIds> {
   }
 
   /** `[inputs, inputSize]`: the fields side by side, and then the pretrained vector. */
-  private embed(batch: NetworkIds, noise?: Noise): Tensor {
+  private embed(batch: NetworkIds, training?: TrainingPass): Tensor {
     const parts = this.tables.map(({ name, embedding }, field) => {
-      const ids = noise ? this.hideRare(name, batch.fields[field], noise) : batch.fields[field];
+      const ids = training ? this.hideRare(name, batch.fields[field], training) : batch.fields[field];
       if (name !== "char" || !this.charLstm) return embedding.forward(ids);
       // A spelling is summed up by the last state of each direction.
       const { distinct, places } = distinctRows(new Int32Array(ids), embedding.weight.shape[0]);
@@ -141,7 +141,7 @@ export class Network extends Module implements Scorer<NetworkIds> {
   }
 
   /** Now and then swaps a rare entry for the unknown one, which would otherwise never be trained. */
-  private hideRare(field: string, ids: number[], { random, counts }: Noise): number[] {
+  private hideRare(field: string, ids: number[], { random, counts }: TrainingPass): number[] {
     const { model, wordDropout } = this.settings;
     const seen = counts.get(field) as Int32Array;
     const odds = wordDropout / (1 - wordDropout);

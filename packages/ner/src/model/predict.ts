@@ -1,6 +1,5 @@
 import { tagsToSpans } from "../schemes.js";
-import { type Scores, score } from "../scoring.js";
-import type { Sentence, Span, Tokens } from "../sentence.js";
+import type { Span, Tokens } from "../sentence.js";
 import type { Batch, Model } from "./model.js";
 
 /** Tagging takes about this many tokens at a time. The more there are, the more often a spelling's work is shared. */
@@ -31,15 +30,4 @@ export function predict(model: Model, sentences: readonly Tokens[]): { spans: Sp
     for (const { path } of best) spans.push(spansOf(model, path));
   }
   return { spans, seconds };
-}
-
-/** Drops the guesses that cover a token whose gold tag is unknown, since they can be called neither right nor wrong. */
-export function judgeable(gold: readonly Sentence[], guesses: readonly Span[][]): { spans: Span[] }[] {
-  return gold.map(({ unknown = [] }, i) => ({
-    spans: guesses[i].filter(({ start, end }) => !unknown.some((t) => t >= start && t < end)),
-  }));
-}
-
-export function evaluate(model: Model, gold: readonly Sentence[]): Scores {
-  return score(gold, judgeable(gold, predict(model, gold).spans));
 }

@@ -32,12 +32,15 @@ export function writeSafetensors({ metadata, tensors }: Contents): Uint8Array {
   return bytes;
 }
 
+/** The upper half of the header's size is 0, which no text has, and JSON follows. */
+export function isSafetensors(bytes: Uint8Array): boolean {
+  return bytes[SIZE_BYTES] === "{".charCodeAt(0) && !bytes.subarray(4, SIZE_BYTES).some(Boolean);
+}
+
 /** Throws an error that says what is wrong with the bytes, if anything is. */
 export function readSafetensors(bytes: Uint8Array): Contents {
   if (bytes.length === 0) throw new Error("it is empty");
-  if (bytes[SIZE_BYTES] !== "{".charCodeAt(0) || bytes.subarray(4, SIZE_BYTES).some(Boolean)) {
-    throw new Error("it is not in the safetensors format");
-  }
+  if (!isSafetensors(bytes)) throw new Error("it is not in the safetensors format");
   const start = SIZE_BYTES + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
   if (start > bytes.length) throw new Error("it is cut short, within its header");
   const { __metadata__: metadata, ...entries } = parseHeader(bytes.subarray(SIZE_BYTES, start));

@@ -1,8 +1,8 @@
 import type { Module, Random, Tensor } from "@backtag/autograd";
 import type { Tokens } from "../sentence.js";
 
-/** What makes a forward pass a training pass. */
-export interface Noise {
+/** What a forward pass needs in training and not in tagging. */
+export interface TrainingPass {
   random: Random;
   /** How often each entry of each vocabulary occurs in the training set, by vocabulary name and id. */
   counts: ReadonlyMap<string, Int32Array>;
@@ -13,9 +13,9 @@ export interface Scorer<Ids = unknown> extends Module {
   /** From strings to ids. */
   encode(sentences: readonly Tokens[]): Ids;
   /** From ids to `[tokens, tags]`, with the sentences end to end. */
-  forward(ids: Ids, noise?: Noise): Tensor;
-  /** Counts the entries of its vocabularies, for `Noise`. */
+  forward(ids: Ids, training?: TrainingPass): Tensor;
+  /** Counts the entries of its vocabularies, for `TrainingPass`. */
   count(sentences: readonly Tokens[]): Map<string, Int32Array>;
   /** What it adds to the loss of these sentences. */
-  penalty?(ids: Ids, noise: Noise): Tensor | null;
+  penalty?(ids: Ids, training: TrainingPass): Tensor | null;
 }

@@ -1,6 +1,7 @@
 // From bytes to text, whole or as a stream.
-import { LIMITS } from "../corpus/limits.js";
+
 import { InputError } from "../errors.js";
+import { LIMITS } from "../limits.js";
 
 /** The name of the file, for messages, and its encoding if the user gave one. */
 export interface DecodeOptions {

@@ -1,21 +1,18 @@
 // Checking the sentences, holding some out, and dealing the rest into batches.
+
 import { Random } from "@backtag/autograd";
-import { LIMITS } from "../corpus/limits.js";
-import { countTypes } from "../corpus/review.js";
 import { InputError } from "../errors.js";
+import { LIMITS } from "../limits.js";
 import { group } from "../model/batches.js";
 import type { Sentence } from "../sentence.js";
+import { areStrings, countTokens, countTypes } from "../sentence.js";
 import type { Settings } from "../settings.js";
 
 /** A batch of long sentences is cut short at this many tokens, to bound its memory. */
 const TOKENS_IN_BATCH = 10_000;
 
-export function countTokens(sentences: readonly Sentence[]): number {
-  return sentences.reduce((total, { tokens }) => total + tokens.length, 0);
-}
-
 function faultIn({ tokens, spans, columns = [] }: Sentence, columnCount: number): string | undefined {
-  if (!Array.isArray(tokens) || !Array.isArray(spans) || !tokens.every((token) => typeof token === "string")) {
+  if (!areStrings(tokens) || !Array.isArray(spans)) {
     return "needs `tokens`, a list of strings, and `spans`, a list of entities";
   }
   if (tokens.length > LIMITS.tokensInSentence) return `has more than the limit of ${LIMITS.tokensInSentence} tokens`;

@@ -7,7 +7,7 @@ import type { Settings } from "../settings.js";
 export const AVERAGES_IN_EPOCH = 8;
 
 /** A model with copies of the weights that train. The frozen ones are shared. */
-function copyOf(model: Model): Model {
+function cloneModel(model: Model): Model {
   const copy = (weight: Tensor): Tensor =>
     weight.requiresGrad ? new Tensor(weight.data.slice(), weight.shape) : weight;
   return Model.withWeights(
@@ -30,8 +30,8 @@ export class Learner {
 
   constructor(readonly model: Model) {
     this.settings = model.description.settings;
-    this.current = this.settings.averaging > 0 ? copyOf(model) : model;
-    this.best = copyOf(model);
+    this.current = this.settings.averaging > 0 ? cloneModel(model) : model;
+    this.best = cloneModel(model);
     this.memberParameters = model.members.map(({ scorer, crf }) => [...scorer.parameters(), ...crf.parameters()]);
 
     const { optimizer, momentum } = this.settings;

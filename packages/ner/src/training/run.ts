@@ -1,15 +1,15 @@
 // A training run between two epochs: how one begins, and how it is stored in a checkpoint and taken up again.
 import { pairByName } from "@backtag/autograd/internal";
-import { countTypes } from "../corpus/review.js";
 import { InputError } from "../errors.js";
 import type { Description } from "../model/description.js";
-import { readFile, writeFile } from "../model/file.js";
+import { deserialize, serialize } from "../model/file.js";
 import type { Blend, Model } from "../model/model.js";
 import type { Sentence } from "../sentence.js";
+import { countTypes } from "../sentence.js";
 import { faultOf, RULES } from "../settings.js";
 import { checkSentences, fingerprint, holdOut } from "./data.js";
 import { Learner } from "./learner.js";
-import { describe, outline, refuseChanges, type Start, startingModel } from "./setup.js";
+import { addVocabularies, outline, refuseChanges, type Start, startingModel } from "./setup.js";
 
 /** How one epoch went. */
 export interface EpochReport {
@@ -61,7 +61,7 @@ function fingerprintsOf({ train, dev }: Pick<Run, "train" | "dev">, model: Model
 export function beginRun(inputs: RunInputs): Run {
   const outlined = outline(inputs.sentences, inputs);
   const data = split(inputs, outlined);
-  const description = describe(outlined, data.train, inputs);
+  const description = addVocabularies(outlined, data.train, inputs);
   if (description.types.length === 0) throw new InputError("the training set has no entities to learn from");
   const model = startingModel(description, inputs);
   return {
@@ -73,7 +73,7 @@ export function beginRun(inputs: RunInputs): Run {
 
 /** Frozen weights are left out: they are large, and the run is given them again. */
 export function writeCheckpoint({ learner, progress }: Run): Uint8Array {
-  return writeFile("checkpoint", {
+  return serialize("checkpoint", {
     description: learner.model.description,
     tensors: learner.state(),
     progress: { ...progress, blend: learner.best.blend },
@@ -93,7 +93,7 @@ function checkProgress(stored: unknown): Progress & { blend: Blend } {
 }
 
 export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
-  return readFile("checkpoint", checkpoint, undefined, (stored) => {
+  return deserialize("checkpoint", checkpoint, undefined, (stored) => {
     const { given } = inputs;
     const { blend, ...progress } = checkProgress(stored.progress);
     // How long to go on is the one thing that does not change the epochs already done.
@@ -123,5 +123,5 @@ export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
 
 /** How many epochs of work a checkpoint holds. */
 export function epochsIn(checkpoint: Uint8Array): number {
-  return readFile("checkpoint", checkpoint, undefined, ({ progress }) => checkProgress(progress).history.length);
+  return deserialize("checkpoint", checkpoint, undefined, ({ progress }) => checkProgress(progress).history.length);
 }

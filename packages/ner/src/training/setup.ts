@@ -5,10 +5,10 @@ import { type Description, extend } from "../model/description.js";
 import { wordKey } from "../model/fields.js";
 import { Model } from "../model/model.js";
 import type { Sentence } from "../sentence.js";
+import { countTokens } from "../sentence.js";
 import { checkSettings, DEFAULT_KIND, defaultSettings, KINDS, RULES, type Settings } from "../settings.js";
 import { learnSplitting } from "../text/splitting.js";
 import type { Vectors } from "../vectors.js";
-import { countTokens } from "./data.js";
 
 /** What a run is given besides its sentences. */
 export interface Start {
@@ -70,7 +70,11 @@ export function refuseChanges(
 }
 
 /** Adds the vocabularies of the training set and of the vectors. */
-export function describe(outlined: Description, sentences: readonly Sentence[], { vectors }: Start): Description {
+export function addVocabularies(
+  outlined: Description,
+  sentences: readonly Sentence[],
+  { vectors }: Start,
+): Description {
   const description = extend(outlined, sentences);
   if (vectors)
     description.vocabularies.vectors = [...new Set([...(outlined.vocabularies.vectors ?? []), ...vectors.words])];

@@ -4,11 +4,11 @@ import { mul, Random, Tensor } from "@backtag/autograd";
 import { Arena, accumulate, copyOf, type FloatArray, isSparse } from "@backtag/autograd/internal";
 import type { Description } from "../model/description.js";
 import { Model } from "../model/model.js";
-import type { Noise } from "../model/scorer.js";
+import type { TrainingPass } from "../model/scorer.js";
 import type { Sentence } from "../sentence.js";
 import { entitySwapper } from "./swap.js";
 
-/** Another thread. `request` must bring the message to a `workerHandler()` there, and resolve to its answer. */
+/** Another thread, as `startWorkers` of `backtag/workers` makes it. Only `train` knows what to `request` of it. */
 export interface TrainingWorker {
   request(message: unknown): Promise<unknown>;
 }
@@ -35,7 +35,7 @@ type Reply = { loss: number; gradients: (Parcel | null)[] };
 class Replica {
   readonly parameters: Tensor[];
   private readonly swap: ReturnType<typeof entitySwapper>;
-  private readonly counts: Noise["counts"];
+  private readonly counts: TrainingPass["counts"];
 
   constructor(
     private readonly model: Model,

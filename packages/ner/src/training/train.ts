@@ -3,14 +3,15 @@ import { Random } from "@backtag/autograd";
 import { InputError } from "../errors.js";
 import { allFinite } from "../model/safetensors.js";
 import type { Sentence } from "../sentence.js";
+import { countTokens } from "../sentence.js";
 import { checkSettings, type Settings } from "../settings.js";
 import { Tagger } from "../tagger.js";
 import type { Vectors } from "../vectors.js";
-import { checkSentences, countTokens, dealBatches } from "./data.js";
+import { checkSentences, dealBatches } from "./data.js";
 import { AVERAGES_IN_EPOCH } from "./learner.js";
 import { beginRun, type EpochReport, type Run, resumeRun, writeCheckpoint } from "./run.js";
 import { shareOut, type TrainingStep, type TrainingWorker } from "./shards.js";
-import { Judge } from "./tune.js";
+import { Tuner } from "./tune.js";
 
 /** What a run is about to do. */
 export interface StartReport {
@@ -78,7 +79,7 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
     if (!pass) break;
     if (!learner.model.parameters().every(({ data }) => allFinite(data))) throw divergence(epoch);
 
-    const devF1 = run.dev.length > 0 ? new Judge(learner.current, run.dev).chooseBlend() : null;
+    const devF1 = run.dev.length > 0 ? new Tuner(learner.current, run.dev).chooseBlend() : null;
     const best = history[(history.at(-1)?.bestEpoch ?? 0) - 1];
     const isBest = !best || devF1 === null || devF1 > (best.devF1 ?? 0);
     if (isBest) learner.keepAsBest();
@@ -87,7 +88,7 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
     await onEpoch?.({ ...history[epoch - 1] }, new Tagger(learner.current));
   }
   if (history.length === 0) learner.keepAsBest();
-  else if (!signal?.aborted) new Judge(learner.best, run.dev).chooseTemperature();
+  else if (!signal?.aborted) new Tuner(learner.best, run.dev).chooseTemperature();
   return new Tagger(learner.best);
 }
 
@@ -119,7 +120,7 @@ async function trainEpoch(
   const total = { loss: 0, sentences: 0, tokens: 0, seconds: 0 };
 
   for (const [step, batch] of batches.entries()) {
-    await breathe();
+    await yieldToEvents();
     if (signal?.aborted) return null;
     total.loss += await takeStep(batch, `${seed} epoch ${done} step ${step}`, () => learner.step(done));
     const stepsLeft = batches.length - step - 1;
@@ -135,12 +136,12 @@ async function trainEpoch(
   return { loss: total.loss / total.sentences, seconds: total.seconds, tokensPerSecond: allTokens / total.seconds };
 }
 
-let lastBreath = 0;
+let lastYield = 0;
 
 /** Lets the event loop run now and then, so that Ctrl-C, timers and messages are heard. */
-async function breathe(): Promise<void> {
-  if (performance.now() - lastBreath < 100) return;
+async function yieldToEvents(): Promise<void> {
+  if (performance.now() - lastYield < 100) return;
   const { setImmediate = setTimeout } = globalThis as { setImmediate?: (resume: () => void) => void };
   await new Promise<void>((resume) => setImmediate(resume));
-  lastBreath = performance.now();
+  lastYield = performance.now();
 }

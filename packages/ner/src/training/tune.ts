@@ -1,9 +1,9 @@
 // Choosing a model's blend on the dev set. The members score it once; trying a blend then costs only a decoding.
 import type { Tensor } from "@backtag/autograd";
 import type { Batch, Blend, Model, Question } from "../model/model.js";
-import { batchesOf, judgeable, spansOf } from "../model/predict.js";
-import { score } from "../scoring.js";
-import type { Sentence, Span } from "../sentence.js";
+import { batchesOf, spansOf } from "../model/predict.js";
+import { judgeable, score } from "../scoring.js";
+import { type Sentence, spanKey } from "../sentence.js";
 
 /** With fewer entities than this, a dev set cannot tell one blend from another. */
 const FEWEST_ENTITIES = 50;
@@ -21,7 +21,7 @@ interface Trial {
 }
 
 /** A model and a dev set, scored and ready for questions. */
-export class Judge {
+export class Tuner {
   private readonly entities: number;
   private readonly scored: { batch: Batch; scores: Tensor[] }[];
 
@@ -66,8 +66,7 @@ export class Judge {
   chooseTemperature(): void {
     // A MEMM divides at each step, so its best paths would change.
     if (!this.mayTune() || this.model.description.settings.model === "memm") return;
-    const key = ({ type, start, end }: Span): string => `${start} ${end} ${type}`;
-    const gold = this.dev.map(({ spans }) => new Set(spans.map(key)));
+    const gold = this.dev.map(({ spans }) => new Set(spans.map(spanKey)));
     const squaredErrors = TEMPERATURES.map((temperature) => {
       this.model.blend = { ...this.model.blend, temperature };
       const found = this.ask((crf, emissions, lengths) => {
@@ -75,7 +74,7 @@ export class Judge {
         return crf.spanProbabilities(emissions, lengths, { spans }).map((chances, i) => ({ spans: spans[i], chances }));
       });
       const errors = found.flatMap(({ spans, chances }, i) =>
-        spans.map((span, j) => (this.dev[i].unknown?.length ? 0 : chances[j] - Number(gold[i].has(key(span))))),
+        spans.map((span, j) => (this.dev[i].unknown?.length ? 0 : chances[j] - Number(gold[i].has(spanKey(span))))),
       );
       return errors.reduce((total, error) => total + error ** 2, 0);
     });

@@ -2,8 +2,8 @@
 import { type Entity, formatCorpus, type Tagged } from "@backtag/ner";
 import { toCodePoints } from "@backtag/ner/internal";
 import colors from "picocolors";
-import { escapeHtml, pageHead } from "./html.js";
-import { printable } from "./output.js";
+import { escapeHtml, pageHead } from "../io/html.js";
+import { printable } from "../io/output.js";
 
 export type Format = "text" | "color" | "jsonl" | "conll" | "html";
 

@@ -1,14 +1,9 @@
 import { Tagger } from "@backtag/ner";
-import { nameOf } from "../files.js";
-import { formatTable, print, printJson } from "../output.js";
+import { nameOf } from "../io/files.js";
+import { formatTable, print, printJson } from "../io/output.js";
 
 const FEATURES_OF_TAG = 5;
 const TRANSITIONS = 10;
-
-/** A safetensors file opens with its header's size in 8 bytes, of which the last 5 or so are 0, and then JSON. */
-export function isModel(bytes: Uint8Array): boolean {
-  return bytes[8] === "{".charCodeAt(0) && bytes.subarray(4, 8).every((byte) => byte === 0);
-}
 
 /** `backtag inspect MODEL` */
 export function inspectModel(path: string, bytes: Uint8Array, { json }: { json?: boolean }): void {

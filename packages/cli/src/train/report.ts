@@ -1,6 +1,6 @@
 // The page of `train --report`: the curves of a run, and the transitions that it learned.
 import type { EpochReport, Tagger } from "@backtag/ner";
-import { escapeHtml, pageHead } from "./html.js";
+import { escapeHtml, pageHead } from "../io/html.js";
 
 const STYLE = `h1 { overflow-wrap: anywhere; }
 .curves { display: flex; flex-wrap: wrap; gap: 0 2rem; }

@@ -1,7 +1,7 @@
 import { InputError } from "../errors.js";
+import { LIMITS } from "../limits.js";
 import type { Scheme } from "../schemes.js";
 import type { Sentence } from "../sentence.js";
-import { LIMITS } from "./limits.js";
 
 /** The kinds of corpus file. `columns` are separated by spaces, and `tsv` by tabs. */
 export type Layout = "columns" | "tsv" | "csv" | "conllu" | "json" | "jsonl";
@@ -31,8 +31,8 @@ export interface CorpusOptions {
   strict?: boolean;
 }
 
-/** What a reader has found so far. Readers add sentences; their tags become spans once all have been seen. */
-export class Reading {
+/** The corpus so far, with its warnings. Readers add sentences; their tags become spans once all have been seen. */
+export class Draft {
   readonly sentences: Sentence[] = [];
   /** The tags of the sentences that came with tags, as the file spells them. */
   readonly tags = new Map<Sentence, string[]>();
@@ -89,9 +89,4 @@ export class Reading {
   fail(cause: string, line?: number): never {
     throw new InputError(cause, { file: this.options.file, line });
   }
-}
-
-/** Quotes a piece of the input for a message, cut short and with control characters escaped. */
-export function quote(text: string): string {
-  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 }

@@ -1,7 +1,8 @@
 // The kinds of input that `tag` takes, read a batch of lines at a time.
+
 import { InputError, type TagInput } from "@backtag/ner";
-import { LIMITS } from "@backtag/ner/internal";
-import { nameOf, readLines } from "./files.js";
+import { areStrings, LIMITS } from "@backtag/ner/internal";
+import { nameOf, readLines } from "../io/files.js";
 import type { Item } from "./jobs.js";
 
 export interface InputFlags {
@@ -58,7 +59,6 @@ function readRecord(text: string, columnCount: number): TagInput {
   const record = JSON.parse(text);
   const given = Array.isArray(record) ? record : (record?.tokens ?? record?.text);
   if (typeof given === "string") return given;
-  const areStrings = (list: unknown): boolean => Array.isArray(list) && list.every((item) => typeof item === "string");
   if (!areStrings(given)) throw new Error('expected a record with "text", or with "tokens" as a list of strings');
   const columns: string[][] = [];
   for (let c = 1; c <= columnCount && `feature${c}` in record; c++) {

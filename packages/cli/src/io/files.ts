@@ -2,7 +2,7 @@
 import { createReadStream } from "node:fs";
 import { type Corpus, InputError, parseCorpus } from "@backtag/ner";
 import { decodeLines, LIMITS } from "@backtag/ner/internal";
-import type { CorpusFlags } from "./flags.js";
+import type { CorpusFlags } from "../flags.js";
 import { note, warn } from "./output.js";
 
 /** What messages call a path. */

@@ -1,9 +1,9 @@
 // Pieces of the work of `tag` and `eval`, and how they are dealt out among threads.
 import { InputError, type Sentence, type Span, type Tagger, type TagInput } from "@backtag/ner";
-import { predict } from "@backtag/ner/internal";
+import { predict, sentenceOf } from "@backtag/ner/internal";
+import type { LoadedModel } from "../io/models.js";
+import type { WorkerThread } from "../workers.js";
 import { FORMATS, type Format } from "./formats.js";
-import type { LoadedModel } from "./models.js";
-import type { WorkerThread } from "./workers.js";
 
 /** Something to tag, and the line of its file on which it ends. */
 export interface Item {
@@ -24,7 +24,7 @@ export function runJob(tagger: Tagger, job: Job): Results[Job["kind"]] {
   if (job.kind === "predict") return predict(tagger.model, job.sentences);
   const sentences = job.items.map(({ input, line }) => {
     try {
-      return tagger.sentenceOf(input);
+      return sentenceOf(input, tagger.model.description.splitting);
     } catch (error) {
       throw new InputError((error as Error).message, { file: job.file, line });
     }
@@ -44,7 +44,7 @@ export class Crew {
     type Result = Results[Given["kind"]];
     const turn = threads === 1 ? 0 : this.dealt++ % threads;
     // Loading worker_threads takes time that a small input should not pay.
-    const library = threads === 1 ? undefined : await import("./workers.js");
+    const library = threads === 1 ? undefined : await import("../workers.js");
     if (!library || turn === threads - 1) return runJob(this.model.tagger, job) as Result;
     const isNew = !this.workers[turn];
     this.workers[turn] ??= library.startWorkers(1)[0];

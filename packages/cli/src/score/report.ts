@@ -1,6 +1,6 @@
 // Shows scores and mistakes, for `score` and `eval`.
 import { findMistakes, type Mistake, type Scores, type Sentence, type Span, score, type Tally } from "@backtag/ner";
-import { formatTable, print, printable, printJson } from "./output.js";
+import { formatTable, print, printable, printJson } from "../io/output.js";
 
 const CONTEXT_TOKENS = 5;
 const KINDS: Mistake["kind"][] = ["missed", "spurious", "wrong-type", "wrong-boundary"];

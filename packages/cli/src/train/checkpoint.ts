@@ -1,8 +1,8 @@
 // The file beside a model that lets an interrupted run go on.
 import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { epochsIn } from "@backtag/ner/internal";
-import { note, warn } from "./output.js";
-import { writeAtomically } from "./saving.js";
+import { note, warn } from "../io/output.js";
+import { writeAtomically } from "../io/saving.js";
 
 export class CheckpointFile {
   readonly path: string;

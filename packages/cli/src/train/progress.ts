@@ -1,6 +1,6 @@
 // Shows how training goes, on standard error: a line for each epoch, and on a terminal a bar beneath them.
 import type { EpochReport, StepReport } from "@backtag/ner";
-import { note } from "./output.js";
+import { note } from "../io/output.js";
 
 const MILLISECONDS_BETWEEN_DRAWS = 100;
 const BAR_WIDTH = 16;
