@@ -70,6 +70,15 @@ test("a kill just before the model is in place, or just after, loses nothing", (
   expect(list("late")).toEqual(["late"]);
 });
 
+test("--resume takes the checkpoint's thread count, and warns if it is given another", () => {
+  ok(training("unbroken-3", 3));
+  interrupt(training("three", 3), "SIGKILL", /epoch 2\//);
+  write("one.checkpoint", read("three.checkpoint"));
+  expect(ok(`${training("three").replace(" --threads 1", "")} --resume`).stderr).not.toContain("thread count");
+  expect(read("three").equals(read("unbroken-3"))).toBe(true);
+  expect(ok(`${training("one", 1)} --resume`).stderr).toMatch(/warning: .*thread count is 3 and this run's is 1/);
+});
+
 test("--resume with no checkpoint starts afresh, and says so", () => {
   const { stdout, stderr } = ok(`${training("fresh")} --resume --json`);
   expect(stderr).toContain("no fresh.checkpoint to resume from");

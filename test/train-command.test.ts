@@ -74,10 +74,11 @@ describe("train", () => {
     expect(ok(`train dev --dev dev --out t2 ${QUICK}`).stderr).toContain("also in train");
   });
 
-  test("extra columns are used, and eval and tag warn when they are missing", () => {
+  test("extra columns are used and remembered, and eval and tag warn when they are missing", () => {
     ok("train columns --feature-columns 2 --dev none --out pos --model feature-crf --epochs 8 --threads 1");
-    const full = ok("eval pos columns --feature-columns 2 --json");
-    const lacking = ok("eval pos columns --json");
+    const full = ok("eval pos columns --json");
+    write("bare", sample(0, 60));
+    const lacking = ok("eval pos bare --json");
     expect(full.stderr).not.toContain("extra input columns");
     expect(lacking.stderr).toContain("--feature-columns");
     expect(JSON.parse(full.stdout).f1).toBeGreaterThan(JSON.parse(lacking.stdout).f1);
@@ -90,6 +91,30 @@ describe("train", () => {
     const records = ok("convert columns --feature-columns 2 --to jsonl").stdout;
     expect(ok("tag pos --input jsonl --format conll", records).stdout).toBe(tagged.stdout);
     fails("train train --from pos --out x", "pos: .*--feature-columns");
+    ok("train columns --from pos --out more --epochs 1 --threads 1");
+    expect(ok("eval more columns").stderr).not.toContain("extra input columns");
+  });
+
+  test("eval and tag find the model's extra columns by number, by header and by key", () => {
+    const wide = read("columns")
+      .toString()
+      .replace(/\t(word|name)/g, "\t_$&");
+    const records = ok("convert columns --feature-columns 2 --to jsonl").stdout.replaceAll("feature1", "pos");
+    const results = [
+      [wide, "3", "conll"],
+      [`token\tlemma\tpos\ttag\n${wide}`, "pos", "conll"],
+      [records, "pos", "jsonl"],
+    ].map(([corpus, column, input]) => {
+      write("wide", corpus);
+      ok(`train wide --feature-columns ${column} --out wide.model --model feature-crf --epochs 2 --threads 1`);
+      const { stdout, stderr } = ok(`tag wide.model wide --input ${input} --format conll`);
+      expect(stderr).toBe("");
+      write("guess", stdout);
+      expect(json("eval wide.model wide").f1).toBe(json("score columns guess").f1);
+      return stdout;
+    });
+    expect(new Set(results).size).toBe(1);
+    expect(results[0]).toMatch(/\tname\tB-/);
   });
 
   test.each([

@@ -12,7 +12,6 @@ const layoutNames: Layout[] = ["columns", "tsv", "csv", "conllu", "json", "jsonl
 
 /** The flags that override what is detected in a corpus. */
 export function corpusFlags(schemeFlag = "--scheme"): Option[] {
-  const list = (value: string): string[] => value.split(",").map((item) => item.trim());
   return [
     new Option("--layout <layout>", "the kind of file").choices(layoutNames),
     new Option(`${schemeFlag} <scheme>`, "the file's tag scheme").choices(schemeNames),
@@ -20,9 +19,7 @@ export function corpusFlags(schemeFlag = "--scheme"): Option[] {
       column,
     ),
     new Option("--tag-column <column>", "the same, for the tags").argParser(column),
-    new Option("--feature-columns <columns>", "extra input columns, such as 2,3").argParser((value) =>
-      list(value).map(column),
-    ),
+    featureColumnsFlag(),
     new Option("--labels <tags>", "the names of integer tags in order, such as O,B-PER,I-PER").argParser(list),
     new Option("--unknown-tag <tag>", 'the marker of a tag that is not known (default: "?")'),
     encodingFlag(),
@@ -35,6 +32,11 @@ export function scoreFlags(): Option[] {
     new Option("--strict", "count only entities that keep the scheme's rules, as seqeval's strict mode does"),
     new Option("--errors", "list the mistakes in context"),
   ];
+}
+
+export function featureColumnsFlag(): Option {
+  const help = "extra input columns, such as 2,3; a model remembers those that it was trained with";
+  return new Option("--feature-columns <columns>", help).argParser((value) => list(value).map(column));
 }
 
 export function encodingFlag(): Option {
@@ -82,6 +84,10 @@ export function wholeNumber(least: number, most: number = Infinity): (value: str
     if (/^\d{1,15}$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
     throw new InvalidArgumentError(`Expected a whole number, ${least} ${most < Infinity ? `to ${most}` : "or more"}.`);
   };
+}
+
+function list(value: string): string[] {
+  return value.split(",").map((item) => item.trim());
 }
 
 function column(value: string): number | string {

@@ -4,6 +4,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import {
   corpusFlags,
   encodingFlag,
+  featureColumnsFlag,
   jsonFlag,
   schemeNames,
   scoreFlags,
@@ -62,6 +63,7 @@ program
   )
   .addOption(new Option("--json", "the same as --format jsonl").conflicts("format"))
   .option("--n-best <n>", "also list this many of the likeliest readings", wholeNumber(1, 1000))
+  .addOption(featureColumnsFlag())
   .addOption(encodingFlag())
   .addOption(threadsFlag())
   .action(async (model, file = "-", flags) => (await import("./commands/tag.js")).run(model, file, flags));

@@ -9,6 +9,16 @@ export class InputError extends Error {
   }
 }
 
+/** The checkpoint to resume from is damaged, or belongs to another run. */
+export class CheckpointError extends InputError {}
+
+/** The settings have made training overflow, so resuming would only do so again. */
+export class DivergenceError extends InputError {
+  constructor(epoch: number) {
+    super(`training diverged in epoch ${epoch}: its numbers are no longer finite. Try a lower learning rate`);
+  }
+}
+
 /** Quotes a piece of the input for a message, cut short and with control characters escaped. */
 export function quote(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);

@@ -1,4 +1,4 @@
-/** The most that we read. Up to these sizes, time and memory grow in step with the input. */
+/** The most that we read and train on. Up to these sizes, time and memory grow in step with the input. */
 export const LIMITS = {
   tokensInSentence: 50_000,
   tokensInCorpus: 10_000_000,
@@ -6,4 +6,10 @@ export const LIMITS = {
   types: 500,
   /** Of a corpus file, or of one line of a stream: JavaScript's strings end a little above this. */
   bytes: 500_000_000,
+  /** A sentence's tokens times the model's tags. For each of those, training holds about 300 bytes. */
+  scoresInSentence: 26_000_000,
+  /** Of a model or a checkpoint: Node reads and writes no larger file in one piece. */
+  modelBytes: 2_000_000_000,
+  /** The characters of all the vocabularies, which are stored as one string. */
+  vocabularyCharacters: 200_000_000,
 } as const;

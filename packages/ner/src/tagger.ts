@@ -42,7 +42,12 @@ export interface TagOptions {
 /** A trained model. `train` makes one, and `Tagger.load` opens one. */
 export class Tagger {
   /** @internal */
-  constructor(/** @internal */ readonly model: Model) {}
+  readonly model: Model;
+
+  /** @internal */
+  constructor(model: Model) {
+    this.model = model;
+  }
 
   /** Opens what `save` gave. `file` is the name to use if something is wrong with it. */
   static load(bytes: Uint8Array | ArrayBuffer, { file }: { file?: string } = {}): Tagger {

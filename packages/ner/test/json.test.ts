@@ -176,3 +176,45 @@ test.each([
 ])("%j is refused with its place and cause", (input, message) => {
   expect(() => parseCorpus(input, { file: "f" })).toThrow(message);
 });
+
+describe("entities whose positions count tokens", () => {
+  const PERSON = "[Ines Vale]PER left";
+  const byToken = (start: number, end: number) => ({ token_start: start, token_end: end, label: "PER" });
+  const from = (start: number, end: number) => ({ start, end, type: "PER" });
+
+  test.each<[string, object]>([
+    ["start and end, with no text", { tokens, spans: [from(0, 2)] }],
+    ["triples", { tokens, ner: [[0, 2, "PER"]] }],
+    ["beside an id and a title", { id: "a1", title: "Who left the town today", tokens, entities: [from(0, 2)] }],
+    ["beside a text that they do not fit", { text, tokens, spans: [from(0, 2)] }],
+    ["Prodigy's, whose end is the last token", { tokens, spans: [byToken(0, 1)] }],
+    ["Prodigy's, with a text", { text, tokens: tokens.map((text) => ({ text })), spans: [byToken(0, 1)] }],
+    ["Prodigy's, with offsets but no text", { tokens, spans: [{ ...span, ...byToken(0, 1) }] }],
+  ])("%s", (_, record) => {
+    expect(read(lines(record))).toEqual([PERSON]);
+    expect(parseCorpus(lines(record)).warnings.join()).toContain("an entity's end was taken for");
+  });
+
+  test("one entity can settle what the end means in the whole file", () => {
+    const files = [
+      lines({ tokens, spans: [from(0, 1)] }, { tokens: ["Al"], spans: [from(0, 0)] }),
+      lines({ tokens, spans: [byToken(0, 2)] }, { tokens: ["Al"], spans: [byToken(0, 1)] }),
+    ];
+    for (const file of files) {
+      expect(read(file)).toEqual([PERSON, "[Al]PER"]);
+      expect(parseCorpus(file).warnings).toEqual([]);
+    }
+  });
+
+  test("offsets that fall on the edges of tokens in a text still count characters", () => {
+    const record = { text: "Al is at home", tokens: ["Al", "is", "at", "home"], spans: [from(0, 2)] };
+    expect(read(lines(record))).toEqual(["[Al]PER is at home"]);
+  });
+
+  test.each<[object, RegExp]>([
+    [{ title: "Who left the town today", tokens, spans: [span] }, /line 1: .*0 to 9 does not fit its 3 tokens/],
+    [{ tokens, spans: [from(0, 0), from(1, 3)] }, /1 to 3 does not fit/],
+    [{ text, spans: [byToken(0, 1)] }, /expected an entity's start/],
+    [{ tokens: ["", "Al"], spans: [from(1, 2)] }, /a token is empty/],
+  ])("what cannot be placed is refused: %j", (record, message) => expect(() => read(lines(record))).toThrow(message));
+});

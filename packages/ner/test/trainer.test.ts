@@ -264,3 +264,23 @@ describe("workers", () => {
     expect(resumed).toBe(await saved({ workers: [localWorker()] }));
   });
 });
+
+describe("a run that could not be finished is refused at once", () => {
+  const entities = (types: number) =>
+    Array.from({ length: types }, (_, i) => ({ type: `T${i}`, start: i, end: i + 1 }));
+  const words = (count: number, from = 0) =>
+    Array.from({ length: count }, (_, i) =>
+      String.fromCharCode(0x4e00 + ((from + i) % 500), 0x4e00 + Math.floor((from + i) / 500)),
+    );
+
+  test("a long sentence with very many tags", async () => {
+    const run = trainTiny({ model: "bilstm-crf" }, [{ tokens: words(20_000), spans: entities(500), line: 7 }]);
+    await expect(run).rejects.toThrow(/line 7 has 20000 tokens, and with 500 entity types the limit is 12993/);
+  });
+
+  test("a checkpoint too large to write", async () => {
+    const sentences = [0, 1, 2].map((i) => ({ tokens: words(50_000, i * 50_000), spans: entities(1) }));
+    const run = trainTiny({ model: "bilstm-crf", wordSize: 2048 }, sentences);
+    await expect(run).rejects.toThrow(/the checkpoint would take .* GB, and the limit is 2 GB; lower --word-size/);
+  });
+});

@@ -1,8 +1,7 @@
 import type { Sentence } from "@backtag/ner";
 import { countTokens, countTypes, judgeable } from "@backtag/ner/internal";
 import { type CorpusFlags, defaultThreads } from "../flags.js";
-import { readCorpus } from "../io/files.js";
-import { checkColumns, loadModel } from "../io/models.js";
+import { checkColumns, loadModel, readCorpusFor } from "../io/models.js";
 import { note, warn } from "../io/output.js";
 import { printScores, type ScoreFlags } from "../score/report.js";
 import { Crew } from "../tag/jobs.js";
@@ -17,7 +16,7 @@ export async function run(
   flags: CorpusFlags & ScoreFlags & { threads?: number },
 ): Promise<void> {
   const model = await loadModel(modelPath);
-  const { sentences } = await readCorpus(goldPath, flags);
+  const sentences = await readCorpusFor(model.tagger, goldPath, flags);
   checkColumns(model.tagger, sentences[0].columns?.length ?? 0, "name them with --feature-columns");
   const known = new Set(model.tagger.types);
   const lacking = [...countTypes(sentences)].flatMap(([type, count]) => (known.has(type) ? [] : `${type} (${count})`));

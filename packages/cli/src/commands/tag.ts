@@ -23,15 +23,20 @@ export async function run(modelPath: string, path: string, flags: TagFlags): Pro
   }
   if (path === "-" && process.stdin.isTTY) note("Type a sentence on each line. Ctrl-C ends.");
 
+  const { columns, featureColumns } = model.tagger.model.description;
   const crew = new Crew(model);
   const writes: Promise<void>[] = format === "html" ? [write(HTML_HEAD)] : [];
   let isFirst = true;
   try {
-    for await (const { items, characters } of readItems(path, flags, model.tagger.model.description.columns)) {
+    for await (const { items, characters } of readItems(path, { featureColumns, ...flags }, columns)) {
       if (items.length === 0) continue;
       if (isFirst) {
         const given = (items[0].input as Partial<Sentence>).columns?.length ?? 0;
-        checkColumns(model.tagger, given, "give them after each token, with --input conll");
+        checkColumns(
+          model.tagger,
+          given,
+          "give them with --input conll or jsonl, and name them with --feature-columns",
+        );
         isFirst = false;
       }
       const threads = characters < CHARACTERS_BEFORE_WORKERS ? 1 : (flags.threads ?? defaultThreads());

@@ -1,38 +1,18 @@
 import { constants } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import {
-  type EpochReport,
-  InputError,
-  readVectors,
-  type Sentence,
-  type StartReport,
-  type TrainOptions,
-  train,
-  type Vectors,
-} from "@backtag/ner";
-import { countCovered, countTokens, reviewCorpus } from "@backtag/ner/internal";
-import { RULES } from "@backtag/ner/settings";
-import { type CorpusFlags, defaultThreads } from "../flags.js";
-import { nameOf, readChunks, readCorpus } from "../io/files.js";
-import { loadModel } from "../io/models.js";
+import { type EpochReport, type StartReport, train } from "@backtag/ner";
+import { CheckpointError, countTokens, DivergenceError } from "@backtag/ner/internal";
+import { defaultThreads } from "../flags.js";
+import { nameOf } from "../io/files.js";
 import { describeFailure, note, print, printJson, warn } from "../io/output.js";
 import { prepareOutputs, writeAtomically } from "../io/saving.js";
 import { CheckpointFile } from "../train/checkpoint.js";
+import { type InputFlags, readInputs } from "../train/inputs.js";
 import { ProgressDisplay } from "../train/progress.js";
 import { formatReport } from "../train/report.js";
 import { startWorkers } from "../workers.js";
 
-interface TrainFlags extends CorpusFlags {
-  out: string;
-  dev?: string;
-  vectors?: string;
-  maxVectors?: number;
-  from?: string;
-  resume?: boolean;
-  threads?: number;
-  report?: string;
-  json?: boolean;
-}
+type TrainFlags = InputFlags & { out: string; resume?: boolean; threads?: number; report?: string; json?: boolean };
 
 /** `backtag train TRAIN --out MODEL` */
 export async function run(path: string, flags: TrainFlags): Promise<void> {
@@ -42,11 +22,11 @@ export async function run(path: string, flags: TrainFlags): Promise<void> {
     [flags.out, checkpoint.path, checkpoint.oldPath, flags.report].filter((output) => output !== undefined),
     [path, flags.dev === "none" ? undefined : flags.dev, flags.vectors, flags.from].filter((one) => one !== undefined),
   );
-  const threads = flags.threads ?? defaultThreads();
+  const resume = flags.resume ? checkpoint.read() : undefined;
+  const threads = flags.threads ?? resume?.threads ?? defaultThreads();
   // They start up while the files are read.
   const workers = startWorkers(threads - 1);
   const { sentences, options } = await readInputs(path, flags);
-  const resume = flags.resume ? checkpoint.read() : undefined;
 
   let display: ProgressDisplay | undefined;
   let history: EpochReport[] = [];
@@ -64,7 +44,7 @@ export async function run(path: string, flags: TrainFlags): Promise<void> {
   try {
     const tagger = await train(sentences, {
       ...options,
-      resume,
+      resume: resume?.bytes,
       workers,
       onStart(start) {
         ({ history } = start);
@@ -89,49 +69,18 @@ export async function run(path: string, flags: TrainFlags): Promise<void> {
     checkpoint.remove();
   } catch (error) {
     display?.clear();
-    const message = describeFailure(error);
-    if (resume && !checkpoint.isOurs && message.includes("checkpoint")) {
-      throw new InputError(`${message}; without --resume, training starts afresh`, { file: checkpoint.path });
-    }
-    // Resuming cannot mend a fault in the settings.
-    throw message.includes("diverged") || !checkpoint.isOurs ? error : new Error(`${message}.${advice()}`);
+    if (error instanceof CheckpointError) throw checkpoint.blame(error);
+    if (error instanceof DivergenceError || !checkpoint.isOurs) throw error;
+    throw new Error(`${describeFailure(error)}.${advice()}`);
   }
   conclude(history, flags, { seconds: (performance.now() - began) / 1000, resumedFromEpoch });
 }
 
-async function readInputs(path: string, flags: TrainFlags): Promise<{ sentences: Sentence[]; options: TrainOptions }> {
-  const from = flags.from === undefined ? undefined : (await loadModel(flags.from)).tagger;
-  const { sentences } = await readCorpus(path, flags);
-  const columns = from?.model.description.columns;
-  if (columns !== undefined && columns !== (sentences[0].columns?.length ?? 0)) {
-    throw new InputError(`it takes ${columns} extra input columns; name as many with --feature-columns`, {
-      file: flags.from,
-    });
-  }
-  const dev =
-    flags.dev === undefined || flags.dev === "none" ? flags.dev : (await readCorpus(flags.dev, flags)).sentences;
-  for (const warning of reviewCorpus(sentences, dev === "none" ? [] : dev)) warn(warning);
-  const vectors = flags.vectors === undefined ? undefined : await loadVectors(flags.vectors, sentences, flags);
-  const settings = Object.fromEntries(Object.entries(flags).filter(([name]) => Object.hasOwn(RULES, name)));
-  return { sentences, options: { ...settings, dev, vectors, from } };
-}
-
-async function loadVectors(path: string, sentences: Sentence[], { maxVectors }: TrainFlags): Promise<Vectors> {
-  const file = nameOf(path);
-  const words = new Set(sentences.flatMap(({ tokens }) => tokens));
-  const vectors = await readVectors(readChunks(path), { words, maxVectors, file });
-  const covered = countCovered(vectors, words);
-  const coverage = `${covered} of ${words.size} training words (${((100 * covered) / words.size).toFixed(1)}%)`;
-  note(`${file}: kept ${vectors.words.length} vectors of size ${vectors.size}, which cover ${coverage}`);
-  if (covered < words.size / 10) warn("few training words have a vector; are these vectors for the same language?");
-  return vectors;
-}
-
-function announce({ settings, train, dev, history }: StartReport, flags: TrainFlags, threads: number): void {
+function announce({ settings, train, dev, history, warnings }: StartReport, flags: TrainFlags, threads: number): void {
   const size = `${train.length} sentences (${countTokens(train)} tokens)`;
   note(`Training ${settings.model} on ${size} with ${threads} ${threads === 1 ? "thread" : "threads"}.`);
   if (dev.length > 0) note(`F1 is measured on ${dev.length} ${flags.dev ? "dev" : "held-out"} sentences.`);
-  else if (!flags.dev && settings.devShare > 0) warn("too few entities to hold some out, so the last epoch is kept");
+  for (const warning of warnings) warn(warning);
   if (history.length > 0) note(`Resuming after epoch ${history.length}.`);
 }
 

@@ -1,7 +1,8 @@
-// Opening a model file.
+// Opening a model file, and giving it the extra columns that it was trained with.
 import { readFileSync, statSync } from "node:fs";
-import { Tagger } from "@backtag/ner";
-import { nameOf, readBytes } from "./files.js";
+import { InputError, type Sentence, Tagger } from "@backtag/ner";
+import type { CorpusFlags } from "../flags.js";
+import { nameOf, readBytes, readCorpus } from "./files.js";
 import { warn } from "./output.js";
 
 export interface LoadedModel {
@@ -15,6 +16,19 @@ export async function loadModel(path: string): Promise<LoadedModel> {
   const isPlain = path !== "-" && !path.endsWith(".gz") && statSync(path).isFile();
   const bytes = isPlain ? readFileSync(path) : await readBytes(path);
   return { tagger: Tagger.load(bytes, { file: nameOf(path) }), bytes };
+}
+
+/** Reads a corpus, with its extra columns where the model's training file had them, unless the flags name others. */
+export async function readCorpusFor({ model }: Tagger, path: string, flags: CorpusFlags): Promise<Sentence[]> {
+  const { featureColumns } = model.description;
+  const bytes = await readBytes(path);
+  try {
+    if (featureColumns) return (await readCorpus(path, { featureColumns, ...flags }, bytes)).sentences;
+  } catch (error) {
+    // The file may just lack those columns. Any other fault is met again below.
+    if (!(error instanceof InputError)) throw error;
+  }
+  return (await readCorpus(path, flags, bytes)).sentences;
 }
 
 /** Warns if the input has another number of extra columns than the model was trained with. */

@@ -1,6 +1,6 @@
 // The kinds of input that `tag` takes, read a batch of lines at a time.
 
-import { InputError, type TagInput } from "@backtag/ner";
+import { type Column, InputError, type TagInput } from "@backtag/ner";
 import { areStrings, LIMITS } from "@backtag/ner/internal";
 import { nameOf, readLines } from "../io/files.js";
 import type { Item } from "./jobs.js";
@@ -8,6 +8,7 @@ import type { Item } from "./jobs.js";
 export interface InputFlags {
   input: "text" | "tokens" | "conll" | "jsonl";
   encoding?: string;
+  featureColumns?: Column[];
 }
 
 export interface Arrival {
@@ -18,12 +19,12 @@ export interface Arrival {
 
 /** Yields the sentences that have arrived so far. `columnCount` is how many extra columns the model takes. */
 export async function* readItems(path: string, flags: InputFlags, columnCount: number): AsyncGenerator<Arrival> {
-  const columns = new ColumnReader(columnCount);
+  const columns = new ColumnReader(columnCount, flags.featureColumns);
   const read = {
     text: (text: string) => text,
     tokens: readTokens,
     conll: (text: string) => columns.read(text),
-    jsonl: (text: string) => readRecord(text, columnCount),
+    jsonl: (text: string) => readRecord(text, columnCount, flags.featureColumns),
   }[flags.input];
 
   let [line, characters] = [0, 0];
@@ -53,27 +54,34 @@ function readTokens(text: string): TagInput {
   return { text, tokens: matches.map((match) => match[0]), offsets };
 }
 
-/** A record has `tokens` or `text`. Extra columns are `feature1` and so on, as `convert` writes them. */
-function readRecord(text: string, columnCount: number): TagInput {
+/** A record has `tokens` or `text`. Extra columns have the `named` keys, or `feature1` and so on as `convert` writes. */
+function readRecord(text: string, columnCount: number, named: Column[] = []): TagInput {
   if (text.trim() === "") return "";
   const record = JSON.parse(text);
   const given = Array.isArray(record) ? record : (record?.tokens ?? record?.text);
   if (typeof given === "string") return given;
   if (!areStrings(given)) throw new Error('expected a record with "text", or with "tokens" as a list of strings');
   const columns: string[][] = [];
-  for (let c = 1; c <= columnCount && `feature${c}` in record; c++) {
-    const column = record[`feature${c}`];
-    if (!areStrings(column) || column.length !== given.length) throw new Error(`feature${c} needs a string a token`);
-    columns.push(column);
+  for (let c = 0; c < columnCount; c++) {
+    const key = named[c] in record && !Array.isArray(record) ? named[c] : `feature${c + 1}`;
+    const column = record[key];
+    if (column === undefined) break;
+    if (!Array.isArray(column) || column.length !== given.length) throw new Error(`${key} needs a string a token`);
+    columns.push(column.map((cell) => String(cell ?? "")));
   }
   return { tokens: given, columns };
 }
 
-/** A token and its extra columns on each line, and a blank line after each sentence. Later columns are ignored. */
+/** A token and its extra columns on each line, and a blank line after each sentence. Other columns are ignored. */
 class ColumnReader {
   private rows: string[][] = [];
+  /** The index of each extra column, once the first row has been seen. */
+  private places?: number[];
 
-  constructor(private readonly columnCount: number) {}
+  constructor(
+    private readonly columnCount: number,
+    private readonly named: Column[] = [],
+  ) {}
 
   /** Gives a sentence if this line ends one. */
   read(text: string): TagInput | undefined {
@@ -85,8 +93,22 @@ class ColumnReader {
     }
     const rows = this.rows.splice(0);
     if (rows.length === 0) return undefined;
-    const width = Math.min(rows[0].length, 1 + this.columnCount);
-    const [tokens, ...columns] = Array.from({ length: width }, (_, c) => rows.map((row) => row[c] ?? ""));
+    const places = this.places ?? this.findPlaces(rows);
+    this.places = places;
+    if (rows.length === 0) return undefined;
+    const token = rows[0].findIndex((_, column) => !places.includes(column));
+    const [tokens, ...columns] = [token, ...places].map((column) => rows.map((row) => row[column] ?? ""));
     return { tokens, columns };
+  }
+
+  /** The named columns, if the first row has them all, or else those after the token. A header is taken off `rows`. */
+  private findPlaces(rows: string[][]): number[] {
+    const [first] = rows;
+    const places = this.named.map((name) => (typeof name === "string" ? first.indexOf(name) : name - 1));
+    if (places.length === 0 || !places.every((place) => place in first)) {
+      return [...first.keys()].slice(1, 1 + this.columnCount);
+    }
+    if (this.named.some((name) => typeof name === "string")) rows.shift();
+    return places;
   }
 }

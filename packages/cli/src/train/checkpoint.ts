@@ -1,6 +1,7 @@
 // The file beside a model that lets an interrupted run go on.
 import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { epochsIn } from "@backtag/ner/internal";
+import { InputError } from "@backtag/ner";
+import { progressIn } from "@backtag/ner/internal";
 import { note, warn } from "../io/output.js";
 import { writeAtomically } from "../io/saving.js";
 
@@ -16,10 +17,22 @@ export class CheckpointFile {
     this.oldPath = `${modelPath}.old.checkpoint`;
   }
 
-  read(): Uint8Array | undefined {
-    if (existsSync(this.path)) return readFileSync(this.path);
-    note(`There is no ${this.path} to resume from, so training starts afresh.`);
-    return undefined;
+  read(): { bytes: Uint8Array; threads: number } | undefined {
+    if (!existsSync(this.path)) {
+      note(`There is no ${this.path} to resume from, so training starts afresh.`);
+      return undefined;
+    }
+    const bytes = readFileSync(this.path);
+    try {
+      return { bytes, threads: progressIn(bytes).threads };
+    } catch (error) {
+      throw this.blame(error as Error);
+    }
+  }
+
+  /** Names this file in an error about what it holds. */
+  blame({ message }: Error): InputError {
+    return new InputError(`${message}; without --resume, training starts afresh`, { file: this.path });
   }
 
   write(bytes: Uint8Array): void {
@@ -39,7 +52,7 @@ export class CheckpointFile {
 
   private holdsWork(): boolean {
     try {
-      return existsSync(this.path) && epochsIn(readFileSync(this.path)) > 0;
+      return existsSync(this.path) && progressIn(readFileSync(this.path)).history.length > 0;
     } catch {
       // What we cannot read may still be of use to someone.
       return true;

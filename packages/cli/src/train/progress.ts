@@ -50,7 +50,8 @@ export class ProgressDisplay {
   private describe(epoch: number, loss: number, tokensPerSecond: number): string {
     const count = `${String(epoch).padStart(String(this.epochs).length)}/${this.epochs}`;
     const f1 = this.devF1 === null ? "" : `  F1 ${this.devF1.toFixed(1).padStart(4)}`;
-    const speed = `${(tokensPerSecond / 1000).toFixed(1).padStart(5)}k tok/s`;
+    const rate = tokensPerSecond < 1000 ? tokensPerSecond.toFixed(0) : `${(tokensPerSecond / 1000).toFixed(1)}k`;
+    const speed = `${rate.padStart(6)} tok/s`;
     return `epoch ${count}  loss ${loss.toFixed(3).padStart(6)}${f1} ${speed}`;
   }
 

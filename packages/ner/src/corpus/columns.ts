@@ -39,7 +39,8 @@ export function readColumns(text: string, draft: Draft): { layout: Layout; sourc
 
   const plain = separator === " " ? "columns" : "tsv";
   const layout = isConllu ? "conllu" : isCsv ? "csv" : plain;
-  return { layout, source: `tokens in column ${table.token + 1}, tags in column ${table.tag + 1}` };
+  const extras = table.features.map((column) => `, an extra input in column ${column + 1}`).join("");
+  return { layout, source: `tokens in column ${table.token + 1}, tags in column ${table.tag + 1}${extras}` };
 }
 
 function collectSentences(rows: Iterable<Row>, table: Table, separator: string, draft: Draft): void {

@@ -1,16 +1,16 @@
-// Reads JSON records that have tokens and tags, or a text and the offsets of its entities.
+// Reads JSON records by finding which keys hold the tokens or the text, and which the tags or the entities.
 
 import { quote } from "../errors.js";
-import type { Sentence } from "../sentence.js";
 import type { Column, Draft, Layout } from "./draft.js";
 import { readMarkedText } from "./marks.js";
-import { type Fields, isFields, type JsonRecord, readRecords } from "./records.js";
+import { isFields, readRecords } from "./records.js";
 import { splitAtSpaces } from "./rows.js";
 import { findName, TAG_NAMES, TOKEN_NAMES } from "./table.js";
 import { standardTag } from "./tags.js";
+import { countsTokens, readTagged, readTokenSpans, unzip } from "./tokens.js";
 
 const TEXT_NAMES = [/^text$/i, /^(data|content|sentence|document|raw|body)$/i];
-const MARK_NAMES = [/^(entities|ents)$/i, /^(spans|labels?|annotations?)$/i];
+const MARK_NAMES = [/^(entities|ents)$/i, /^(spans|labels?|annotations?|ner)$/i];
 
 /** Each key of the file with its first real value, since a record may lack a key or have it empty. */
 type Examples = Map<string, unknown>;
@@ -40,6 +40,15 @@ export function readJson(text: string, layout: Layout, draft: Draft): string {
   }
 
   const markKey = findMarkKey(examples, tagColumn);
+  if (markKey !== undefined) {
+    // Beside a list of tokens, a string without a usual name is more likely an id or a title than their text.
+    const isText = listKey === undefined || findName([textKey ?? ""], TEXT_NAMES) >= 0;
+    const keys = { tokens: listKey ?? "tokens", marks: markKey, text: isText ? textKey : undefined };
+    if (countsTokens(records, keys, draft)) {
+      readTokenSpans(records, keys, draft);
+      return `tokens in ${quote(keys.tokens)}, entities in ${quote(markKey)}, counted in tokens`;
+    }
+  }
   if (textKey !== undefined && markKey !== undefined) {
     if (featureColumns.length > 0) {
       refuse("--feature-columns needs lists of tokens and tags, and this file has offsets");
@@ -119,56 +128,4 @@ function isEmpty(value: unknown): boolean {
 
 function isFlatList(value: unknown): value is unknown[] {
   return Array.isArray(value) && value.length > 0 && value.every((item) => item === null || typeof item !== "object");
-}
-
-/** Turns tokens such as `["Oslo", "B-LOC"]` or `{ "orth": "Oslo", "ner": "U-LOC" }` into two lists. */
-function unzip(items: unknown): Fields {
-  const pick = (item: unknown, names: RegExp[], position: number): unknown => {
-    if (Array.isArray(item)) return item.at(position);
-    return isFields(item) ? Object.values(item)[findName(Object.keys(item), names)] : undefined;
-  };
-  if (!Array.isArray(items)) return {};
-  // spaCy writes "-" for a tag that is not known.
-  const tags = items.map((item) => pick(item, TAG_NAMES, -1)).map((tag) => (tag === "-" ? null : tag));
-  return { tokens: items.map((item) => pick(item, TOKEN_NAMES, 0)), tags };
-}
-
-function readTagged({ fields, line }: JsonRecord, tokenKey: string, tagKey: string, draft: Draft): void {
-  const list = (key: string, length?: number): string[] => {
-    const value = typeof fields[key] === "string" ? splitAtSpaces(fields[key]) : fields[key];
-    if (
-      !Array.isArray(value) ||
-      value.some((item) => item === undefined || (typeof item === "object" && item !== null))
-    ) {
-      return draft.fail(`${quote(key)} is missing, or is not a list of strings`, line);
-    }
-    if (length !== undefined && value.length !== length) {
-      draft.fail(`there are ${length} tokens, but ${quote(key)} has ${value.length} items`, line);
-    }
-    // Hugging Face marks a tag to be ignored with -100.
-    return value.map((item) =>
-      key === tagKey && (item === null || item === -100) ? draft.unknownTag : String(item ?? ""),
-    );
-  };
-  const all = list(tokenKey);
-  const ofTokens = (key: number | string): string[] =>
-    list(String(key), all.length).filter((_, index) => all[index] !== "");
-  const sentence: Sentence = { tokens: ofTokens(tokenKey), spans: [], line };
-  const tags = ofTokens(tagKey).map((tag) => tag.trim());
-  if (tags.length < all.length) draft.warn("empty tokens were skipped", line, all.length - tags.length);
-  for (const tag of tags) draft.sawTag(tag, line);
-  if (draft.options.featureColumns?.length) sentence.columns = draft.options.featureColumns.map(ofTokens);
-  if (typeof fields.text === "string") locateTokens(sentence, fields.text);
-  draft.add(sentence, tags);
-}
-
-/** Keeps the text of a sentence, if its tokens are all in it and in order. */
-function locateTokens(sentence: Sentence, text: string): void {
-  const offsets: [number, number][] = [];
-  for (const token of sentence.tokens) {
-    const start = text.indexOf(token, offsets.at(-1)?.[1] ?? 0);
-    if (start < 0) return;
-    offsets.push([start, start + token.length]);
-  }
-  Object.assign(sentence, { text, offsets });
 }

@@ -17,14 +17,13 @@ export function readMarkedText({ fields, line }: JsonRecord, textKey: string, ma
   const text = fields[textKey];
   if (typeof text !== "string") draft.fail(`${quote(textKey)} is missing, or is not a string`, line);
   const toIndex = toStringIndices(text);
-  const marks = listMarks(fields[markKey])
-    .filter((item) => !isRejected(item))
-    .map((item) => place(readMark(item, line, draft), text, toIndex, line, draft))
-    .filter(({ start, end }) => start < end);
-  const kept = withoutOverlaps(marks, text.length);
-  if (kept.length < marks.length) {
-    draft.warn("entities that overlap a longer or earlier one were dropped", line, marks.length - kept.length);
-  }
+  const placed = marksIn(fields[markKey]).map((item) => place(readMark(item, line, draft), text, toIndex, line, draft));
+  const kept = withoutOverlaps(
+    placed.filter(({ start, end }) => start < end),
+    text.length,
+    line,
+    draft,
+  );
 
   const ranges = givenTokens(fields.tokens, text, toIndex) ?? tokenize(text).offsets;
   const offsets = cutAtEdges(ranges, kept, text);
@@ -43,6 +42,11 @@ export function readMarkedText({ fields, line }: JsonRecord, textKey: string, ma
   draft.add({ tokens: offsets.map(([start, end]) => text.slice(start, end)), spans, text, offsets, line });
 }
 
+/** The entities in a record's field, however they are nested, less those that the annotator rejected. */
+export function marksIn(value: unknown): unknown[] {
+  return listMarks(value).filter((item) => !isRejected(item));
+}
+
 function listMarks(value: unknown): unknown[] {
   if (!isFields(value)) return value === undefined || value === null ? [] : [value].flat();
   // CLUENER has { type: { text: [[start, last]] } }.
@@ -54,7 +58,7 @@ function listMarks(value: unknown): unknown[] {
 }
 
 /** Reads `[start, end, type]`, or an object with those under any of their usual names. Offsets are as in the file. */
-function readMark(item: unknown, line: number, draft: Draft): Mark & { quoted: unknown } {
+export function readMark(item: unknown, line: number, draft: Draft): Mark & { quoted: unknown } {
   const listed = Array.isArray(item) ? { start: item[0], end: item[1], label: item[2], text: item[3] } : {};
   const fields: Fields = isFields(item) ? item : listed;
   const offset = (name: string): string =>
@@ -98,7 +102,7 @@ function place(mark: Mark & { quoted: unknown }, text: string, toIndex: ToIndex,
 }
 
 /** Keeps the longest of those that overlap, and returns them in the order of the text. */
-function withoutOverlaps(marks: Mark[], length: number): Mark[] {
+export function withoutOverlaps(marks: Mark[], length: number, line: number, draft: Draft): Mark[] {
   const taken = new Uint8Array(length);
   const longestFirst = marks.toSorted((a, b) => b.end - b.start - (a.end - a.start));
   const kept = longestFirst.filter(({ start, end }) => {
@@ -107,6 +111,8 @@ function withoutOverlaps(marks: Mark[], length: number): Mark[] {
     taken.fill(1, start, end);
     return true;
   });
+  const dropped = marks.length - kept.length;
+  if (dropped > 0) draft.warn("entities that overlap a longer or earlier one were dropped", line, dropped);
   return kept.sort((a, b) => a.start - b.start);
 }
 

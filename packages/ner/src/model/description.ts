@@ -1,4 +1,5 @@
 // All of a model but its weights, and how that is drawn from a training set.
+import type { Column } from "../corpus/draft.js";
 import type { Sentence } from "../sentence.js";
 import { KINDS, type Settings } from "../settings.js";
 import type { Splitting } from "../text/tokenize.js";
@@ -13,10 +14,17 @@ export interface Description {
   splitting: Splitting;
   /** How many extra columns each token has. */
   columns: number;
+  /** Where they lay in the training file, if that is known. */
+  featureColumns?: Column[];
   /** The size of the pretrained vectors, or 0. */
   vectorSize: number;
   /** What the rows of each table stand for. Row 0 of an embedding is the unknown entry, and is not listed. */
   vocabularies: Record<string, string[]>;
+}
+
+export function areColumns(list: unknown, count: number): boolean {
+  const isColumn = (item: unknown): boolean => typeof item === "string" || Number.isInteger(item);
+  return Array.isArray(list) && list.length === count && list.every(isColumn);
 }
 
 export function tagsOf(types: readonly string[]): string[] {

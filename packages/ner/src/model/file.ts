@@ -6,7 +6,7 @@ import { LIMITS } from "../limits.js";
 import { areStrings } from "../sentence.js";
 import { checkSettings, KINDS, RULES } from "../settings.js";
 import { DEFAULT_SPLITTING } from "../text/tokenize.js";
-import type { Description } from "./description.js";
+import { areColumns, type Description } from "./description.js";
 import { fieldsOf } from "./fields.js";
 import { readSafetensors, writeSafetensors } from "./safetensors.js";
 
@@ -15,7 +15,7 @@ const FORMAT_VERSION = 1;
 
 type FileKind = "model" | "checkpoint";
 
-interface Stored {
+export interface Stored {
   description: Description;
   tensors: Map<string, Tensor>;
   /** A checkpoint's account of the run so far. */
@@ -23,7 +23,7 @@ interface Stored {
 }
 
 export function serialize(kind: FileKind, { description, tensors, progress }: Stored): Uint8Array {
-  const parts = Object.entries({ ...description, ...(progress ? { progress } : {}) });
+  const parts = Object.entries({ ...description, progress }).filter(([, part]) => part !== undefined);
   const metadata = {
     format: `backtag-${kind}`,
     version: String(FORMAT_VERSION),
@@ -60,7 +60,11 @@ export function deserialize<Result>(
       throw new Error(`its "${key}" entry is damaged`);
     };
     const progress = kind === "checkpoint" ? part("progress", Boolean) : undefined;
-    return use({ description: readDescription(part), tensors, progress });
+    const description = readDescription(part);
+    if ("featureColumns" in metadata) {
+      description.featureColumns = part("featureColumns", (given) => areColumns(given, description.columns));
+    }
+    return use({ description, tensors, progress });
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`this is not a usable backtag ${kind}: ${(error as Error).message}`, { file });

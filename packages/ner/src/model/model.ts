@@ -1,5 +1,6 @@
 // Every kind of tagger is one or two scorers, each with a CRF on top.
-import { add, Module, mul, noGrad, Random, Tensor, type TensorOptions, tensor, zeros } from "@backtag/autograd";
+
+import { add, Module, mul, noGrad, Random, sum, Tensor, type TensorOptions, tensor, zeros } from "@backtag/autograd";
 import { Arena, pairByName } from "@backtag/autograd/internal";
 import { Crf, Memm } from "@backtag/crf";
 import type { Sentence, Tokens } from "../sentence.js";
@@ -9,6 +10,7 @@ import { type Description, tagsOf } from "./description.js";
 import { FeatureScorer } from "./features.js";
 import { labelsOf } from "./labels.js";
 import { Network } from "./network.js";
+import { allFinite } from "./safetensors.js";
 import type { Scorer, TrainingPass } from "./scorer.js";
 
 /** How many padded scores the CRF takes at a time in tagging: few enough to stay in the cache. */
@@ -79,9 +81,14 @@ export class Model extends Module {
     if (this.features) enlist("features", this.features);
   }
 
+  /** A model whose weights are all 0. They take no memory until they are written. */
+  static blank(description: Description): Model {
+    return new Model(description, new AlwaysZero(0));
+  }
+
   /** A model that uses these very numbers as its weights, without copying them. */
   static withWeights(description: Description, weights: ReadonlyMap<string, Tensor>): Model {
-    const model = new Model(description, new AlwaysZero(0));
+    const model = Model.blank(description);
     for (const [own, given] of pairByName(model.namedParameters(), weights)) own.storage.data = given.data;
     return model;
   }
@@ -100,6 +107,8 @@ export class Model extends Module {
     const gold = sentences.map((sentence) => labelsOf(sentence, this.tagIds));
     const losses = this.members.map(({ scorer, crf }, member) => {
       const emissions = pad(scorer.forward(ids[member], training), stretchesOf(lengths)); // [batch, time, tags]
+      // The CRF refuses scores that have overflowed. A loss that is not finite tells the trainer, on whichever thread.
+      if (!allFinite(emissions.data)) return sum(emissions);
       const loss = crf.loss(emissions.named("emissions"), gold, lengths, { cost: this.cost });
       const penalty = training && scorer.penalty?.(ids[member], training);
       return penalty ? add(loss, penalty) : loss;

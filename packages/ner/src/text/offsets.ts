@@ -28,3 +28,14 @@ function stringIndices(text: string): number[] {
   }
   return indices;
 }
+
+/** Where each token lies in the text, if they are all in it and in order. */
+export function locateTokens(tokens: readonly string[], text: string): [number, number][] | undefined {
+  const offsets: [number, number][] = [];
+  for (const token of tokens) {
+    const start = text.indexOf(token, offsets.at(-1)?.[1] ?? 0);
+    if (start < 0) return undefined;
+    offsets.push([start, start + token.length]);
+  }
+  return offsets;
+}

@@ -1,5 +1,7 @@
 // All the numbers that change in training: the weights, the optimisers' state, their average, and the best so far.
+
 import { Adam, clipGradNorm, type Optimizer, Sgd, Tensor } from "@backtag/autograd";
+import { DivergenceError } from "../errors.js";
 import { Model } from "../model/model.js";
 import type { Settings } from "../settings.js";
 
@@ -46,7 +48,11 @@ export class Learner {
 
   /** Turns the gradients into a step. A gradient that is not finite throws, and changes nothing. */
   step(epochsDone: number): void {
-    for (const parameters of this.memberParameters) clipGradNorm(parameters, this.settings.clip || Infinity);
+    try {
+      for (const parameters of this.memberParameters) clipGradNorm(parameters, this.settings.clip || Infinity);
+    } catch {
+      throw new DivergenceError(epochsDone + 1);
+    }
     for (const [rate, optimizer] of this.optimizers) {
       optimizer.lr = this.settings[rate] / (1 + epochsDone * this.settings.lrDecay);
       optimizer.step();

@@ -1,7 +1,7 @@
 // The model that training starts from: a new one, or an old one grown to take in new words and types.
 import { Random, type Tensor } from "@backtag/autograd";
 import { InputError } from "../errors.js";
-import { type Description, extend } from "../model/description.js";
+import { areColumns, type Description, extend } from "../model/description.js";
 import { wordKey } from "../model/fields.js";
 import { Model } from "../model/model.js";
 import type { Sentence } from "../sentence.js";
@@ -14,11 +14,12 @@ import type { Vectors } from "../vectors.js";
 export interface Start {
   given: Partial<Settings>;
   vectors?: Vectors;
+  featureColumns?: Description["featureColumns"];
   from?: Model;
 }
 
 /** A description with its settings settled, and with no vocabulary yet but that of `from`. */
-export function outline(sentences: readonly Sentence[], { given, vectors, from }: Start): Description {
+export function outline(sentences: readonly Sentence[], { given, vectors, featureColumns, from }: Start): Description {
   const old = from && { ...from.description, settings: { ...from.description.settings, ...from.blend } };
   const splitting = old?.splitting ?? learnSplitting(sentences);
   const profile = { tokens: countTokens(sentences), characters: splitting.unit === "characters" };
@@ -41,11 +42,14 @@ export function outline(sentences: readonly Sentence[], { given, vectors, from }
 
   if (vectors && !KINDS[settings.model].network)
     throw new InputError(`a ${settings.model} model has no use for vectors`);
+  const columns = sentences[0].columns?.length ?? 0;
+  if (featureColumns && !areColumns(featureColumns, columns)) {
+    throw new InputError(`featureColumns must name the ${columns} extra columns that the sentences have`);
+  }
   if (!old) {
     const vectorSize = vectors?.size ?? 0;
     if (vectors && settings.tuneVectors) settings.wordSize = vectorSize;
-    const columns = sentences[0].columns?.length ?? 0;
-    return { settings, types: [], splitting, columns, vectorSize, vocabularies: {} };
+    return { settings, types: [], splitting, columns, featureColumns, vectorSize, vocabularies: {} };
   }
   refuseChanges(old.settings, given, (name) => RULES[name].fixed === true, "the model to go on from");
   if (vectors && vectors.size !== old.vectorSize) {
@@ -53,7 +57,7 @@ export function outline(sentences: readonly Sentence[], { given, vectors, from }
       `the model to go on from has ${old.vectorSize || "no"} numbers in its vectors, not ${vectors.size}`,
     );
   }
-  return { ...old, settings };
+  return { ...old, settings, featureColumns: featureColumns ?? old.featureColumns };
 }
 
 export function refuseChanges(

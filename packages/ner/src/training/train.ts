@@ -1,15 +1,18 @@
 // The training loop: batch → emissions → CRF loss → backward → optimiser, and after each epoch a look at the dev set.
+
 import { Random } from "@backtag/autograd";
-import { InputError } from "../errors.js";
+import type { Column } from "../corpus/draft.js";
+import { DivergenceError, InputError } from "../errors.js";
 import { allFinite } from "../model/safetensors.js";
 import type { Sentence } from "../sentence.js";
 import { countTokens } from "../sentence.js";
 import { checkSettings, type Settings } from "../settings.js";
 import { Tagger } from "../tagger.js";
 import type { Vectors } from "../vectors.js";
+import { resumeRun, writeCheckpoint } from "./checkpoint.js";
 import { checkSentences, dealBatches } from "./data.js";
 import { AVERAGES_IN_EPOCH } from "./learner.js";
-import { beginRun, type EpochReport, type Run, resumeRun, writeCheckpoint } from "./run.js";
+import { beginRun, type EpochReport, type Run } from "./run.js";
 import { shareOut, type TrainingStep, type TrainingWorker } from "./shards.js";
 import { Tuner } from "./tune.js";
 
@@ -22,6 +25,8 @@ export interface StartReport {
   dev: readonly Sentence[];
   /** The epochs that a resumed run has already done. */
   history: EpochReport[];
+  /** What will not go as was asked. Show these to the user. */
+  warnings: string[];
 }
 
 /** How far the current epoch has come. */
@@ -40,6 +45,8 @@ export interface TrainOptions extends Partial<Settings> {
   dev?: readonly Sentence[] | "none";
   /** Pretrained word vectors, from `readVectors`. */
   vectors?: Vectors;
+  /** Where the extra columns lay, as `parseCorpus` was told. The model stores it, for the commands to look there too. */
+  featureColumns?: Column[];
   /** Goes on from this model, which is left as it is. New words and types are added. */
   from?: Tagger;
   /** Takes up a run from its last checkpoint. The sentences, the vectors and `from` must be the same as before. */
@@ -58,26 +65,32 @@ export interface TrainOptions extends Partial<Settings> {
 
 /** Trains a tagger, and resolves to the epoch with the best dev F1; at a tie, the earlier. */
 export async function train(sentences: readonly Sentence[], options: TrainOptions = {}): Promise<Tagger> {
-  const { dev, vectors, from, resume, workers = [], signal, onStart, onStep, onEpoch, onCheckpoint, ...rest } = options;
+  const { signal, onStart, onStep, onEpoch, onCheckpoint, ...rest } = options;
+  const { dev, vectors, featureColumns, from, resume, workers = [], ...settingsGiven } = rest;
   if (!Array.isArray(sentences))
     throw new InputError("train takes a list of sentences, such as parseCorpus(text).sentences");
   checkSentences("training", sentences, from?.model.description.columns ?? sentences[0]?.columns?.length ?? 0);
-  const inputs = { sentences, dev, vectors, from: from?.model, given: checkSettings(rest) };
+  const given = checkSettings(settingsGiven);
+  const inputs = { sentences, dev, vectors, featureColumns, from: from?.model, given, threads: workers.length + 1 };
   const run = resume ? resumeRun(inputs, resume) : beginRun(inputs);
   const { learner } = run;
   const { history } = run.progress;
   const { settings } = learner.model.description;
-  onStart?.({ settings: { ...settings }, train: run.train, dev: run.dev, history: [...history] });
+  onStart?.({
+    settings: { ...settings },
+    train: run.train,
+    dev: run.dev,
+    history: [...history],
+    warnings: run.warnings,
+  });
   if (!resume) await onCheckpoint?.(writeCheckpoint(run));
   const takeStep = await shareOut(learner.model, run.train, workers);
 
   while (!isFinished(history, settings)) {
     const epoch = history.length + 1;
-    const pass = await trainEpoch(run, takeStep, { signal, onStep }).catch((error) => {
-      throw error instanceof RangeError && /^(CRF|clipGradNorm)/.test(error.message) ? divergence(epoch) : error;
-    });
+    const pass = await trainEpoch(run, takeStep, { signal, onStep });
     if (!pass) break;
-    if (!learner.model.parameters().every(({ data }) => allFinite(data))) throw divergence(epoch);
+    if (!learner.model.parameters().every(({ data }) => allFinite(data))) throw new DivergenceError(epoch);
 
     const devF1 = run.dev.length > 0 ? new Tuner(learner.current, run.dev).chooseBlend() : null;
     const best = history[(history.at(-1)?.bestEpoch ?? 0) - 1];
@@ -99,12 +112,6 @@ function isFinished(history: readonly EpochReport[], { epochs, patience }: Setti
   return history.length >= epochs || isStale;
 }
 
-function divergence(epoch: number): InputError {
-  return new InputError(
-    `training diverged in epoch ${epoch}: its numbers are no longer finite. Try a lower learning rate`,
-  );
-}
-
 /** Each epoch and step draws from a stream of its own, so a resumed run needs no random state. Null if it was stopped. */
 async function trainEpoch(
   { train, learner, progress }: Run,
@@ -123,6 +130,7 @@ async function trainEpoch(
     await yieldToEvents();
     if (signal?.aborted) return null;
     total.loss += await takeStep(batch, `${seed} epoch ${done} step ${step}`, () => learner.step(done));
+    if (!Number.isFinite(total.loss)) throw new DivergenceError(done + 1);
     const stepsLeft = batches.length - step - 1;
     if (stepsLeft % averageEvery === 0)
       learner.average(averageEvery / batches.length, done + (step + 1) / batches.length);
