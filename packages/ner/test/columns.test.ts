@@ -77,7 +77,11 @@ test("chunk tags are not taken for entities, even when there are none", () => {
 
 test("the layout, the scheme and the columns are reported", () => {
   const corpus = parseCorpus("Oslo,NNP,U-LOC\nwakes,VBZ,O\n", { featureColumns: [2] });
-  expect(corpus).toMatchObject({ layout: "csv", scheme: "bilou", source: "tokens in column 1, tags in column 3" });
+  expect(corpus).toMatchObject({
+    layout: "csv",
+    scheme: "bilou",
+    source: "tokens in column 1, tags in column 3, an extra input in column 2",
+  });
   expect(corpus.sentences[0].columns).toEqual([["NNP", "VBZ"]]);
 });
 
