@@ -1,0 +1,148 @@
+// What has been released must go on working. surface.txt lists all of it, a name a line: exports, their public
+// members, commands and flags. Add a line there when you add one on purpose, and never take one away.
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, expect, test } from "vitest";
+import { COMMAND } from "./command.js";
+
+const read = (path: string) => readFileSync(path, "utf8");
+const withoutComments = (code: string) => code.replace(/^ *\/\*\*.*?\*\/\n/gms, "");
+const ENTRIES = Object.entries<{ types: string; default: string }>(JSON.parse(read("package.json")).exports)
+  .filter(([, { types }]) => types)
+  .map(([path, files]) => ({ entry: `backtag${path.slice(1)}`, ...files }));
+
+interface Declaration {
+  name: string;
+  file: string;
+  kind: string;
+  hasDoc: boolean;
+  /** Without comments and private members. */
+  code: string;
+}
+
+/** The names that a declaration file takes from others, each with that file. */
+function borrowed(file: string, keyword: string): [name: string, file: string][] {
+  const statements = read(file).matchAll(new RegExp(`^(?:${keyword})(?: type)? \\{([^}]*)\\} from "(.*)\\.js"`, "gm"));
+  return [...statements].flatMap(([, names, from]) =>
+    (names.match(/\w+(?=\s*(,|$))/g) ?? []).map((name): [string, string] => [
+      name,
+      join(dirname(file), `${from}.d.ts`),
+    ]),
+  );
+}
+
+/** What a name means in a declaration file, or undefined if it is one of JavaScript's own. */
+function find(name: string, file: string): Declaration | undefined {
+  const head = `(?:export )?(?:declare )?(?:abstract )?(class|interface|type|function|const) ${name}\\b`;
+  const match = new RegExp(`^( ?\\*/\\n|/\\*\\*.*\\n)?(${head}.*\\n(?:[ }].*\\n)*)`, "m").exec(read(file));
+  if (match) {
+    const code = withoutComments(match[2]).replace(/^ +private .*\n/gm, "");
+    return { name, file, kind: match[3], hasDoc: match[1] !== undefined, code };
+  }
+  const origin = borrowed(file, "import|export").find(([other]) => other === name);
+  return origin && find(name, origin[1]);
+}
+
+function exportsOf(types: string): Declaration[] {
+  const own = [...read(types).matchAll(/^export (?:declare )?\w+ (\w+)/gm)].map(([, name]) => name);
+  const names = [...own, ...borrowed(types, "export").map(([name]) => name)];
+  return names.map((name) => find(name, join(types)) ?? expect.fail(`${name} is not declared in ${types}`));
+}
+
+/** Methods, properties and options, inherited ones too. */
+function membersOf({ code, file, kind }: Declaration): string[] {
+  if (kind !== "class" && kind !== "interface") return [];
+  const own = code.matchAll(/^ {4}(?:(?:static|readonly|abstract|protected|get|set) )*(\w+)\??[:(<]/gm);
+  const bases = /^[\w ]+?(?:<[^>]*>)? extends (.*) \{/.exec(code)?.[1].replace(/Partial<|<[^>]*>/g, "");
+  const inherited = (bases?.match(/\w+/g) ?? []).flatMap((base) => find(base, file) ?? []).flatMap(membersOf);
+  return [...new Set([...[...own].map(([, name]) => name), ...inherited])];
+}
+
+function commandSurface(): string[] {
+  const help = (...args: string[]) => spawnSync(process.execPath, [COMMAND, ...args, "--help"]).stdout.toString();
+  const linesOf = (command: string, text: string) =>
+    text
+      .split(/\n(?= {2}-)/)
+      .slice(1)
+      .flatMap((item) => {
+        const flag = `${command} ${/--[\w-]+/.exec(item)}`;
+        const choices = /\(choices:(.*?)(default:|\))/s.exec(item)?.[1].match(/[\w-]+/g) ?? [];
+        return [flag, ...choices.map((choice) => `${flag} ${choice}`)];
+      });
+  const top = help();
+  const commands = (top.split("Commands:")[1].match(/(?<=^ {2})\w+/gm) ?? []).filter((name) => name !== "help");
+  const ofCommands = commands.flatMap((name) => [`backtag ${name}`, ...linesOf(`backtag ${name}`, help(name))]);
+  return [...linesOf("backtag", top), ...ofCommands];
+}
+
+const exported = ENTRIES.flatMap(({ entry, types }) => exportsOf(types).map((one) => ({ entry, ...one })));
+
+test("every export, member, setting, command and flag in surface.txt is there, and no other", () => {
+  const ofLibraries = exported.flatMap((one) =>
+    ["", ...membersOf(one).map((member) => `.${member}`)].map((member) => `${one.entry} ${one.name}${member}`),
+  );
+  const found = [...ofLibraries, ...commandSurface()];
+  const listed = read("test/surface.txt").trim().split(/\r?\n/);
+  const gone = listed.filter((line) => !found.includes(line));
+  const unlisted = found.filter((line) => !listed.includes(line));
+  expect({ gone, unlisted }).toEqual({ gone: [], unlisted: [] });
+});
+
+test.each(ENTRIES)("$entry has the very values that its types declare", async ({ entry, types, default: script }) => {
+  const typesOnly =
+    read(types)
+      .match(/export type \{[^}]*|type \w+/g)
+      ?.join(" ")
+      .split(/\W+/) ?? [];
+  const values = exported.filter(
+    (one) => one.entry === entry && one.kind !== "interface" && !typesOnly.includes(one.name),
+  );
+  const module = await import(pathToFileURL(resolve(script)).href);
+  expect(Object.keys(module).sort()).toEqual(values.map(({ name }) => name).sort());
+});
+
+test("every export has a doc comment", () => {
+  expect(exported.filter(({ hasDoc }) => !hasDoc).map(({ entry, name }) => `${entry} ${name}`)).toEqual([]);
+});
+
+test("every type in a public signature can be imported", () => {
+  const isExported = ({ name, file }: Declaration) => exported.some((one) => one.name === name && one.file === file);
+  const hidden = exported.flatMap(({ name, file, code }) => {
+    const mentioned = [...new Set(code.replace(/^export (declare )?class .*/, "").match(/\b[A-Z]\w+/g))].flatMap(
+      (word) => find(word, file) ?? [],
+    );
+    return mentioned.filter((one) => one.kind !== "const" && !isExported(one)).map((one) => `${one.name} in ${name}`);
+  });
+  expect(hidden).toEqual([]);
+});
+
+describe("imports point one way", () => {
+  const MAY_IMPORT = {
+    autograd: /^seedrandom\//,
+    lstm: /^@backtag\/autograd\b/,
+    crf: /^@backtag\/autograd\b/,
+    ner: /^@backtag\/(autograd|lstm|crf)\b/,
+    cli: /^(@backtag\/(autograd|lstm|crf|ner)\b|node:|commander$|picocolors$)/,
+    explorer: /^@backtag\/(autograd|lstm|crf|ner)\b/,
+    bench: /^(@backtag\/(autograd|lstm|crf|ner)\b|node:|commander$)/,
+  };
+
+  test("every package has a rule", () =>
+    expect(Object.keys(MAY_IMPORT).sort()).toEqual(readdirSync("packages").sort()));
+
+  test.each(Object.entries(MAY_IMPORT))("%s imports only %s", (name, allowed) => {
+    const folder = join("packages", name, "src");
+    const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".ts"));
+    const imports = files.flatMap((file) =>
+      [
+        ...read(join(folder, file)).matchAll(/(?:\} from |^import (?:.* from )?|\b(?:import|require)\()"([^"]+)"/gm),
+      ].map(([, target]) => ({ file, target, path: join(folder, dirname(file), target) })),
+    );
+    const isAllowed = ({ target, path }: (typeof imports)[number]) =>
+      target.startsWith(".") ? path.startsWith(folder) || !path.startsWith("packages") : allowed.test(target);
+    expect(imports.length).toBeGreaterThan(0);
+    expect(imports.filter((one) => !isAllowed(one))).toEqual([]);
+  });
+});
