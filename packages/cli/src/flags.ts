@@ -61,7 +61,7 @@ export function settingFlags(): Option[] {
   const options = Object.entries(RULES).flatMap(([name, rule]) => {
     const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
     if (rule.type === "boolean")
-      return [new Option(`--${flag}`, rule.help), new Option(`--no-${flag}`, "the opposite")];
+      return [new Option(`--${flag}`, rule.help), new Option(`--no-${flag}`, "turn that off")];
     if (rule.type === "choice") return new Option(`--${flag} <name>`, rule.help).choices(rule.choices);
     return new Option(`--${flag} <n>`, rule.help).argParser((text) => {
       const fault = faultOf(rule, text.trim() === "" ? Number.NaN : Number(text));

@@ -16,7 +16,7 @@ export const KINDS = {
 /** The kinds of tagger. */
 export type ModelKind = keyof typeof KINDS;
 
-/** All that decides what is trained and how. Each is an option of `train`, a flag of the command, and stored in the model. */
+/** What is trained and how. Each is an option of `train`, a flag of the command, and stored in the model. */
 export interface Settings {
   /** The kind of tagger. */
   model: ModelKind;

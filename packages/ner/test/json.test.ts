@@ -186,6 +186,7 @@ describe("entities whose positions count tokens", () => {
     ["start and end, with no text", { tokens, spans: [from(0, 2)] }],
     ["triples", { tokens, ner: [[0, 2, "PER"]] }],
     ["beside an id and a title", { id: "a1", title: "Who left the town today", tokens, entities: [from(0, 2)] }],
+    ["tokens that are objects", { id: "doc-1", tokens: tokens.map((text) => ({ text })), spans: [from(0, 2)] }],
     ["beside a text that they do not fit", { text, tokens, spans: [from(0, 2)] }],
     ["Prodigy's, whose end is the last token", { tokens, spans: [byToken(0, 1)] }],
     ["Prodigy's, with a text", { text, tokens: tokens.map((text) => ({ text })), spans: [byToken(0, 1)] }],
@@ -208,7 +209,8 @@ describe("entities whose positions count tokens", () => {
 
   test("offsets that fall on the edges of tokens in a text still count characters", () => {
     const record = { text: "Al is at home", tokens: ["Al", "is", "at", "home"], spans: [from(0, 2)] };
-    expect(read(lines(record))).toEqual(["[Al]PER is at home"]);
+    const { text: utterance, ...rest } = record;
+    for (const one of [record, { utterance, ...rest }]) expect(read(lines(one))).toEqual(["[Al]PER is at home"]);
   });
 
   test.each<[object, RegExp]>([

@@ -50,7 +50,7 @@ export async function run(modelPath: string, path: string, flags: TagFlags): Pro
   }
 }
 
-/** Writes a batch as soon as it and all before it are ready, whether or not more input has come. Failures keep their order too. */
+/** Writes a batch as soon as it and all before it are ready, without waiting for more input. Failures keep order too. */
 async function writeAfter(previous: Promise<void> | undefined, output: Promise<string>): Promise<void> {
   await Promise.allSettled([previous, output]);
   await previous;

@@ -99,7 +99,7 @@ async function taggerCheck(kind: ModelKind): Promise<Check> {
   const sizes = { wordSize: 2, charSize: 2, charHiddenSize: 1, shapeSize: 1, hiddenSize: 2 };
   // One epoch is the shortest way to a model with these sentences' vocabularies.
   const { model } = await train(SENTENCES, { model: kind, ...sizes, l2: 0.1, epochs: 1, dev: "none" });
-  const counts = new Map(model.members.flatMap(({ scorer }) => [...scorer.count(SENTENCES)]));
+  const counts = model.count(SENTENCES);
   // A fresh stream each time, so that dropout always drops the same numbers.
   return check(`tagger: ${kind}`, [], () => model.loss(SENTENCES, { random: new ag.Random(1), counts }), model);
 }

@@ -1,7 +1,7 @@
 // Reading files and standard input (named "-"), with gzip undone.
 import { createReadStream } from "node:fs";
 import { type Corpus, InputError, parseCorpus } from "@backtag/ner";
-import { decodeLines, LIMITS } from "@backtag/ner/internal";
+import { decodeLines, isSafetensors, LIMITS } from "@backtag/ner/internal";
 import type { CorpusFlags } from "../flags.js";
 import { note, warn } from "./output.js";
 
@@ -50,9 +50,8 @@ export async function readBytes(path: string): Promise<Uint8Array> {
   for await (const chunk of readChunks(path)) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size > LIMITS.bytes) {
-      throw new InputError(`it passes the limit of ${LIMITS.bytes / 1e6} MB`, { file: nameOf(path) });
-    }
+    const limit = isSafetensors(chunks[0]) ? LIMITS.modelBytes : LIMITS.bytes;
+    if (size > limit) throw new InputError(`it passes the limit of ${limit / 1e6} MB`, { file: nameOf(path) });
   }
   return Buffer.concat(chunks);
 }

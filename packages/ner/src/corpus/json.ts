@@ -1,13 +1,15 @@
 // Reads JSON records by finding which keys hold the tokens or the text, and which the tags or the entities.
 
 import { quote } from "../errors.js";
+import { areStrings } from "../sentence.js";
+import { locateTokens } from "../text/offsets.js";
 import type { Column, Draft, Layout } from "./draft.js";
 import { readMarkedText } from "./marks.js";
-import { isFields, readRecords } from "./records.js";
+import { isFields, type JsonRecord, readRecords } from "./records.js";
 import { splitAtSpaces } from "./rows.js";
 import { findName, TAG_NAMES, TOKEN_NAMES } from "./table.js";
 import { standardTag } from "./tags.js";
-import { countsTokens, readTagged, readTokenSpans, unzip } from "./tokens.js";
+import { countsTokens, readTagged, readTokenSpans, unzip, wordsIn } from "./tokens.js";
 
 const TEXT_NAMES = [/^text$/i, /^(data|content|sentence|document|raw|body)$/i];
 const MARK_NAMES = [/^(entities|ents)$/i, /^(spans|labels?|annotations?|ner)$/i];
@@ -41,9 +43,13 @@ export function readJson(text: string, layout: Layout, draft: Draft): string {
 
   const markKey = findMarkKey(examples, tagColumn);
   if (markKey !== undefined) {
-    // Beside a list of tokens, a string without a usual name is more likely an id or a title than their text.
-    const isText = listKey === undefined || findName([textKey ?? ""], TEXT_NAMES) >= 0;
-    const keys = { tokens: listKey ?? "tokens", marks: markKey, text: isText ? textKey : undefined };
+    const keys = { tokens: listKey ?? "tokens", marks: markKey, text: textKey };
+    // Beside tokens, a string that has no usual name and does not hold them is an id or a title, and not their text.
+    const holdsTokens = ({ fields }: JsonRecord): boolean => {
+      const [tokens, text] = [wordsIn(fields[keys.tokens]), fields[textKey ?? ""]];
+      return !areStrings(tokens) || (typeof text === "string" && locateTokens(tokens, text) !== undefined);
+    };
+    if (findName([textKey ?? ""], TEXT_NAMES) < 0 && !records.every(holdsTokens)) keys.text = undefined;
     if (countsTokens(records, keys, draft)) {
       readTokenSpans(records, keys, draft);
       return `tokens in ${quote(keys.tokens)}, entities in ${quote(markKey)}, counted in tokens`;

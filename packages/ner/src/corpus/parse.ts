@@ -13,7 +13,7 @@ import { readTags } from "./tags.js";
 export interface Corpus {
   sentences: Sentence[];
   layout: Layout;
-  /** `"offsets"` if the file marks entities by their place in a text, and has no tags. */
+  /** `"offsets"` if the file marks entities by their place in a text or among tokens, and has no tags. */
   scheme: Scheme | "offsets";
   /** The columns or keys that were read, in words. */
   source: string;

@@ -27,6 +27,11 @@ export function unzip(items: unknown): Fields {
   return { tokens: items.map((item) => pick(item, TOKEN_NAMES, 0)), tags };
 }
 
+/** The tokens themselves, if each is an object that also holds other things. */
+export function wordsIn(tokens: unknown): unknown {
+  return Array.isArray(tokens) && isFields(tokens[0]) ? unzip(tokens).tokens : tokens;
+}
+
 export function readTagged(record: JsonRecord, tokenKey: string, tagKey: string, draft: Draft): void {
   const { line } = record;
   const all = listOf(record, tokenKey, draft).map(asCell);
@@ -43,19 +48,17 @@ export function readTagged(record: JsonRecord, tokenKey: string, tagKey: string,
 /** Whether the entities' positions count tokens and not characters. One reading has to fit the whole file. */
 export function countsTokens(records: JsonRecord[], keys: Keys, draft: Draft): boolean {
   const first = records.find(({ fields }) => marksIn(fields[keys.marks]).length > 0);
-  const firstTokens = first?.fields[keys.tokens];
-  if (!first || !Array.isArray(firstTokens)) return false;
+  if (!first || !Array.isArray(first.fields[keys.tokens])) return false;
   const [mark] = marksIn(first.fields[keys.marks]);
   if (isByToken(mark))
     return keys.text === undefined || !["start", "start_char", "start_offset"].some((key) => key in mark);
-  if (typeof firstTokens[0] === "object") return false;
   if (keys.text === undefined) return true;
 
   // There are both a text and tokens. Offsets into the text would fall on the tokens' edges, or pass their number.
   const quiet = new Draft(draft.options); // The marks are read again later, and should warn only then.
   let missesAnEdge = false;
   for (const { fields, line } of records) {
-    const [tokens, text] = [fields[keys.tokens], fields[keys.text]];
+    const [tokens, text] = [wordsIn(fields[keys.tokens]), fields[keys.text]];
     if (!areStrings(tokens) || typeof text !== "string") return false;
     const [toIndex, offsets] = [toStringIndices(text), locateTokens(tokens, text) ?? []];
     const [starts, ends] = [0, 1].map((side) => new Set<unknown>(offsets.map((range) => range[side])));
@@ -73,8 +76,7 @@ export function countsTokens(records: JsonRecord[], keys: Keys, draft: Draft): b
 export function readTokenSpans(records: JsonRecord[], keys: Keys, draft: Draft): void {
   let namesTokenEnd = false;
   const sentences = records.map((record) => {
-    const given = record.fields[keys.tokens];
-    const fields = Array.isArray(given) && isFields(given[0]) ? { [keys.tokens]: unzip(given).tokens } : record.fields;
+    const fields = { [keys.tokens]: wordsIn(record.fields[keys.tokens]) };
     const tokens = listOf({ ...record, fields }, keys.tokens, draft).map(asCell);
     if (tokens.includes("")) draft.fail("a token is empty, so the entities' positions are in doubt", record.line);
     const marks = marksIn(record.fields[keys.marks]).map((item) => {

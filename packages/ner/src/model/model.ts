@@ -98,6 +98,11 @@ export class Model extends Module {
     return { lengths, ids: this.members.map(({ scorer }) => scorer.encode(sentences)) };
   }
 
+  /** How often each entry of each vocabulary occurs in a training set. */
+  count(sentences: readonly Tokens[]): TrainingPass["counts"] {
+    return new Map(this.members.flatMap(({ scorer }) => [...scorer.count(sentences)]));
+  }
+
   /**
    * The loss, summed over the sentences. Each member has its own: under a shared one, the features would fit the
    * training set first and leave the network nothing to learn from.

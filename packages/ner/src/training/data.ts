@@ -42,7 +42,7 @@ export function checkSentences(name: string, sentences: readonly Sentence[], col
     throw new InputError(`the ${name} set has ${types} types, and the limit is ${LIMITS.types}`);
 }
 
-/** Sets a random share of the sentences aside. A share with too few entities to judge by is not worth what it takes away. */
+/** Sets a random share of the sentences aside. If either side would have no entity, none are set aside. */
 export function holdOut(
   sentences: readonly Sentence[],
   { devShare, seed }: Settings,

@@ -60,7 +60,7 @@ export class Learner {
     }
   }
 
-  /** Moves the average towards the weights. `elapsed` is the time since it last moved, and `age` all the time, in epochs. */
+  /** Moves the average towards the weights. `elapsed` epochs have passed since it last moved, and `age` in all. */
   average(elapsed: number, age: number): void {
     if (this.current === this.model) return;
     // Early on the weights improve quickly, so the average has a short memory.

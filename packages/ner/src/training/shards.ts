@@ -43,7 +43,7 @@ class Replica {
   ) {
     this.parameters = model.parameters();
     this.swap = entitySwapper(sentences, model.description.settings.entitySwap);
-    this.counts = new Map(model.members.flatMap(({ scorer }) => [...scorer.count(sentences)]));
+    this.counts = model.count(sentences);
   }
 
   /** Adds the shard's gradient to the parameters, and returns its loss. */
