@@ -1,14 +1,12 @@
 // Which epoch is kept, with dev scores that the test chooses.
 import { expect, test, vi } from "vitest";
-import type { Scores, TrainOptions } from "../src/index.js";
-import { evaluate } from "../src/model/predict.js";
+import type { TrainOptions } from "../src/index.js";
+import { Tuner } from "../src/training/tune.js";
 import { encoded, UNSEEN, watch } from "./tiny.js";
-
-vi.mock("../src/model/predict.js", { spy: true });
 
 function runWith(scores: number[], options: TrainOptions) {
   const left = [...scores];
-  vi.mocked(evaluate).mockImplementation(() => ({ f1: left.shift() }) as Scores);
+  vi.spyOn(Tuner.prototype, "chooseBlend").mockImplementation(() => left.shift() as number);
   return watch({ dev: UNSEEN, ...options });
 }
 
