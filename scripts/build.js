@@ -13,6 +13,7 @@ import { buildPage } from "./page.js";
 const LIBRARIES = ["autograd", "lstm", "crf", "ner"];
 
 async function buildKernels() {
+  // --debug only keeps the kernels' names, for profiles.
   const flags = ["-O3", "--noAssert", "--debug", "--enable", "simd", "--runtime", "stub", "--outFile", "kernels.wasm"];
   let binary;
   const { error, stderr } = await asc.main(["packages/autograd/assembly/index.ts", ...flags], {
