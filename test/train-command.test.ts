@@ -48,8 +48,8 @@ describe("train", () => {
   test("has a flag for every setting, and stores what it is given", () => {
     const help = ok("train --help").stdout;
     for (const name of Object.keys(RULES)) expect(help).toContain(`--${name.replace(/[A-Z]/g, "-$&").toLowerCase()} `);
-    ok(`train dev --out set ${QUICK} --model lample --seed 7 --lr 1e-2 --train-with-rules --no-tune-vectors`);
-    const given = { model: "lample", seed: 7, lr: 0.01, trainWithRules: true, tuneVectors: false, hiddenSize: 8 };
+    ok(`train dev --out set ${QUICK} --model lample --seed 7 --lr 1e-2 --train-with-rules --no-case-hint`);
+    const given = { model: "lample", seed: 7, lr: 0.01, trainWithRules: true, caseHint: false, hiddenSize: 8 };
     // The batch size was not given, so it is this kind's own.
     expect(json("inspect set")).toMatchObject({ ...given, batchSize: 32 });
   });

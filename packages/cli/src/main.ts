@@ -26,7 +26,11 @@ const train = program
   .requiredOption("--out <model>", "the model file to write")
   .option("--dev <file>", 'the corpus that chooses the best epoch, or "none" (default: a held-out share)')
   .option("--vectors <file>", "pretrained word vectors, as GloVe, word2vec or fastText text")
-  .option("--max-vectors <n>", "vectors to keep besides those of the training words (default: 100000)", wholeNumber(0))
+  .option(
+    "--max-vectors <n>",
+    "vectors to keep besides those of the training words (default: 160 MB of them)",
+    wholeNumber(0),
+  )
   .option("--from <model>", "go on from this model, adding new words and types")
   .option("--resume", "go on from the checkpoint of an interrupted run")
   .option("--report <file>", "write an HTML page with the curves and the transitions")

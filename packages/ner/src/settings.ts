@@ -59,7 +59,7 @@ export interface Settings {
   recallCost: number;
   /** Whether the BIOES rules hold in training. They always hold in tagging. */
   trainWithRules: boolean;
-  /** The size of a word's trained embedding. */
+  /** The size of a word's trained embedding. With pretrained vectors, it is theirs. */
   wordSize: number;
   /** The size of a character's embedding. */
   charSize: number;
@@ -77,8 +77,8 @@ export interface Settings {
   hiddenSize: number;
   /** How many word LSTMs are stacked. */
   layers: number;
-  /** Whether pretrained vectors are the start of the trained embedding, rather than frozen beside it. */
-  tuneVectors: boolean;
+  /** The root mean square that pretrained vectors are scaled to, since it differs by source. With 0, they are left alone. */
+  vectorScale: number;
   /** The network's share of a pooled model's scores. The features have the rest. */
   mix: number;
   /** Is taken from the score of O in tagging. More finds more entities, and more wrong ones. */
@@ -131,7 +131,7 @@ export const RULES: Record<keyof Settings, Rule> = {
   columnSize: size("the size of the embedding of each extra column", 1),
   hiddenSize: size("the word LSTM's hidden size each way", 1),
   layers: size("how many word LSTMs are stacked", 1, 8),
-  tuneVectors: { help: "train the pretrained vectors, rather than keep them frozen", type: "boolean", fixed: true },
+  vectorScale: { ...amount("the root mean square to scale pretrained vectors to; 0 leaves them alone"), fixed: true },
   mix: amount("the network's share of a pooled model's scores", 1),
   entityBias: {
     help: "taken from the score of O in tagging; more finds more",
@@ -153,11 +153,13 @@ export interface DataProfile {
   tokens: number;
   /** Whether each token is a single character, as in much Chinese data. */
   characters: boolean;
+  /** Whether there are pretrained vectors. */
+  vectors: boolean;
 }
 
 export const DEFAULT_KIND: ModelKind = "pooled";
 
-export function defaultSettings(model: ModelKind, { tokens, characters }: DataProfile): Settings {
+export function defaultSettings(model: ModelKind, { tokens, characters, vectors }: DataProfile): Settings {
   // A small corpus needs more passes to get as many steps.
   const epochs = Math.min(Math.max(Math.round(500_000 / tokens), 14), 50);
   const best: Settings = {
@@ -169,7 +171,8 @@ export function defaultSettings(model: ModelKind, { tokens, characters }: DataPr
     batchSize: 16,
     optimizer: "adam",
     lr: 0.003,
-    embeddingLr: 0.01,
+    // Vectors are tuned gently, or the training words would drift away from their unseen neighbours.
+    embeddingLr: vectors ? 0.003 : 0.01,
     featureLr: 0.04,
     lrDecay: 0,
     momentum: 0,
@@ -191,7 +194,7 @@ export function defaultSettings(model: ModelKind, { tokens, characters }: DataPr
     columnSize: 16,
     hiddenSize: 100,
     layers: 1,
-    tuneVectors: false,
+    vectorScale: 1,
     mix: 0.75,
     entityBias: 0,
     temperature: 1,
@@ -216,7 +219,7 @@ const LAMPLE: Partial<Settings> = {
   shapeSize: 0,
   caseHint: false,
   bigramSize: 0,
-  tuneVectors: true,
+  vectorScale: 0,
   tune: false,
 };
 

@@ -13,16 +13,19 @@ export interface Vectors {
 export interface VectorOptions {
   /** The training tokens. A row is kept if it has one of them, as spelled or in lower case. */
   words: ReadonlySet<string>;
-  /** How many other rows to keep, from the top of the file, where the commonest words are. The default is 100,000. */
+  /** How many other rows to keep, from the top of the file. By default, as many as fit in 160 MB: 400,000 of size 100. */
   maxVectors?: number;
   /** The name to use in messages. */
   file?: string;
 }
 
+/** Names are rare words, so it pays to keep vectors from far down the file. */
+const DEFAULT_NUMBERS = 40_000_000;
+
 /** Reads a vector file from chunks of its bytes. Only the rows that are kept are parsed and held in memory. */
 export async function readVectors(
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  { words, maxVectors = 100_000, file }: VectorOptions,
+  { words, maxVectors, file }: VectorOptions,
 ): Promise<Vectors> {
   const wanted = new Set([...words].flatMap((word) => [word, word.toLowerCase()]));
   // A word may hold spaces, but its first part is enough to pass over most rows.
@@ -46,9 +49,10 @@ export async function readVectors(
       }
       rowCount++;
       last = { text, line };
-      if (others >= maxVectors && !firstParts.has(firstPart(text))) continue;
-      const { word, vector } = parseRow(text, size, { file, line });
-      if (rows.has(word) || (others >= maxVectors && !wanted.has(word))) continue;
+      const isFull = others >= (maxVectors ?? DEFAULT_NUMBERS / size);
+      if (isFull && !firstParts.has(firstPart(text))) continue;
+      const { word, vector } = parsePlainRow(text, size) ?? parseRow(text, size, { file, line });
+      if (rows.has(word) || (isFull && !wanted.has(word))) continue;
       if (!wanted.has(word)) others++;
       // A slice of a string keeps the whole chunk that it came from alive, and a copy does not.
       rows.set(structuredClone(word), vector);
@@ -85,6 +89,35 @@ function countNumbers(text: string): number {
   return (
     fields.length - 1 - fields.findLastIndex((field, index) => index === 0 || !/^[-+]?(\.?\d|nan$|inf$)/i.test(field))
   );
+}
+
+/** The usual row, "word -0.25 1.5", digit by digit: several times as fast as splitting it. Any other row gives null. */
+function parsePlainRow(text: string, size: number): { word: string; vector: Float32Array } | null {
+  const [MINUS, POINT, ZERO, SPACE] = [45, 46, 48, 32];
+  const wordEnd = text.search(/[ \t]/);
+  if (wordEnd < 1) return null;
+  const vector = new Float32Array(size);
+  let at = wordEnd;
+  for (let index = 0; index < size; index++) {
+    if (text.charCodeAt(at++) !== SPACE) return null;
+    const sign = text.charCodeAt(at) === MINUS ? -1 : 1;
+    if (sign < 0) at++;
+    let whole = 0;
+    let digits = 0;
+    let divisor = 0;
+    for (; at < text.length && text.charCodeAt(at) !== SPACE; at++) {
+      const code = text.charCodeAt(at);
+      if (code === POINT && divisor === 0) divisor = 1;
+      else if (code < ZERO || code > ZERO + 9 || ++digits > 15) return null;
+      else {
+        whole = 10 * whole + code - ZERO;
+        divisor *= 10;
+      }
+    }
+    if (digits === 0) return null;
+    vector[index] = (sign * whole) / (divisor || 1);
+  }
+  return text.slice(at).trim() === "" ? { word: text.slice(0, wordEnd), vector } : null;
 }
 
 /** The last `size` fields are the vector. All before them is the word, which may hold spaces. */

@@ -136,8 +136,14 @@ describe("vectors", () => {
     expect(tagged.map(bracketed)).toEqual(["see [xx]PER", "see [yy]LOC", "see [Yy]LOC"]);
   });
 
+  test("their scale in the file makes no difference", async () => {
+    const small = { ...vectors, values: vectors.values.map((value) => value / 64) };
+    const [a, b] = await Promise.all([vectors, small].map((given) => trainTiny({ vectors: given }, sentences)));
+    expect(a.save()).toEqual(b.save());
+  });
+
   test("frozen ones are in the model and not in a checkpoint, so resuming needs the same ones", async () => {
-    const options = { model: "bilstm-crf", vectors } as const;
+    const options = { model: "bilstm-crf", vectors, vectorScale: 0 } as const;
     const { tagger, checkpoints } = await watch(options, sentences);
     const table = readSafetensors(tagger.save()).tensors.get("network.vectors.weight");
     expect([...(table?.data ?? [])]).toEqual([0, 0, 0, ...vectors.values]);

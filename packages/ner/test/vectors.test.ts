@@ -61,3 +61,20 @@ test.each([
   ["2 2\na 1 2\nb 1\n", "f:3: expected a word and 2 numbers, and found 1"],
   ["1 2\nelm \0\0\x80\x3F\0\0\0\x40\n", "binary format"],
 ])("%j is refused", (text, message) => expect(rows(text)).rejects.toThrow(message));
+
+test("plain decimals, which have a parser of their own, read as Number reads them", async () => {
+  const numbers = [
+    "0",
+    "-0.5",
+    "12.",
+    ".25",
+    "-.001",
+    "3.1415927",
+    "0.000012345678",
+    "16777217",
+    "0.1234567890123456789",
+  ];
+  const lines = numbers.map((number, i) => `w${i} ${number} 1 \n`).join("");
+  const { values } = await readVectors([new TextEncoder().encode(lines)], { words: new Set() });
+  expect([...values]).toEqual(numbers.flatMap((number) => [Math.fround(Number(number)), 1]));
+});

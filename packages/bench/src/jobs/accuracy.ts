@@ -4,8 +4,6 @@ import { Random } from "@backtag/autograd";
 import { type EpochReport, parseCorpus, readVectors, type Sentence, type Tagger, train } from "@backtag/ner";
 import { type Bin, CONFIDENCE_EDGES, type Order, type Outcome } from "../accuracy/outcome.js";
 
-const MAX_VECTORS = 100_000;
-
 function read(file: string): Sentence[] {
   return parseCorpus(readFileSync(file), { file }).sentences;
 }
@@ -36,7 +34,7 @@ const tagger = await train(sentences, {
   seed,
   // Someone with a hundred sentences has no dev set besides.
   dev: size ? undefined : read(files.dev),
-  vectors: vectorFile ? await readVectors(createReadStream(vectorFile), { words, maxVectors: MAX_VECTORS }) : undefined,
+  vectors: vectorFile ? await readVectors(createReadStream(vectorFile), { words }) : undefined,
   onEpoch: (report) => history.push(report),
   onCheckpoint: (bytes) => writeFileSync(out, bytes),
 });

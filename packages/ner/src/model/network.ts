@@ -64,7 +64,6 @@ export class Network extends Module implements Scorer<NetworkIds> {
     if (vectorSize > 0) {
       const weight = this.register("vectors.weight", zeros([vocabularies.vectors.length + 1, vectorSize]));
       this.pretrained = { ids: numbered(vocabularies.vectors), weight };
-      if (!settings.tuneVectors) inputSize += vectorSize;
     }
     const WordLstm = KINDS[settings.model].network === "lstm" ? Lstm : BiLstm;
     const sizes = { inputSize, hiddenSize: settings.hiddenSize, numLayers: settings.layers, random };
@@ -119,7 +118,7 @@ export class Network extends Module implements Scorer<NetworkIds> {
     return new Map(this.tables.map((table) => [table.name, countsById(table)]));
   }
 
-  /** `[inputs, inputSize]`: the fields side by side, and then the pretrained vector. */
+  /** `[inputs, inputSize]`: the fields side by side. */
   private embed(batch: NetworkIds, training?: TrainingPass): Tensor {
     const parts = this.tables.map(({ name, embedding }, field) => {
       const ids = training ? this.hideRare(name, batch.fields[field], training) : batch.fields[field];
@@ -131,12 +130,8 @@ export class Network extends Module implements Scorer<NetworkIds> {
       );
       return this.charLstm.summaries(embedding.forward(distinct), spellings);
     });
-    if (this.pretrained) {
-      const vectors = lookup(this.pretrained.weight, batch.vectors);
-      // Tuning a vector is the same as training a correction to it, which lets the big table stay frozen.
-      if (this.settings.tuneVectors) parts[0] = add(parts[0], vectors);
-      else parts.push(vectors);
-    }
+    // Tuning a vector is the same as training a correction to it, which lets the big table stay frozen.
+    if (this.pretrained) parts[0] = add(parts[0], lookup(this.pretrained.weight, batch.vectors));
     return concat(parts, 1);
   }
 

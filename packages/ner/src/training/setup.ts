@@ -22,7 +22,11 @@ export interface Start {
 export function outline(sentences: readonly Sentence[], { given, vectors, featureColumns, from }: Start): Description {
   const old = from && { ...from.description, settings: { ...from.description.settings, ...from.blend } };
   const splitting = old?.splitting ?? learnSplitting(sentences);
-  const profile = { tokens: countTokens(sentences), characters: splitting.unit === "characters" };
+  const profile = {
+    tokens: countTokens(sentences),
+    characters: splitting.unit === "characters",
+    vectors: Boolean(vectors ?? old?.vectorSize),
+  };
   const defaults = defaultSettings(old?.settings.model ?? given.model ?? DEFAULT_KIND, profile);
   // `lr` sets the pace of the other two rates as well, unless they are given too.
   const pace = (given.lr ?? defaults.lr) / defaults.lr;
@@ -48,7 +52,7 @@ export function outline(sentences: readonly Sentence[], { given, vectors, featur
   }
   if (!old) {
     const vectorSize = vectors?.size ?? 0;
-    if (vectors && settings.tuneVectors) settings.wordSize = vectorSize;
+    if (vectors) settings.wordSize = vectorSize;
     return { settings, types: [], splitting, columns, featureColumns, vectorSize, vocabularies: {} };
   }
   refuseChanges(old.settings, given, (name) => RULES[name].fixed === true, "the model to go on from");
@@ -110,7 +114,12 @@ function loadVectors(
     const place = places.get(word);
     if (place !== undefined) table.set(values.subarray(place * size, (place + 1) * size), (i + 1) * size);
   });
-  if (!settings.tuneVectors) return;
+  // Going by the top of the file gives the same factor however many rows are kept.
+  const sample = values.subarray(0, 10_000 * size);
+  const rootMeanSquare = Math.sqrt(sample.reduce((total, value) => total + value * value, 0) / sample.length);
+  const factor = settings.vectorScale > 0 && rootMeanSquare > 0 ? settings.vectorScale / rootMeanSquare : 1;
+  for (let i = 0; i < table.length; i++) table[i] *= factor;
+
   // The trained embedding is added to the vector, so for a word that has one it starts at 0.
   const embedding = (weights.get("network.word.weight") as Tensor).data;
   const covered = new Set(words.map(wordKey));
