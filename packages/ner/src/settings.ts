@@ -200,6 +200,8 @@ export function defaultSettings(model: ModelKind, { tokens, characters, vectors 
     temperature: 1,
     tune: true,
   };
+  // Features on their own need L2. Beside a network, dropout is the cheaper way to hold them back.
+  if (!KINDS[model].network) return { ...best, featureDropout: 0.1, l2: 0.3 };
   if (model !== "lample") return best;
   return { ...best, ...LAMPLE, charHiddenSize: characters ? 0 : 25 };
 }

@@ -27,7 +27,10 @@ export function progressIn(checkpoint: Uint8Array): Progress {
 }
 
 export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
-  const { given, threads } = inputs;
+  const { threads } = inputs;
+  // Vectors set the word size, whatever is asked for.
+  const given =
+    inputs.vectors && inputs.given.wordSize ? { ...inputs.given, wordSize: inputs.vectors.size } : inputs.given;
   const changed = (what: string): InputError => new InputError(`the checkpoint was made with another ${what}`);
   return read(checkpoint, (stored, { blend, ...progress }) => {
     // How long to go on is the one thing that does not change the epochs already done.

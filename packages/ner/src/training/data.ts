@@ -42,13 +42,23 @@ export function checkSentences(name: string, sentences: readonly Sentence[], col
     throw new InputError(`the ${name} set has ${types} types, and the limit is ${LIMITS.types}`);
 }
 
-/** Sets a random share of the sentences aside. If either side would have no entity, none are set aside. */
+/**
+ * Sets a share of the sentences aside, as a stretch from each quarter: neighbours share their names, so scattered
+ * sentences would reward mere memory. If either side would have no entity, none are set aside.
+ */
 export function holdOut(
   sentences: readonly Sentence[],
   { devShare, seed }: Settings,
 ): { train: Sentence[]; dev: Sentence[] } {
-  const order = new Random(`${seed} dev`).shuffle([...sentences.keys()]);
-  const held = new Set(order.slice(0, Math.floor(devShare * sentences.length)));
+  const random = new Random(`${seed} dev`);
+  const count = Math.floor(devShare * sentences.length);
+  const held = new Set<number>();
+  for (let quarter = 0; quarter < 4; quarter++) {
+    const [from, to] = [quarter, quarter + 1].map((edge) => Math.floor((edge * sentences.length) / 4));
+    const length = Math.min(Math.floor(((quarter + 1) * count) / 4) - held.size, to - from);
+    const start = from + random.int(to - from - length + 1);
+    for (let i = start; i < start + length; i++) held.add(i);
+  }
   const train = sentences.filter((_, i) => !held.has(i));
   const dev = sentences.filter((_, i) => held.has(i));
   const hasEntities = (some: Sentence[]): boolean => some.some(({ spans }) => spans.length > 0);

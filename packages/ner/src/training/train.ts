@@ -92,7 +92,7 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
     if (!pass) break;
     if (!learner.model.parameters().every(({ data }) => allFinite(data))) throw new DivergenceError(epoch);
 
-    const devF1 = run.dev.length > 0 ? new Tuner(learner.current, run.dev).chooseBlend() : null;
+    const devF1 = run.dev.length > 0 ? new Tuner(learner.current, run.dev).chooseBlend(dev === undefined) : null;
     const best = history[(history.at(-1)?.bestEpoch ?? 0) - 1];
     const isBest = !best || devF1 === null || devF1 > (best.devF1 ?? 0);
     if (isBest) learner.keepAsBest();

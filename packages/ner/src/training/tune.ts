@@ -33,15 +33,18 @@ export class Tuner {
     this.scored = Array.from(batchesOf(model, dev), (batch) => ({ batch, scores: model.scores(batch) }));
   }
 
-  /** Gives the model the mix and bias with the best F1, climbing from those of its settings, and returns that F1. */
-  chooseBlend(): number {
+  /**
+   * Gives the model the mix and bias with the best F1, climbing from those of its settings, and returns that F1.
+   * Sentences `heldOut` of the training set flatter the features, which remember names best, so those cannot raise their share.
+   */
+  chooseBlend(heldOut: boolean): number {
     const { mix, entityBias, temperature } = this.model.description.settings;
     // A step away from the settings must gain more than luck would on a dev set of this size.
     const toll = 5 / Math.sqrt(this.entities);
     const trials = new Map<string, Trial>();
     const attempt = (mixSteps: number, biasSteps: number): void => {
       const blend = { mix: mix + mixSteps * MIX_STEP, entityBias: entityBias + biasSteps * BIAS_STEP, temperature };
-      if (trials.has(`${mixSteps} ${biasSteps}`) || blend.mix < 0 || blend.mix > 1) return;
+      if (trials.has(`${mixSteps} ${biasSteps}`) || blend.mix < (heldOut ? mix : 0) || blend.mix > 1) return;
       this.model.blend = blend;
       const f1 = this.f1();
       const worth = f1 - toll * (Math.abs(mixSteps) + Math.abs(biasSteps));
