@@ -6,6 +6,5 @@ export const ABLATIONS: Record<string, Record<string, unknown>> = {
   "no-shapes": { shapeSize: 0, caseHint: false },
   "no-averaging": { averaging: 0 },
   "no-word-dropout": { wordDropout: 0 },
-  "no-tuning": { tune: false },
   "no-bigrams": { bigramSize: 0 },
 };
