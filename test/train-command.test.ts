@@ -5,11 +5,14 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { sample, scratch, TINY } from "./command.js";
 
 const HOSTILE = "<img/src=x>";
+const withColumn = (corpus: string) =>
+  corpus.replace(/\t(.).*/g, (tag, prefix) => `\t${prefix === "O" ? "word" : "name"}${tag}`);
 const { ok, json, fails, read, write, path, list, exists } = scratch({
   train: sample(0, 120),
   dev: sample(120, 160),
   "new-type": `${sample(160, 180)}\nEaster\tB-${HOSTILE}\ncame\tO\n`,
-  columns: sample(0, 60).replace(/\t(.).*/g, (tag, prefix) => `\t${prefix === "O" ? "word" : "name"}${tag}`),
+  columns: withColumn(sample(0, 60)),
+  "unseen-columns": withColumn(sample(200, 260)),
   bad: "Oslo B-LOC\nrain\n",
   plain: "it O\nrains O\n",
   "vectors.gz": gzipSync("zebra 1 2\nyak 3 4\nxerus 5 6\nthe 7 8\n"),
@@ -77,11 +80,12 @@ describe("train", () => {
   test("extra columns are used and remembered, and eval and tag warn when they are missing", () => {
     ok("train columns --feature-columns 2 --dev none --out pos --model feature-crf --epochs 8 --threads 1");
     const full = ok("eval pos columns --json");
-    write("bare", sample(0, 60));
+    write("bare", sample(200, 260));
     const lacking = ok("eval pos bare --json");
     expect(full.stderr).not.toContain("extra input columns");
     expect(lacking.stderr).toContain("--feature-columns");
-    expect(JSON.parse(full.stdout).f1).toBeGreaterThan(JSON.parse(lacking.stdout).f1);
+    // On its training sentences the model needs no column, so the gain shows only on others.
+    expect(json("eval pos unseen-columns").f1).toBeGreaterThan(JSON.parse(lacking.stdout).f1);
     expect(ok("tag pos", "Oslo wakes\n").stderr).toContain("trained with 1 and is given 0");
 
     const tagged = ok("tag pos columns --input conll --format conll");

@@ -33,12 +33,12 @@ export function resumeRun(inputs: RunInputs, checkpoint: Uint8Array): Run {
     inputs.vectors && inputs.given.wordSize ? { ...inputs.given, wordSize: inputs.vectors.size } : inputs.given;
   const changed = (what: string): InputError => new InputError(`the checkpoint was made with another ${what}`);
   return read(checkpoint, (stored, { blend, ...progress }) => {
+    const vectorSize = inputs.vectors?.size ?? inputs.from?.description.vectorSize ?? 0;
+    if (stored.description.vectorSize !== vectorSize) throw changed("set of vectors");
     // How long to go on is the one thing that does not change the epochs already done.
     const isFixed = (name: string): boolean => name !== "epochs" && name !== "patience";
     refuseChanges(stored.description.settings, given, isFixed, "the checkpoint");
     const description = { ...stored.description, settings: { ...stored.description.settings, ...given } };
-    const vectorSize = inputs.vectors?.size ?? inputs.from?.description.vectorSize ?? 0;
-    if (description.vectorSize !== vectorSize) throw changed("set of vectors");
 
     const data = split(inputs, description);
     const learner = new Learner(startingModel(description, inputs));
