@@ -12,7 +12,7 @@ export { type AnnotationTool, formatRecord } from "./formats/prelabels.js";
 export { reviewCorpus } from "./formats/review.js";
 export { isStandoff } from "./formats/standoff/readers.js";
 export { LIMITS } from "./limits.js";
-export { spansToTags, type TagScheme, tagsToSpans, touches } from "./schemes.js";
+export { legalSpans, spansToTags, type TagScheme, tagsToSpans, touches } from "./schemes.js";
 export { findMistakes, judgeable, type Mistake, type Rates, type Scores, score, type Tally } from "./scoring.js";
 export {
   areStrings,

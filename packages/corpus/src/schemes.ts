@@ -45,11 +45,8 @@ export function spansToTags(spans: readonly Span[], length: number, scheme: TagS
   return tags;
 }
 
-/**
- * Finds the entities in tags such as `O` and `B-PER`, of any scheme. It is lenient, as conlleval is: `O I-PER` holds
- * an entity. With `strict`, as in seqeval, only the entities that are spelled by that scheme's rules count.
- */
-export function tagsToSpans(tags: readonly string[], { strict }: { strict?: TagScheme } = {}): Span[] {
+/** Finds the entities in tags such as `O` and `B-PER`, of any scheme. It is lenient, as conlleval is: `O I-PER` holds an entity. */
+export function tagsToSpans(tags: readonly string[]): Span[] {
   const spans: Span[] = [];
   let open: Span | undefined;
   tags.forEach((tag, position) => {
@@ -67,9 +64,13 @@ export function tagsToSpans(tags: readonly string[], { strict }: { strict?: TagS
     }
     if ("ESLU".includes(prefix)) open = undefined;
   });
-  if (strict === undefined) return spans;
-  return spans.filter((span, index) =>
-    tagsOfSpan(spans, index, strict).every((tag, offset) => tag === tags[span.start + offset]),
+  return spans;
+}
+
+/** Only the entities that are spelled by the scheme's rules, as in seqeval's strict mode. */
+export function legalSpans(tags: readonly string[], scheme: TagScheme): Span[] {
+  return tagsToSpans(tags).filter((span, index, spans) =>
+    tagsOfSpan(spans, index, scheme).every((tag, offset) => tag === tags[span.start + offset]),
   );
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { detectScheme, spansToTags, type TagScheme, tagsToSpans } from "../src/schemes.js";
+import { tagsToSpans } from "../../ner/src/corpus.js";
+import { detectScheme, spansToTags, type TagScheme } from "../src/schemes.js";
 
 const spans = [
   { type: "A", start: 0, end: 3 },

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { findMistakes, score, tagsToSpans } from "../src/index.js";
+import { tagsToSpans } from "../../ner/src/corpus.js";
+import { findMistakes, score } from "../src/index.js";
 
 const of = (tags: string, options = {}) => [{ spans: tagsToSpans(tags.split(" "), options) }];
 

@@ -55,5 +55,6 @@ export function readVectors(
  * an entity. With `strict`, as in seqeval, only the entities that are spelled by that scheme's rules count.
  */
 export function tagsToSpans(tags: readonly string[], options?: { strict?: TagScheme }): Span[] {
-  return corpus.tagsToSpans(tags, checkOptions("tagsToSpans", options, ["strict"]));
+  const { strict } = { ...checkOptions("tagsToSpans", options, ["strict"]) };
+  return strict === undefined ? corpus.tagsToSpans(tags) : corpus.legalSpans(tags, strict);
 }

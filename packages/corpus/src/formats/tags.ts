@@ -1,7 +1,7 @@
 // From tags as a file spells them to spans.
 
 import { quote } from "../errors.js";
-import { detectScheme, type TagScheme, tagsToSpans, UNTYPED } from "../schemes.js";
+import { detectScheme, legalSpans, type TagScheme, tagsToSpans, UNTYPED } from "../schemes.js";
 import { countTokens } from "../sentence.js";
 import type { Draft } from "./draft.js";
 
@@ -32,7 +32,7 @@ export function readTags(draft: Draft): TagScheme {
   const message = `entities that break the ${scheme.toUpperCase()} rules were ${strict ? "dropped" : "repaired"}`;
   for (const { sentence, tags } of draft.each(tagged)) {
     const all = tagsToSpans(tags);
-    const legal = tagsToSpans(tags, { strict: scheme });
+    const legal = legalSpans(tags, scheme);
     sentence.spans = strict ? legal : all;
     // Beside an unknown tag, half an entity is no fault.
     if (strict || !sentence.unknown) draft.warn(message, all.length - legal.length);

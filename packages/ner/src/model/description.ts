@@ -61,6 +61,14 @@ export function extend(description: Description, sentences: readonly Sentence[],
   return extended;
 }
 
+/** The names of the lists that `extend` gives a model with no encoder of a user's own. */
+export function listNames(description: Description): string[] {
+  const ofEncoders = recipeOf(description.settings.model).ingredients.flatMap(({ Encoder }) =>
+    Object.keys(Encoder.vocabularies?.([], contextOf(description)) ?? {}),
+  );
+  return ["lowercase", ...ofEncoders, ...(description.vectorSize > 0 ? ["vectors"] : [])];
+}
+
 /** A file can hold only strings, and the built-in lists lie beside the user's. */
 function checkLists(lists: Record<string, Iterable<string>>): void {
   for (const [name, given] of Object.entries(lists)) {

@@ -6,7 +6,7 @@ import { areStrings, DEFAULT_SPLITTING, InputError, LIMITS } from "@backtag/corp
 import type { EncoderClass } from "../encoders/encoder.js";
 import { ADDED_SETTINGS, allows, RULES, type Settings } from "../settings.js";
 import { packVectors, unpackVectors } from "./compact.js";
-import { areColumns, type Description, extend } from "./description.js";
+import { areColumns, type Description, listNames } from "./description.js";
 
 /** The versions that are read. The last is written. Add one when the layout changes, and migrate in `deserialize`. */
 const VERSIONS = ["1", "2"];
@@ -112,7 +112,7 @@ function readDescription(part: ReadPart, hasOwn: boolean, { file, encoder: Encod
   const [columns, vectorSize] = [part("columns", isCount), part("vectorSize", isCount)];
   const tokenVectorSize = hasOwn ? part("tokenVectorSize", isCount) : 0;
   const outline = { settings, types, splitting, columns, vectorSize, tokenVectorSize, vocabularies: {}, Encoder };
-  const needed = hasOwn ? [] : Object.keys(extend(outline, []).vocabularies);
+  const needed = hasOwn ? [] : listNames(outline);
   const vocabularies = part<Description["vocabularies"]>("vocabularies", (given) =>
     [...needed, ...Object.keys(given)].every((list) => areStrings(given[list])),
   );
