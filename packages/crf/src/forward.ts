@@ -44,7 +44,7 @@ export interface Trellis {
 }
 
 /** The forward algorithm, for callers to whom a sentence without a single legal path is an error. */
-export function forwardOrFail(chain: Chain, semiring: Semiring = ALL_PATHS, which: string = "path"): Trellis {
+export const forwardOrFail = replaceable((chain: Chain, semiring?: Semiring, which: string = "path"): Trellis => {
   const trellis = forwardAlgorithm(chain, semiring);
   const sentence = trellis.total.data.indexOf(-Infinity);
   if (sentence < 0) return trellis;
@@ -54,4 +54,4 @@ export function forwardOrFail(chain: Chain, semiring: Semiring = ALL_PATHS, whic
   );
   const cause = stuck < 0 ? "none may end it" : `none reaches token ${stuck}`;
   throw new Error(`CRF: sentence ${sentence} has no legal ${which}: ${cause}`);
-}
+});

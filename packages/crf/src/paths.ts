@@ -19,7 +19,7 @@ export interface RankedPath extends ScoredPath {
 /** What each tag of token `t` is worth, given the next token's tag, or undefined at the end of the sentence. */
 type Choices = (t: number, next: number | undefined) => number[];
 
-export function choicesIn(table: Tensor[], chain: Chain, sentence: number): Choices {
+function choicesIn(table: Tensor[], chain: Chain, sentence: number): Choices {
   const { transitions, end, tags } = chain;
   const count = tags.length;
   return (t, next) => {
@@ -48,7 +48,7 @@ function argmax(values: number[]): number {
 }
 
 /** The softmax of plain numbers. */
-export function shares(worth: number[]): number[] {
+function shares(worth: number[]): number[] {
   const top = worth[argmax(worth)];
   const weights = worth.map((value) => Math.exp(value - top));
   const total = weights.reduce((a, b) => a + b);

@@ -1,10 +1,9 @@
 // The exact probability of a run of tags, or of an entity.
 import { reshape, type Tensor, transpose } from "@backtag/autograd";
 import { moveRows } from "@backtag/autograd/internal";
-import { type Chain, hasEdges } from "./chain.js";
-import { forwardAlgorithm, forwardOrFail } from "./forward.js";
+import { type Chain, hasEdges, tableStart } from "./chain.js";
+import { forwardOrFail } from "./forward.js";
 import { allows, checkLabel, type Label } from "./labels.js";
-import { choicesIn, shares } from "./paths.js";
 import type { Scheme } from "./rules.js";
 
 /** A run of tokens from `start` on, with a label for each. */
@@ -24,8 +23,8 @@ export interface EntitySpan {
 export type Spans = readonly (readonly (TagSpan | EntitySpan)[])[];
 
 /**
- * The probability that a path agrees with a span: its last tag's marginal, times the chance of each step back.
- * That equals a log Z with the span pinned, but costs only the span's length, and not the sentence's each time.
+ * The probability that a path agrees with a span: the ways to reach it, through it, and on from it, over Z.
+ * That equals a Z with the span pinned, but costs only the span's length, and not the sentence's each time.
  */
 export function spanProbabilities(chain: Chain, spans: Spans, scheme?: Scheme): number[][] {
   if (!Array.isArray(spans)) throw new Error("CRF: spanProbabilities needs { spans }, with a list for each sentence");
@@ -34,33 +33,38 @@ export function spanProbabilities(chain: Chain, spans: Spans, scheme?: Scheme): 
   }
   // Marginals as a gradient would keep a graph. Two tables take far less: the ways to reach a tag, and the ways on from it.
   const { table, total: logZ } = forwardOrFail(chain);
-  const onward = forwardAlgorithm(reversed(chain)).table;
-  const [, time, count] = chain.emissions.shape;
-  return spans.map((inSentence, i) => {
-    const choices = choicesIn(table, chain, i);
-    return inSentence.map((span: TagSpan | EntitySpan) => {
+  const onward = forwardOrFail(reversed(chain)).table;
+  const { emissions, transitions, lengths } = chain;
+  const [, time, count] = emissions.shape;
+  const allTags = [...chain.tags.keys()];
+  return spans.map((inSentence, i) =>
+    inSentence.map((span: TagSpan | EntitySpan) => {
       const { start, tags } = asTags(span, chain, i, scheme);
       const last = start + tags.length - 1;
-      const [alpha, beta] = [table[last].data, onward[chain.lengths[i] - 1 - last].data];
-      // For each tag of the current token: the probability of having it, and of agreeing with the span after it.
-      let mass = chain.tags.map((_, tag) => {
-        const emission = chain.emissions.data[(i * time + last) * count + tag]; // both tables include it
-        return emission === -Infinity
-          ? 0
-          : Math.exp(alpha[i * count + tag] + beta[i * count + tag] - emission - logZ.data[i]);
-      });
-      for (let step = tags.length - 1; step > 0; step--) {
-        const before = new Array<number>(count).fill(0);
-        mass.forEach((amount, next) => {
-          if (amount === 0 || !allows(tags[step], next)) return;
-          for (const [tag, share] of shares(choices(start + step - 1, next)).entries()) before[tag] += amount * share;
+      const allowedAt = (t: number): number[] => allTags.filter((tag) => allows(tags[t - start], tag));
+      const alpha = (t: number, tag: number): number => table[t].data[i * count + tag];
+      const emission = (t: number, tag: number): number => emissions.data[(i * time + t) * count + tag];
+      // Of the paths that reach each allowed tag, the share that have agreed with the span so far.
+      let agreeing = allowedAt(start).map((tag) => ({ tag, share: 1 }));
+      // A tag that no path reaches gives ∞ − ∞, and counts as 0.
+      const total = (logFactor: (tag: number) => number): number =>
+        agreeing.reduce((sum, { tag, share }) => sum + (share * Math.exp(logFactor(tag)) || 0), 0);
+      for (let t = start; t < last; t++) {
+        const moves = tableStart(chain, i, t);
+        agreeing = allowedAt(t + 1).map((tag) => {
+          const arrival = emission(t + 1, tag) - alpha(t + 1, tag);
+          return {
+            tag,
+            share: total((from) => alpha(t, from) + transitions.data[moves + from * count + tag] + arrival),
+          };
         });
-        mass = before;
       }
-      const agreeing = mass.reduce((total, amount, tag) => (allows(tags[0], tag) ? total + amount : total), 0);
-      return Math.min(1, agreeing);
-    });
-  });
+      const beta = onward[lengths[i] - 1 - last].data; // like alpha, it includes the last emission
+      const logMarginal = (tag: number): number =>
+        alpha(last, tag) + beta[i * count + tag] - emission(last, tag) - logZ.data[i];
+      return Math.min(1, total(logMarginal));
+    }),
+  );
 }
 
 /** The same paths, read from right to left. */

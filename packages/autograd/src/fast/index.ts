@@ -28,5 +28,6 @@ export { accelerate, type Backend, currentBackend, roundingFor, withBackend, wit
 export { fused, type KernelResult, standIn } from "./fused.js";
 export { Heap } from "./heap.js";
 export { type Block, openScratch, type Scratch } from "./scratch.js";
-export { productBy } from "./semiring.js";
+export { productBy, SMALLEST_SAFE_SUM } from "./semiring.js";
 export { distinctRows } from "./sparse.js";
+export { listTerms } from "./terms.js";

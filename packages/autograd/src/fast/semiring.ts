@@ -10,7 +10,7 @@ import { openScratch } from "./scratch.js";
 import { listTerms } from "./terms.js";
 
 /** A shifted sum below this may have lost terms to underflow. */
-const SMALLEST_SAFE_SUM = 1e-250;
+export const SMALLEST_SAFE_SUM = 1e-250;
 
 /** Makes `a => mergeTerms(a, b, merge)`, for as long as `b` stays as it is. That answers null if it meets NaN or +∞. */
 export function productBy(b: Tensor, merge: typeof max): (a: Tensor) => Tensor | null {

@@ -4,8 +4,9 @@
 import { add, logsumexp, max, type Tensor } from "@backtag/autograd";
 import { accelerate, productBy, standIn } from "@backtag/autograd/fast";
 import { isRecorded } from "@backtag/autograd/internal";
-import { step } from "../forward.js";
+import { forwardOrFail, step } from "../forward.js";
 import { ALL_PATHS, BEST_PATH } from "../semiring.js";
+import { sweep } from "./sweep.js";
 
 const MERGES = new Map([
   [ALL_PATHS, logsumexp],
@@ -30,4 +31,10 @@ accelerate(step, (previous, obs, transitions, semiring) => {
   }
   const merged = loop.times(previous);
   return merged && standIn(add(merged, obs), () => step.plain(previous, obs, transitions, semiring));
+});
+
+accelerate(forwardOrFail, (chain, semiring = ALL_PATHS) => {
+  const { emissions, transitions, start, end, lengths } = chain;
+  const isUsual = MERGES.has(semiring) && transitions.shape.length === 2 && !lengths.includes(0);
+  return isUsual && !isRecorded([emissions, transitions, start, end]) ? sweep(chain, semiring === ALL_PATHS) : null;
 });
