@@ -1,25 +1,27 @@
 // What is lost by tagging a document in place of its gold tokens: wrong ends of sentences, and wrong tokens.
-import { readFileSync, writeFileSync } from "node:fs";
+// With --megabytes, how much memory a long one takes.
+import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Random } from "@backtag/autograd";
 import { toCodePoints } from "@backtag/corpus";
 import { formatCorpus, parseCorpus, type Span, score } from "@backtag/ner";
 import { Command } from "commander";
-import { COMMAND, corpus, scratchFolder } from "./places.js";
-import { figuresOf, main, run } from "./processes.js";
+import { COMMAND, corpus, job, scratchFolder } from "./places.js";
+import { figuresOf, main, positive, run } from "./processes.js";
 import { proseOf } from "./prose.js";
-import { printTable } from "./report.js";
+import { hardware, printTable, round } from "./report.js";
 
 const FEW = 200;
+const backtag = [process.execPath, COMMAND];
 const CORPORA = [
   { title: "WikiGold", name: "wikigold", hasSpaces: true },
   { title: "UNER Chinese", name: "uner-zh", hasSpaces: false },
 ] as const;
 
-async function measure({ dev }: { dev?: boolean }): Promise<void> {
+async function measureF1(dev?: boolean): Promise<void> {
   const folder = scratchFolder();
   const [few, model, document] = ["few", "model", "document.txt"].map((name) => join(folder, name));
-  const backtag = [process.execPath, COMMAND];
   const rows: string[][] = [];
   for (const { title, name, hasSpaces } of CORPORA) {
     const files = corpus(name);
@@ -45,6 +47,29 @@ async function measure({ dev }: { dev?: boolean }): Promise<void> {
   printTable("Documents", ["F1", "Training sentences", "Gold tokens", "As a document", "Change"], rows);
 }
 
+/** WikiGold's prose again and again. Some names get a new ending each time, as a long text keeps bringing new words. */
+async function measureMemory(megabytes: number): Promise<void> {
+  const folder = scratchFolder();
+  const [model, document] = ["model", "document.txt"].map((name) => join(folder, name));
+  const { train } = corpus("wikigold");
+  await run([...backtag, "train", train, "--out", model, "--dev", "none", "--epochs", 4]);
+  const { text } = proseOf(parseCorpus(readFileSync(train)).sentences, true);
+  const random = new Random(1);
+  const varied = (name: string): string => (random.next() < 0.2 ? name + random.int(36 ** 2).toString(36) : name);
+  do appendFileSync(document, `${text.replace(/\b[A-Z][a-z]{3,}/g, varied)}\n\n`);
+  while (statSync(document).size < megabytes * 1e6);
+
+  const measured = [process.execPath, "--import", pathToFileURL(job("peak")).href, COMMAND];
+  // The output is larger than the document, and only its last line is wanted.
+  const tag = ["sh", "-c", '"$@" | tail -n 1', "sh", ...measured, "tag", model, document, "--input", "document"];
+  const { output, seconds } = await run(tag);
+  const figures = [statSync(document).size / 1e6, JSON.parse(output).peakMegabytes, seconds];
+  printTable("A long document", ["Its MB", "Peak memory, MB", "Seconds"], [figures.map(round)], `${hardware()}.`);
+}
+
 await main(
-  new Command("npm run bench:documents --").option("--dev", "judge on the dev sets, to choose rules").action(measure),
+  new Command("npm run bench:documents --")
+    .option("--dev", "judge on the dev sets, to choose rules")
+    .option("--megabytes <n>", "measure the peak memory on a document of this size instead", positive)
+    .action(({ dev, megabytes }) => (megabytes ? measureMemory(megabytes) : measureF1(dev))),
 );

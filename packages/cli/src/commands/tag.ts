@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { InputError, type Sentence } from "@backtag/corpus";
 import { pMapIterable } from "p-map";
 import { nameOf } from "../io/files.js";
@@ -33,6 +34,8 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   const { needsWhole } = FORMATS[format];
   if (nBest && (format === "conll" || needsWhole))
     throw new InputError(`--n-best needs another --format than ${format}`);
+  // With memory to spare, V8 lets garbage pile up to three times what is in use, and a stream makes little else.
+  setFlagsFromString("--heap-growing-percent=100");
   const model = await loadModel(modelPath);
   const pins = await readPins(model.tagger, flags);
   const except = [modelPath, ...(flags.force ?? []), ...(flags.forbid ?? [])];

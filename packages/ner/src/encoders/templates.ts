@@ -44,8 +44,10 @@ export function templatesOf<Feature>(
       names[AFTER].push(`${name}+1=${group}`);
     }
     const hint = context.settings.caseHint && token !== undefined ? [shape(token)] : [];
-    const hints = ["first", "case"].map((name) => known(hint.map((value) => `${name}=${value}`)));
-    return { word: token?.toLowerCase() ?? EDGE, from: names.map(known), hints };
+    const hints = ["first", "case"].map((name) => hint.map((value) => `${name}=${value}`));
+    // A list that was pushed to has room to spare, which would triple the memo's size.
+    const kept = (some: string[]): Feature[] => known(some).slice();
+    return { word: token?.toLowerCase() ?? EDGE, from: names.map(kept), hints: hints.map(kept) };
   };
   const [memo, edge] = [new Memo<Parts<Feature>>(), partsOf()];
 

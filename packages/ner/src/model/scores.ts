@@ -9,8 +9,8 @@ import { emit, idsOf } from "./emit.js";
 import type { Member, Model } from "./model.js";
 import { asSeen } from "./seen.js";
 
-/** Tagging takes about this many tokens at a time. The more there are, the more often a spelling's work is shared. */
-const TOKENS_IN_CHUNK = 12_000;
+/** Tagging takes about this many tokens at a time. More would share more of each word's work, but outgrow the cache. */
+const TOKENS_IN_CHUNK = 4000;
 
 /** Some sentences, as the members have scored them. */
 export interface Scored {
