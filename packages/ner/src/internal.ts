@@ -4,7 +4,7 @@ export { isSafetensors } from "@backtag/autograd/internal";
 export { FeatureEncoder } from "./encoders/features.js";
 export { Network } from "./encoders/network.js";
 export { CheckpointError, DivergenceError } from "./errors.js";
-export { workerHandler } from "./fast/threads.js";
+export { workerHandler } from "./fast/worker.js";
 export { assessGuesses } from "./judging/assess.js";
 export { compareGuesses, unsharedTypes } from "./judging/compare.js";
 export { guess } from "./judging/guesses.js";

@@ -7,7 +7,7 @@ import { weighFixes } from "../src/judging/fixes.js";
 import { makeFolds } from "../src/judging/folds.js";
 import { countBySentence, intervalOfF1, pValueOfDifference } from "../src/judging/resampling.js";
 import { rankSuspects } from "../src/judging/suspects.js";
-import { CORPUS, sentence, TINY, trainTiny, UNSEEN } from "./tiny.js";
+import { CORPUS, localWorker, sentence, TINY, trainTiny, UNSEEN } from "./tiny.js";
 
 const guessed = (text: string, confidence = 1) => sentence(text).spans.map((span) => ({ ...span, confidence }));
 /** Sentences with one gold and one predicted entity, which is right where the list has 1. */
@@ -214,5 +214,25 @@ describe("crossValidate", () => {
     const stopper = new AbortController();
     const stopped = { ...options, signal: stopper.signal, onEpoch: () => stopper.abort(new Error("enough")) };
     await expect(crossValidate(corpus, stopped)).rejects.toThrow("enough");
+  });
+
+  test("shares its models among workers, with the result of one thread", async () => {
+    const pooled = { ...options, model: "pooled", epochs: 2, from: await trainTiny() } as const;
+    let trainedHere = 0;
+    const shared = await crossValidate(corpus, { ...pooled, workers: [localWorker()], onStart: () => trainedHere++ });
+    expect(shared).toEqual(await crossValidate(corpus, pooled));
+    expect(trainedHere).toBeGreaterThan(0);
+    expect(trainedHere).toBeLessThan(6);
+  });
+
+  test("stops without waiting for a worker, and when a worker fails", async () => {
+    const stopper = new AbortController();
+    const silent = { request: () => new Promise(() => {}) };
+    const onFold = ({ fold }: { fold: number }) => fold === 3 && setTimeout(() => stopper.abort(new Error("enough")));
+    const stopped = crossValidate(corpus, { ...options, signal: stopper.signal, workers: [silent], onFold });
+    await expect(stopped).rejects.toThrow("enough");
+    const broken = { request: () => Promise.reject(new Error("no memory")) };
+    const endless = { ...options, epochs: 1e6, patience: 0, workers: [broken] };
+    await expect(crossValidate(corpus, endless)).rejects.toThrow("no memory");
   });
 });

@@ -103,7 +103,7 @@ export function emissionsOf(tagger: Tagger, sentences: readonly Pick<Sentence, "
 /** A worker on this thread. Its messages are copied as they are between threads. */
 export function localWorker(): TrainingWorker {
   const handle = workerHandler();
-  return { request: async (message) => structuredClone(handle(structuredClone(message))) };
+  return { request: async (message) => structuredClone(await handle(structuredClone(message))) };
 }
 
 export function vectorsOf(rows: Record<string, number[]>): Vectors {

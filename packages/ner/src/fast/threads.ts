@@ -1,15 +1,7 @@
 // The training step with its batch cut into shards, one for each thread. Each shard has its own random stream, and the
 // gradients are added in a fixed order, so the result does not depend on which thread is quicker.
 import { type FloatArray, mul, Random, Tensor } from "@backtag/autograd";
-import {
-  ARENA_BYTES,
-  Arena,
-  type Backend,
-  currentBackend,
-  Heap,
-  withBackend,
-  withRounding,
-} from "@backtag/autograd/fast";
+import { ARENA_BYTES, Arena, type Backend, currentBackend, Heap, withRounding } from "@backtag/autograd/fast";
 import { GradientSum, isSparse, leaveOnLeaves, mixInto, NotFiniteError } from "@backtag/autograd/internal";
 import type { Sentence } from "@backtag/corpus";
 import type { Description } from "../model/description.js";
@@ -20,7 +12,7 @@ import { lossOf, update } from "../training/step.js";
 import { varied } from "../training/vary.js";
 import { joinPenalty } from "./penalty.js";
 
-interface Shard {
+export interface Shard {
   /** Which sentences. */
   indices: number[];
   seed: string;
@@ -36,7 +28,7 @@ interface SentTensor {
   rows?: Int32Array;
 }
 
-interface SetUp {
+export interface SetUp {
   description: Description;
   train: readonly Sentence[];
   memory: Heap["memory"];
@@ -77,26 +69,16 @@ export async function shareSteps({ learner, train, workers }: Run, heap: Heap, a
   };
 }
 
-/** Makes the function that answers a `TrainingWorker`'s messages on its own thread. */
-export function workerHandler(): (message: unknown) => unknown {
-  let answer: ((shard: Shard) => Reply) | null = null;
-  return (received) => {
-    const message = received as SetUp | Shard | null;
-    if (message === null) {
-      answer = null; // the run is over, and its heap can go
-      return null;
-    }
-    if ("indices" in message) return withBackend(message.backend, () => answer?.(message));
-    joinPenalty();
-    const heap = new Heap(message.memory);
-    const weights = new Map([...message.weights].map(([name, sent]) => [name, tensorOf(sent, heap)]));
-    const model = new Model(message.description, { blank: true }).adopt(weights);
-    for (const { encoder } of model.members) encoder.study?.(message.train);
-    const parameters = model.parameters();
-    const backpropagate = backpropagator(model, message.train, new Arena(heap.buffer, message.start));
-    answer = (shard) => ({ loss: backpropagate(shard), gradients: parameters.map((one) => takeGradient(one, heap)) });
-    return null;
-  };
+/** Makes the function with which a worker answers each shard. */
+export function shardTaker({ description, train, memory, weights, start }: SetUp): (shard: Shard) => Reply {
+  joinPenalty();
+  const heap = new Heap(memory);
+  const tensors = new Map([...weights].map(([name, sent]) => [name, tensorOf(sent, heap)]));
+  const model = new Model(description, { blank: true }).adopt(tensors);
+  for (const { encoder } of model.members) encoder.study?.(train);
+  const parameters = model.parameters();
+  const backpropagate = backpropagator(model, train, new Arena(heap.buffer, start));
+  return (shard) => ({ loss: backpropagate(shard), gradients: parameters.map((one) => takeGradient(one, heap)) });
 }
 
 /** Makes a function that adds a shard's gradient to the model's weights, and returns its loss. */

@@ -16,13 +16,20 @@ const busy = new WeakSet<TrainingWorker>();
 export async function train(sentences: readonly Sentence[], options: TrainOptions = {}): Promise<Tagger> {
   joinPenalty();
   makeStepper.fast = makeFastStepper;
-  const { workers = [] } = options;
+  return withWorkers(options.workers ?? [], () => plainTrain(sentences, options));
+}
+
+/** Keeps the workers for one run, and tells them when it is over. */
+export async function withWorkers<Result>(
+  workers: readonly TrainingWorker[],
+  run: () => Promise<Result>,
+): Promise<Result> {
   if (workers.some((worker, i) => busy.has(worker) || workers.indexOf(worker) < i)) {
     throw new InputError("a worker serves one run at a time; wait for the other run, or start workers for each");
   }
   for (const worker of workers) busy.add(worker);
   try {
-    return await plainTrain(sentences, options);
+    return await run();
   } finally {
     for (const worker of workers) {
       busy.delete(worker);

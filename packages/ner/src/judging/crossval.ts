@@ -28,6 +28,8 @@ export interface CrossValidationOptions extends Omit<TrainOptions, "resume" | "o
   folds?: number;
   /** Whether each fold is also trained on half its sentences, to learn what labels are worth. The default is true. */
   curve?: boolean;
+  /** Threads that each train whole models, as this one does. `onStart`, `onStep` and `onEpoch` hear only of this one's. */
+  workers?: TrainOptions["workers"];
   /** Is called before each model is trained. `fold` counts from 1, and `half` says that the model is for the curve. */
   onFold?: (report: { fold: number; folds: number; half: boolean; sentences: number }) => void;
 }
@@ -52,10 +54,11 @@ export interface CrossValidation extends Omit<Assessment, "errors"> {
   warnings: string[];
 }
 
-type Trainer = (sentences: readonly Sentence[], options: TrainOptions) => Promise<Tagger>;
+export type Trainer = (sentences: readonly Sentence[], options: TrainOptions) => Promise<Tagger>;
 
+/** Each of the `trainers` takes the next model whenever it is free. */
 export async function crossValidateWith(
-  train: Trainer,
+  trainers: readonly Trainer[],
   records: readonly Sentence[],
   options: CrossValidationOptions,
 ): Promise<CrossValidation> {
@@ -72,10 +75,14 @@ export async function crossValidateWith(
   const [ofAll, ofHalf] = [0, 1].map(() => sentences.map((): Guess[] => []));
   const fixes = sentences.map((): Fix[] => []);
   const sizes = { all: 0, half: 0 };
-  for (const [fold, held] of folds.entries()) {
-    // The others begin after this fold and go round, so that every stretch serves in the halves equally.
-    const others = [...folds.slice(fold + 1), ...folds.slice(0, fold)].flat();
-    for (const half of curve ? [false, true] : [false]) {
+  const waiting = [...folds.keys()].flatMap((fold) =>
+    (curve ? [false, true] : [false]).map((half) => ({ fold, half })),
+  );
+  const work = async (train: Trainer): Promise<void> => {
+    for (let next = waiting.shift(); next; next = waiting.shift()) {
+      const { fold, half } = next;
+      // The others begin after this fold and go round, so that every stretch serves in the halves equally.
+      const [held, others] = [folds[fold], [...folds.slice(fold + 1), ...folds.slice(0, fold)].flat()];
       const taught = pick((half ? others.slice(0, Math.ceil(others.length / 2)) : others).toSorted((a, b) => a - b));
       sizes[half ? "half" : "all"] += taught.length / count;
       // A half without entities would teach a model to find none.
@@ -89,7 +96,8 @@ export async function crossValidateWith(
       const decoder = tagger.decoder();
       for (const index of held) fixes[index] = weighFixes(decoder, sentences[index]);
     }
-  }
+  };
+  await Promise.all(trainers.map(work));
 
   const { errors, ...scores } = assessGuesses(sentences, ofAll);
   const [predicted, byHalves] = [ofAll, ofHalf].map((guesses) => judgeable(sentences, guesses));
