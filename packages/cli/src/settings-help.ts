@@ -29,6 +29,7 @@ export const SETTINGS_HELP: Record<keyof Settings, string> = {
   charSize: "the size of a character's embedding",
   charHiddenSize: "the character LSTM's hidden size each way; 0 for none",
   shapeSize: "the size of the embedding of a word's shape; 0 for none",
+  richFeatures: "also weigh patterns of neighbouring shapes, and features that were seen just once",
   caseHint: "tell the model which capitalised words also occur in lower case",
   bigramSize: "the size of the embedding of a token paired with the next; 0 for none",
   columnSize: "the size of the embedding of each extra column",

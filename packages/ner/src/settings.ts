@@ -76,6 +76,8 @@ export interface Settings {
   shapeSize: number;
   /** Whether a shape also tells if a capitalised word occurs in lower case in the training set. */
   caseHint: boolean;
+  /** Whether the features also have patterns of neighbouring shapes, and keep those that were seen just once. */
+  richFeatures: boolean;
   /** The size of the embedding of a token paired with the next. With 0, there is none. */
   bigramSize: number;
   /** The size of the embedding of each extra column. */
@@ -99,7 +101,12 @@ export interface Settings {
 }
 
 /** The settings that came after release 0.1. A file that lacks one takes this value, which gives the old behaviour. */
-export const ADDED_SETTINGS: Partial<Settings> = { finalEpochs: 0, nameCoverage: 0.5, tagSharing: 0 };
+export const ADDED_SETTINGS: Partial<Settings> = {
+  finalEpochs: 0,
+  nameCoverage: 0.5,
+  richFeatures: false,
+  tagSharing: 0,
+};
 
 /** What a setting may be. `fixed` ones shape the weights, so a trained model cannot change them. */
 export type Rule = { fixed?: true } & (
@@ -141,6 +148,7 @@ export const RULES: Record<keyof Settings, Rule> = {
   charHiddenSize: size(0),
   shapeSize: size(0),
   caseHint: { type: "boolean", fixed: true },
+  richFeatures: { type: "boolean", fixed: true },
   bigramSize: size(0),
   columnSize: size(1),
   hiddenSize: size(1),

@@ -44,7 +44,7 @@ test("an epoch with rounded products ends near one with exact products", async (
 });
 
 test("features that are put together from kept words are the default ones", async () => {
-  const featuresOf = templatesOf(contextOf((await untrained({ caseHint: false })).description), (name) => name);
+  const featuresOf = templatesOf(contextOf((await untrained({ caseHint: false, richFeatures: false })).description), (name) => name);
   for (const { tokens } of [...CORPUS, ...CORPUS]) {
     const found = tokens.map((): string[] => []);
     featuresOf({ tokens }, (names, t) => found[t].push(...names));

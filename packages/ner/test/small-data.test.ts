@@ -52,6 +52,28 @@ test("a tag gets a share of its relatives' scores, and O neither gives nor gets"
   expect(Object.values(scoresFrom("O"))).toEqual([1, 0, 0, 0, 0, 0, 0, 0, 0]);
 });
 
+describe("rich features", () => {
+  const sentences = ["we flew to [Oslo]LOC", "we wrote to them"].map(sentence);
+  const featuresOf = async (richFeatures: boolean) =>
+    (await trainTiny({ richFeatures, epochs: 1 }, sentences)).description.vocabularies.features;
+
+  test("add patterns of shapes, and keep a word that is seen once outside an entity", async () => {
+    const added = ["pattern1=x|Xx|<edge>", "pattern4=to|Xx", "pattern6=Xx|4|false", "word=them"];
+    expect(await featuresOf(true)).toEqual(expect.arrayContaining(added));
+    expect((await featuresOf(false)).filter((name) => added.includes(name))).toEqual([]);
+  });
+
+  test("are the default only for a small corpus of words without vectors", async () => {
+    const runs = [startOf({}, people(799)), startOf({}, people(800)), startOf({ vectors: vectorsOf({ left: [1] }) })];
+    const chosen = (await Promise.all(runs)).map(({ settings }) => [settings.richFeatures, settings.mix]);
+    expect(chosen).toEqual([
+      [true, 0.5],
+      [false, 0.75],
+      [false, 0.75],
+    ]);
+  });
+});
+
 describe("clusters of vectors", () => {
   test("words of one direction have one path, and words of another begin otherwise", () => {
     const random = new Random(1);

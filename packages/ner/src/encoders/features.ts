@@ -12,7 +12,7 @@ import { type Templates, templatesOf } from "./templates.js";
 const MOST_COUNTED = 4_000_000;
 const MOST_WEIGHTS = 30_000_000;
 
-/** The features that get weights. Most are seen just once and outside any entity; those teach little, and are left out. */
+/** The features that get weights. Most are seen just once and outside any entity; in a large corpus those teach little. */
 function chooseFeatures(sentences: readonly Sentence[], context: EncoderContext): string[] {
   const tallies = new Map<string, { count: number }>();
   const featuresOf = templatesOf(context, (name) => {
@@ -26,7 +26,10 @@ function chooseFeatures(sentences: readonly Sentence[], context: EncoderContext)
       for (const tally of some) tally.count += worth[t];
     });
   }
-  const commonestFirst = [...tallies].filter(([, { count }]) => count >= 3).sort((a, b) => b[1].count - a[1].count);
+  const fewest = context.settings.richFeatures ? 1 : 3;
+  const commonestFirst = [...tallies]
+    .filter(([, { count }]) => count >= fewest)
+    .sort((a, b) => b[1].count - a[1].count);
   return commonestFirst.slice(0, MOST_WEIGHTS / context.tags.length).map(([feature]) => feature);
 }
 

@@ -1,6 +1,7 @@
-// Which features a token has: the default ones, the hint about case, the groups of like words, and the extra columns.
+// Which features a token has: the default ones, the hint about case, the groups of like words, the shapes around it,
+// and the extra columns.
 import type { Tokens } from "@backtag/corpus";
-import { affixesOf, asNeighbour, EDGE, OFFSETS, pairsAt } from "@backtag/crf/internal";
+import { affixesOf, asNeighbour, EDGE, OFFSETS, pairsAt, shapeOf } from "@backtag/crf/internal";
 import type { EncoderContext } from "./encoder.js";
 import { BRANCHES, clusterFinder, shaper } from "./fields.js";
 import { Memo } from "./memo.js";
@@ -54,6 +55,7 @@ export function templatesOf<Feature>(
   return ({ tokens, columns = [] }, found) => {
     const parts = tokens.map((token) => memo.get(token, partsOf));
     const words = parts.map(({ word }) => word);
+    const shapes = context.settings.richFeatures && tokens.map(shapeOf);
     for (let t = 0; t < tokens.length; t++) {
       for (let i = 0; i < OFFSETS.length; i++) {
         const at = t + OFFSETS[i];
@@ -61,6 +63,7 @@ export function templatesOf<Feature>(
       }
       found(parts[t].hints[Math.min(t, 1)], t);
       const names = pairsAt(words, t);
+      if (shapes) names.push(...patternsAt(words, shapes, t));
       columns.forEach((column, c) => {
         const [name, before, after] = [`column${c + 1}`, column[t - 1] ?? EDGE, column[t + 1] ?? EDGE];
         names.push(`${name}=${column[t]}`, `${name}-1=${before}`, `${name}+1=${after}`);
@@ -68,4 +71,17 @@ export function templatesOf<Feature>(
       found(known(names), t);
     }
   };
+}
+
+/** A name that was never seen may still stand as others did: "in Xx", or "Xx Xx ,". */
+function patternsAt(words: readonly string[], shapes: readonly string[], t: number): string[] {
+  const [before = EDGE, own, after = EDGE] = [shapes[t - 1], shapes[t], shapes[t + 1]];
+  return [
+    `${before}|${own}|${after}`,
+    `${before}|${own}`,
+    `${own}|${after}`,
+    `${words[t - 1] ?? EDGE}|${own}`,
+    `${own}|${words[t + 1] ?? EDGE}`,
+    `${own}|${Math.min(words[t].length, 8)}|${t === 0}`,
+  ].map((value, i) => `pattern${i + 1}=${value}`);
 }

@@ -51,6 +51,7 @@ export function defaultSettings(model: ModelKind, recipe: Recipe, data: DataProf
     charHiddenSize: 24,
     shapeSize: 8,
     caseHint: true,
+    richFeatures: false,
     bigramSize: characters ? 32 : 0,
     columnSize: 16,
     hiddenSize: 100,
@@ -73,6 +74,8 @@ function forSmallData({ types, characters, vectors }: DataProfile): Partial<Sett
   const tagSharing = 1 / Math.max(types, 4);
   if (characters) return { tagSharing };
   const steadier = { tagSharing, averaging: 10, shapeSize: 24, featureDropout: 0.15, featureLr: 0.02 };
-  // A few hundred words are soon learned by heart. Vectors say more about a word than so few spellings can.
-  return { ...steadier, ...(vectors ? { charHiddenSize: 0, vectorScale: 1.4 } : { dropout: 0.65, wordDropout: 0.8 }) };
+  // Vectors say more about a word than so few spellings can.
+  if (vectors) return { ...steadier, charHiddenSize: 0, vectorScale: 1.4 };
+  // The network soon learns a few hundred words by heart, and the features then know as much as it does.
+  return { ...steadier, dropout: 0.65, wordDropout: 0.8, richFeatures: true, mix: 0.5 };
 }
