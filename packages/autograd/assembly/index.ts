@@ -4,4 +4,5 @@ export { multiplyDoubles } from "./doubles";
 export { drop } from "./dropout";
 export { addTo, copy, lstmStep, lstmStepBackward } from "./lstm";
 export { multiply, pack } from "./matmul";
+export { addRows } from "./rows";
 export { logProduct, logProductBackward, maxPlus } from "./terms";

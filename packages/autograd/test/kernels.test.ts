@@ -21,6 +21,7 @@ import { linear } from "@backtag/autograd/internal";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { Kernels } from "../src/fast/twins.js";
 import { mask } from "../src/nn/dropout.js";
+import { addRows } from "../src/ops/loops.js";
 import { multiply } from "../src/ops/matmul.js";
 import { BACKENDS, expectClose, spoilScratch } from "./helpers.js";
 
@@ -183,6 +184,22 @@ test.each(["copy", "addTo"] as const)("%s equals its twin, and leaves the rows a
       return [scratch.take(block)];
     }, 0);
   }
+});
+
+test.each([1, 4, 17])("many moves of rows of %i run as a kernel, and give the very sums of the plain loop", (width) => {
+  const random = new Random(width);
+  const source = random.uniform([30, width], 1).data;
+  // Lists that are part of a longer one, as the features' are.
+  const [from, to] = [30, 7].map((limit) => Int32Array.from({ length: 203 }, () => random.int(limit)).subarray(3));
+  const plainLoop = vi.spyOn(addRows, "plain");
+  const sums = (count: number) =>
+    addRows(new Float32Array(8 * width), source, width, { from: from.slice(-count), to: to.subarray(-count) }, count);
+  spoilScratch();
+  const byKernel = sums(200);
+  expect(plainLoop).not.toHaveBeenCalled();
+  expect(byKernel).toEqual(withBackend("plain", () => sums(200)));
+  sums(2);
+  expect(plainLoop).toHaveBeenCalledTimes(2);
 });
 
 test("a product over an empty axis is zero, whatever scratch held", () => {

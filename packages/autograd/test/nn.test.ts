@@ -128,7 +128,7 @@ describe("optimisers", () => {
     });
   });
 
-  test.each([1, 3, 5, 2048, 2049, 4099])("SIMD Adam equals its twin on %i numbers", (size) => {
+  test.each([1, 3, 5, 1264, 1265, 2048, 2049, 4099])("SIMD Adam equals its twin on %i numbers", (size) => {
     const [simd, twin] = (["simd", "typescript"] as const).map((backend) => {
       const random = new Random(size);
       const weights = random.normal([size], 1, { requiresGrad: true });

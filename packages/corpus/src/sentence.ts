@@ -27,7 +27,7 @@ export interface Sentence {
 /** What a tagger reads of a sentence. */
 export type Tokens = Pick<Sentence, "tokens" | "columns" | "tokenVectors">;
 
-export function countTokens(sentences: readonly Sentence[]): number {
+export function countTokens(sentences: readonly Tokens[]): number {
   return sentences.reduce((total, { tokens }) => total + tokens.length, 0);
 }
 

@@ -3,6 +3,7 @@ import { grad, Random, withBackend } from "@backtag/autograd";
 import { defaultFeatures } from "@backtag/crf";
 import { expect, test } from "vitest";
 import { expectClose } from "../../autograd/test/helpers.js";
+import type { FeatureEncoder } from "../src/encoders/features.js";
 import { sumOfSquares } from "../src/encoders/features.js";
 import { Memo } from "../src/encoders/memo.js";
 import { templatesOf } from "../src/encoders/templates.js";
@@ -43,8 +44,26 @@ test("an epoch with rounded products ends near one with exact products", async (
   for (const [i, weight] of rounded.entries()) expectClose(weight, exact[i], 1e-4);
 });
 
+test("a batch has the features of its sentences one after another, however many a token has", async () => {
+  const { model } = await untrained({ model: "feature-crf", richFeatures: true });
+  const encoder = model.members[0].encoder as FeatureEncoder;
+  const featuresOf = templatesOf(contextOf(model.description), (name) => encoder.weights.rowOf(name));
+  const expected: number[][] = [];
+  let first = 0;
+  for (const one of CORPUS) {
+    featuresOf(one, (rows, t) => expected.push(...rows.map((row) => [row, first + t])));
+    first += one.tokens.length;
+  }
+  const { from, to, items } = encoder.encode(CORPUS);
+  expect(from.length / items).toBeGreaterThan(24);
+  expect(Array.from(from, (row, i) => [row, to[i]])).toEqual(expected);
+});
+
 test("features that are put together from kept words are the default ones", async () => {
-  const featuresOf = templatesOf(contextOf((await untrained({ caseHint: false, richFeatures: false })).description), (name) => name);
+  const featuresOf = templatesOf(
+    contextOf((await untrained({ caseHint: false, richFeatures: false })).description),
+    (name) => name,
+  );
   for (const { tokens } of [...CORPUS, ...CORPUS]) {
     const found = tokens.map((): string[] => []);
     featuresOf({ tokens }, (names, t) => found[t].push(...names));

@@ -9,7 +9,7 @@ import { addRows, type Moves } from "../ops/loops.js";
 import type { Tensor } from "../tensor.js";
 import { accelerate, currentBackend } from "./backend.js";
 import { HEAP_KERNELS, SHARED_HEAP_KERNELS } from "./binary.generated.js";
-import { fastAdam } from "./kernels.js";
+import { fastAdam, fastAddRows } from "./kernels.js";
 import { FIRST_BYTE, instantiate, type Memory, makeMemory } from "./simd.js";
 
 type HeapKernels = Record<"adam" | "mixInto" | "squaredLength" | "addRows", (...numbers: number[]) => number>;
@@ -74,7 +74,7 @@ function kernelsOver(...arrays: FloatArray[]): HeapKernels | undefined {
 /** This is done with the first heap, so that a page that only tags can leave it out. */
 function join(): void {
   accelerate(moveByAdam, (...step) => adamInPlace(...step) ?? fastAdam(...step));
-  accelerate(addRows, addRowsInPlace);
+  accelerate(addRows, (...moves) => addRowsInPlace(...moves) ?? fastAddRows(...moves));
   accelerate(mixInto, (target, keep, source, take) => {
     const kernels = kernelsOver(target, source);
     kernels?.mixInto(at(target), keep, at(source), take, target.length);

@@ -3,17 +3,19 @@ import { gradientToKeep } from "../gradient.js";
 import { asWritten } from "../inspect/steps.js";
 import { moveByAdam } from "../nn/adam.js";
 import { mask } from "../nn/dropout.js";
+import { addRows } from "../ops/loops.js";
 import { multiply } from "../ops/matmul.js";
 import { moveBack } from "../ops/rows.js";
 import { mergeTerms } from "../ops/semiring.js";
 import { accelerate } from "./backend.js";
 import { replaceStandIns } from "./fused.js";
-import { fastAdam, fastMask, fastMultiply } from "./kernels.js";
+import { fastAdam, fastAddRows, fastMask, fastMultiply } from "./kernels.js";
 import { productBy } from "./semiring.js";
 import { keepSparse, moveBackSparsely } from "./sparse.js";
 
 accelerate(multiply, fastMultiply);
 accelerate(mergeTerms, (a, b, merge) => productBy(b, merge)(a));
+accelerate(addRows, fastAddRows);
 accelerate(mask, fastMask);
 accelerate(moveByAdam, fastAdam);
 

@@ -1,8 +1,9 @@
 // The ops that are one call to a kernel. Each answers null where it has none.
-import { widest } from "../data.js";
+import { type FloatArray, widest } from "../data.js";
 import { isSparse } from "../gradient.js";
 import type { Gradient } from "../graph.js";
 import type { AdamArrays, AdamStep } from "../nn/adam.js";
+import type { Moves } from "../ops/loops.js";
 import type { Transposed } from "../ops/matmul.js";
 import { Tensor } from "../tensor.js";
 import { openScratch } from "./scratch.js";
@@ -22,8 +23,35 @@ export function fastMask(x: Tensor, seed: number, threshold: number, scale: numb
   return new Tensor(scratch.take(block), x.shape);
 }
 
-/** Small enough that Adam's four arrays stay in the nearest cache between copying in and copying out. */
-const CHUNK = 2048;
+const MOST_COPIED = 4_000_000;
+
+/** Copying a number is far quicker than adding it, so a table is copied in if enough of it is read. */
+export function fastAddRows(
+  target: FloatArray,
+  source: FloatArray,
+  width: number,
+  { from, to, weights }: Moves,
+  count: number,
+): FloatArray | null {
+  if (!from || !to || weights || source.length + target.length > Math.min(4 * count * width, MOST_COPIED)) return null;
+  const scratch = openScratch("float32");
+  if (!scratch.simd || !(source instanceof Float32Array)) return null;
+  const sums = scratch.zeros(1, target.length);
+  // Whole numbers are copied bit for bit, as if they were floats.
+  const [table, ...lists] = [source, from, to].map(
+    ({ buffer, byteOffset, length }) =>
+      scratch.put(new Tensor(new Float32Array(buffer, byteOffset, length), [length])).at,
+  );
+  scratch.simd.addRows(sums.at, table, width, ...lists, 0, count);
+  target.set(scratch.view(sums));
+  return target;
+}
+
+/**
+ * Small enough that Adam's four arrays stay in the nearest cache between copying in and copying out. At a power of two
+ * they would all fall on the same lines of it, which costs a quarter of a small step.
+ */
+const CHUNK = 1264;
 
 export function fastAdam(arrays: AdamArrays, gradient: Gradient, step: AdamStep): AdamArrays | null {
   const scratch = openScratch("float32");

@@ -17,6 +17,8 @@ interface SimdKernels extends Kernels {
   multiplyDoubles: Kernels["multiply"];
   /** As `mask` in nn/dropout.ts, in place. */
   drop(at: number, size: number, seed: number, threshold: number, scale: number): void;
+  /** The positions of the target and the source, their width, then those of the three lists of `Moves`, and their length. */
+  addRows(...positionsAndSizes: number[]): void;
   /** Four positions in the heap, their size, then the five numbers of `AdamStep`. */
   adam(...positionsAndSettings: number[]): void;
 }
