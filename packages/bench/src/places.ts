@@ -41,7 +41,7 @@ function ofPeers(path: string): string {
   return within("BACKTAG_PEERS", path, "It names the folder that `packages/bench/peers/setup.sh FOLDER` fills.");
 }
 
-/** The `dist` folder of release 0.1. */
+/** The `dist` folder of the first release. */
 export function release(): string {
   return ofPeers("release/dist");
 }

@@ -149,10 +149,10 @@ const THEIRS = "tokens_per_s";
 
 // biome-ignore format: one row of the table a line
 const ROWS: Row[] = [
-  { name: "default", title: "default model, whole run on WikiGold, seconds", ours: ["default", "seconds"], peer: "release 0.1", theirs: ["releaseDefault", "seconds"] },
-  { name: "default", title: "its dev F1", ours: ["default", "devF1"], peer: "release 0.1", theirs: ["releaseDefault", "devF1"] },
+  { name: "default", title: "default model, whole run on WikiGold, seconds", ours: ["default", "seconds"], peer: "first release", theirs: ["releaseDefault", "seconds"] },
+  { name: "default", title: "its dev F1", ours: ["default", "devF1"], peer: "first release", theirs: ["releaseDefault", "devF1"] },
   { name: "default2", title: "the same on two threads, seconds", ours: ["defaultTwo", "seconds"], peer: "one thread", theirs: ["default", "seconds"] },
-  { name: "tagall", title: "default model, `tagAll` with confidences, tokens/s", ours: ["tagAll", "together"], peer: "release 0.1", theirs: ["releaseTagAll", "together"] },
+  { name: "tagall", title: "default model, `tagAll` with confidences, tokens/s", ours: ["tagAll", "together"], peer: "first release", theirs: ["releaseTagAll", "together"] },
   { name: "single", title: "`tag` for each sentence, tokens/s", ours: ["tagAll", "oneByOne"], peer: "`tagAll`", theirs: ["tagAll", "together"] },
   { name: "train", title: "training, one thread, seconds", ours: ["train", "epochSeconds"], peer: "PyTorch", theirs: ["torchTrain", "train_s"] },
   { name: "train2", title: "training, two threads, seconds", ours: ["trainTwo", "epochSeconds"], peer: "PyTorch", theirs: ["torchTrainTwo", "train_s"] },
