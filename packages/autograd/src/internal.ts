@@ -1,7 +1,7 @@
 // What the other packages need and users do not. It is not part of the released interface.
 
 export { allFinite, checkCount, checkRange, NotFiniteError } from "./checks.js";
-export { allocate, copyOf, mixInto, widest } from "./data.js";
+export { allocate, mixInto, widest } from "./data.js";
 export { GradientSum, isSparse, leaveOnLeaves } from "./gradient.js";
 export { isRecorded } from "./graph.js";
 export { checkTensor } from "./misuse.js";

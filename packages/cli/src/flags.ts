@@ -25,12 +25,12 @@ export function corpusFlags(schemeFlag = "--scheme"): Option[] {
   ].map((option) => option.helpGroup("Reading a corpus (detected unless given):"));
 }
 
-export function featureColumnsFlag(): Option {
+function featureColumnsFlag(): Option {
   const help = "extra input columns, such as 2,3; a model remembers those that it was trained with";
   return flag("--feature-columns <columns>", help).argParser((value) => list(value).map(column));
 }
 
-export function encodingFlag(): Option {
+function encodingFlag(): Option {
   return flag("--encoding <name>", "the text's encoding, such as gbk or windows-1251");
 }
 

@@ -1,4 +1,4 @@
-// What runs on a worker thread: shards of a training batch or, if it was started with a model, tagging.
+// What runs on a worker thread: shards of a batch or whole models to train or, if it was started with a model, tagging.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { Tagger } from "@backtag/ner";
 import { workerHandler } from "@backtag/ner/internal";

@@ -5,14 +5,14 @@ export { streamTokens } from "./formats/columns/stream.js";
 export type { Column, CorpusOptions, Layout } from "./formats/draft.js";
 export { type FormatOptions, formatCorpus } from "./formats/format.js";
 export { detectJson, type JsonItem, jsonItems } from "./formats/json/records.js";
-export { readUnlabelled, type Unlabelled } from "./formats/json/unlabelled.js";
+export { readUnlabelled } from "./formats/json/unlabelled.js";
 export { type Name, type NameList, type NameListOptions, parseNames } from "./formats/lists.js";
 export { type Corpus, parseCorpus } from "./formats/parse.js";
 export { type AnnotationTool, formatRecord } from "./formats/prelabels.js";
 export { reviewCorpus } from "./formats/review.js";
 export { isStandoff } from "./formats/standoff/readers.js";
 export { LIMITS } from "./limits.js";
-export { legalSpans, spansToTags, type TagScheme, tagsToSpans, touches } from "./schemes.js";
+export { legalSpans, SCHEMES, spansToTags, type TagScheme, tagsToSpans, touches } from "./schemes.js";
 export { findMistakes, judgeable, type Mistake, type Rates, type Scores, score, type Tally } from "./scoring.js";
 export {
   areStrings,

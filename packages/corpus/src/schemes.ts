@@ -18,6 +18,8 @@ const PREFIXES: Record<TagScheme, string> = {
   ioe2: "IIEE",
 };
 
+export const SCHEMES = /* @__PURE__ */ Object.keys(PREFIXES) as TagScheme[];
+
 function tagsOfSpan(spans: readonly Span[], index: number, scheme: TagScheme): string[] {
   const [before, span, after] = [spans[index - 1], spans[index], spans[index + 1]];
   const [first, middle, last, single] = PREFIXES[scheme];

@@ -47,3 +47,7 @@ test.each([
       .join(" ");
   expect([ranges(), ranges({ strict: scheme })]).toEqual([lenient, strict]);
 });
+
+test.each([true, false, "BIO"])("strict: %j is refused, with the schemes that it may be", (strict) => {
+  expect(() => tagsToSpans(["O"], { strict })).toThrow("strict must be one of io, iob1, bio,");
+});

@@ -56,5 +56,7 @@ export function readVectors(
  */
 export function tagsToSpans(tags: readonly string[], options?: { strict?: TagScheme }): Span[] {
   const { strict } = { ...checkOptions("tagsToSpans", options, ["strict"]) };
-  return strict === undefined ? corpus.tagsToSpans(tags) : corpus.legalSpans(tags, strict);
+  if (strict === undefined) return corpus.tagsToSpans(tags);
+  if (corpus.SCHEMES.includes(strict)) return corpus.legalSpans(tags, strict);
+  throw new corpus.InputError(`strict must be one of ${corpus.SCHEMES.join(", ")}, not ${JSON.stringify(strict)}`);
 }

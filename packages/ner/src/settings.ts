@@ -56,6 +56,8 @@ export interface Settings {
   wordDropout: number;
   /** The share of the features to drop. */
   featureDropout: number;
+  /** Whether features that are seen only once or twice, and outside any entity, get weights too. */
+  rareFeatures: boolean;
   /** The chance that an entity is swapped for another of its type, each time that its sentence is trained on. */
   entitySwap: number;
   /** The most of the training entities that a list of names is seen to cover. Matches are hidden at random to keep to it. */
@@ -76,8 +78,8 @@ export interface Settings {
   shapeSize: number;
   /** Whether a shape also tells if a capitalised word occurs in lower case in the training set. */
   caseHint: boolean;
-  /** Whether the features also have patterns of neighbouring shapes, and keep those that were seen just once. */
-  richFeatures: boolean;
+  /** Whether the features include patterns of neighbouring shapes and words, such as "in Xx". */
+  shapePatterns: boolean;
   /** The size of the embedding of a token paired with the next. With 0, there is none. */
   bigramSize: number;
   /** The size of the embedding of each extra column. */
@@ -100,11 +102,12 @@ export interface Settings {
   tune: boolean;
 }
 
-/** The settings that came after release 0.1. A file that lacks one takes this value, which gives the old behaviour. */
+/** The settings that came after format 1. A file that lacks one takes this value, which gives the old behaviour. */
 export const ADDED_SETTINGS: Partial<Settings> = {
   finalEpochs: 0,
   nameCoverage: 0.5,
-  richFeatures: false,
+  rareFeatures: false,
+  shapePatterns: false,
   tagSharing: 0,
 };
 
@@ -138,6 +141,7 @@ export const RULES: Record<keyof Settings, Rule> = {
   dropout: amount(0.99),
   wordDropout: amount(0.99),
   featureDropout: amount(0.99),
+  rareFeatures: { type: "boolean" },
   entitySwap: amount(1),
   nameCoverage: amount(1),
   l2: amount(),
@@ -148,7 +152,7 @@ export const RULES: Record<keyof Settings, Rule> = {
   charHiddenSize: size(0),
   shapeSize: size(0),
   caseHint: { type: "boolean", fixed: true },
-  richFeatures: { type: "boolean", fixed: true },
+  shapePatterns: { type: "boolean", fixed: true },
   bigramSize: size(0),
   columnSize: size(1),
   hiddenSize: size(1),

@@ -45,7 +45,7 @@ test("an epoch with rounded products ends near one with exact products", async (
 });
 
 test("a batch has the features of its sentences one after another, however many a token has", async () => {
-  const { model } = await untrained({ model: "feature-crf", richFeatures: true });
+  const { model } = await untrained({ model: "feature-crf", shapePatterns: true, rareFeatures: true });
   const encoder = model.members[0].encoder as FeatureEncoder;
   const featuresOf = templatesOf(contextOf(model.description), (name) => encoder.weights.rowOf(name));
   const expected: number[][] = [];
@@ -61,7 +61,7 @@ test("a batch has the features of its sentences one after another, however many 
 
 test("features that are put together from kept words are the default ones", async () => {
   const featuresOf = templatesOf(
-    contextOf((await untrained({ caseHint: false, richFeatures: false })).description),
+    contextOf((await untrained({ caseHint: false, shapePatterns: false })).description),
     (name) => name,
   );
   for (const { tokens } of [...CORPUS, ...CORPUS]) {

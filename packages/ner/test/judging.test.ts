@@ -1,6 +1,6 @@
-import { Random } from "@backtag/autograd";
+import { Random, withBackend } from "@backtag/autograd";
 import { beforeAll, describe, expect, test } from "vitest";
-import { assess, compare, crossValidate, type Sentence, type Tagger } from "../src/index.js";
+import { assess, compare, crossValidate, InputError, type Sentence, type Tagger } from "../src/index.js";
 import { assessGuesses } from "../src/judging/assess.js";
 import { compareGuesses } from "../src/judging/compare.js";
 import { weighFixes } from "../src/judging/fixes.js";
@@ -223,6 +223,19 @@ describe("crossValidate", () => {
     expect(shared).toEqual(await crossValidate(corpus, pooled));
     expect(trainedHere).toBeGreaterThan(0);
     expect(trainedHere).toBeLessThan(6);
+  });
+
+  test("tells a worker the backend, and passes on its bad input as an InputError", async () => {
+    const worker = localWorker();
+    const backends: string[] = [];
+    const request = (job) => {
+      if (job) backends.push(job.backend);
+      return worker.request(job && { ...job, options: { ...job.options, lr: -1 } });
+    };
+    const run = withBackend("typescript", () => crossValidate(corpus, { ...options, workers: [{ request }] }));
+    await expect(run).rejects.toThrow(InputError);
+    await expect(run).rejects.toThrow("lr must be a number from 0");
+    expect(backends).toEqual(["typescript"]);
   });
 
   test("stops without waiting for a worker, and when a worker fails", async () => {

@@ -52,24 +52,31 @@ test("a tag gets a share of its relatives' scores, and O neither gives nor gets"
   expect(Object.values(scoresFrom("O"))).toEqual([1, 0, 0, 0, 0, 0, 0, 0, 0]);
 });
 
-describe("rich features", () => {
+describe("patterns of shapes and rare features", () => {
   const sentences = ["we flew to [Oslo]LOC", "we wrote to them"].map(sentence);
-  const featuresOf = async (richFeatures: boolean) =>
-    (await trainTiny({ richFeatures, epochs: 1 }, sentences)).description.vocabularies.features;
 
-  test("add patterns of shapes, and keep a word that is seen once outside an entity", async () => {
-    const added = ["pattern1=x|Xx|<edge>", "pattern4=to|Xx", "pattern6=Xx|4|false", "word=them"];
-    expect(await featuresOf(true)).toEqual(expect.arrayContaining(added));
-    expect((await featuresOf(false)).filter((name) => added.includes(name))).toEqual([]);
+  test.each([
+    [false, false, []],
+    [true, false, ["pattern1=x|Xx|<edge>", "pattern4=to|Xx"]],
+    [false, true, ["word=them"]],
+  ])("shapePatterns %s and rareFeatures %s add %j", async (shapePatterns, rareFeatures, added) => {
+    const { features } = (await trainTiny({ shapePatterns, rareFeatures, epochs: 1 }, sentences)).description
+      .vocabularies;
+    const telling = ["pattern1=x|Xx|<edge>", "pattern4=to|Xx", "word=them"];
+    expect(telling.filter((name) => features.includes(name))).toEqual(added);
   });
 
   test("are the default only for a small corpus of words without vectors", async () => {
     const runs = [startOf({}, people(799)), startOf({}, people(800)), startOf({ vectors: vectorsOf({ left: [1] }) })];
-    const chosen = (await Promise.all(runs)).map(({ settings }) => [settings.richFeatures, settings.mix]);
+    const chosen = (await Promise.all(runs)).map(({ settings }) => [
+      settings.shapePatterns,
+      settings.rareFeatures,
+      settings.mix,
+    ]);
     expect(chosen).toEqual([
-      [true, 0.5],
-      [false, 0.75],
-      [false, 0.75],
+      [true, true, 0.5],
+      [false, false, 0.75],
+      [false, false, 0.75],
     ]);
   });
 });

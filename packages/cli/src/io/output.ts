@@ -56,7 +56,7 @@ export function printable(text: string): string {
 }
 
 /** Escapes the controls that `JSON.stringify` leaves, and what some readers take for line ends. Nothing is lost. */
-export function printableJson(json: string): string {
+function printableJson(json: string): string {
   return json.replace(/[\x7F-\x9F\u2028\u2029]/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 

@@ -7,7 +7,7 @@ import type { Chunks } from "../text/decode.js";
 const NOT_VECTORS = /\/$|(^|\/)(__MACOSX\/|\.[^/]*$|(readme|licen[cs]e|copying|notice)[^/]*$|meta\.json$)/i;
 const DECODERS = [UnzipPassThrough, UnzipInflate];
 /** What is unpacked at once, so that an archive given as one chunk is still streamed. */
-const PIECE_BYTES = 1 << 16;
+const PIECE_BYTES = 65_536;
 const MOST_LISTED = 10;
 
 type Read = (chunks: Chunks, name: string) => Promise<void>;

@@ -1,6 +1,7 @@
 // A fused step for the loop in forward.ts. As written, a step makes tags² scores for each sentence and the graph keeps
 // them. But `obs` is the same wherever a path came from, so it can be added after the merge, and what is left is a
 // matrix product in log space: an op whose kernel and derivative are written by hand, and which keeps no such table.
+// Where no gradient is wanted, sweep.ts takes the whole loop.
 import { add, logsumexp, max, type Tensor } from "@backtag/autograd";
 import { accelerate, productBy, standIn } from "@backtag/autograd/fast";
 import { isRecorded } from "@backtag/autograd/internal";

@@ -1,18 +1,17 @@
 // The log-linear half: a token's score for a tag is the sum of the weights of its features.
 import { lookup, Module, mul, sum, type Tensor, tensor, unsqueeze } from "@backtag/autograd";
 import { replaceable } from "@backtag/autograd/internal";
-import { countTokens, type Sentence, type Tokens } from "@backtag/corpus";
+import type { Sentence, Tokens } from "@backtag/corpus";
 import { type EncodedFeatures, FeatureWeights } from "@backtag/crf/internal";
 import type { Settings } from "../settings.js";
 import type { Encoder, EncoderContext, Pass } from "./encoder.js";
+import { listFeatures } from "./listing.js";
 import { tagSharer } from "./sharing.js";
 import { type Templates, templatesOf } from "./templates.js";
 
 /** These keep a corpus of millions of tokens, or of hundreds of tags, within a laptop's memory. */
 const MOST_COUNTED = 4_000_000;
 const MOST_WEIGHTS = 30_000_000;
-/** About as many as a token has. */
-const USUAL_FEATURES = 22;
 
 /** The features that get weights. Most are seen just once and outside any entity; in a large corpus those teach little. */
 function chooseFeatures(sentences: readonly Sentence[], context: EncoderContext): string[] {
@@ -28,7 +27,7 @@ function chooseFeatures(sentences: readonly Sentence[], context: EncoderContext)
       for (const tally of some) tally.count += worth[t];
     });
   }
-  const fewest = context.settings.richFeatures ? 1 : 3;
+  const fewest = context.settings.rareFeatures ? 1 : 3;
   const commonestFirst = [...tallies]
     .filter(([, { count }]) => count >= fewest)
     .sort((a, b) => b[1].count - a[1].count);
@@ -59,21 +58,7 @@ export class FeatureEncoder extends Module implements Encoder<EncodedFeatures> {
   }
 
   encode(sentences: readonly Tokens[]): EncodedFeatures {
-    let [from, to] = [0, 0].map(() => new Int32Array(USUAL_FEATURES * countTokens(sentences)));
-    let [items, count] = [0, 0];
-    const found = (rows: number[], t: number): void => {
-      if (count + rows.length > from.length) [from, to] = [from, to].map((list) => grown(list, count + rows.length));
-      for (let i = 0; i < rows.length; i++) {
-        from[count + i] = rows[i];
-        to[count + i] = items + t;
-      }
-      count += rows.length;
-    };
-    for (const sentence of sentences) {
-      this.featuresOf(sentence, found);
-      items += sentence.tokens.length;
-    }
-    return { from: from.subarray(0, count), to: to.subarray(0, count), items };
+    return listFeatures(sentences, this.featuresOf);
   }
 
   forward(features: EncodedFeatures, { training, random }: Pass): Tensor {
@@ -85,7 +70,7 @@ export class FeatureEncoder extends Module implements Encoder<EncodedFeatures> {
     for (let i = 0; i < from.length; i++) {
       from[kept] = from[i];
       to[kept] = to[i];
-      kept += Number(random.next() >= rate);
+      kept += Number(random.next() >= rate); // else the next one overwrites it
     }
     const scores = this.weights.forward({ ...features, from: from.subarray(0, kept), to: to.subarray(0, kept) });
     return this.share(mul(scores, 1 / (1 - rate)));
@@ -105,12 +90,6 @@ export class FeatureEncoder extends Module implements Encoder<EncodedFeatures> {
     for (let i = 0; i < from.length; i++) shares[i] = l2 / 2 / Math.max(this.uses[from[i]], 1);
     return sumOfSquares(this.weights.weight, from, shares);
   }
-}
-
-function grown(list: Int32Array, needed: number): Int32Array<ArrayBuffer> {
-  const longer = new Int32Array(2 * needed);
-  longer.set(list);
-  return longer;
 }
 
 /** Σᵢ shares[i] · |table[rows[i]]|² */

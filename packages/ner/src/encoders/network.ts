@@ -169,6 +169,7 @@ export class Network extends Module implements Encoder<NetworkIds> {
   }
 }
 
+/** `embed`, as a function that a twin may replace. */
 export const embedded = replaceable((network: Network, inputs: Input[], pass: Pass) => network.embed(inputs, pass));
 
 /** The network with a word LSTM that sees nothing to the right. */

@@ -55,7 +55,7 @@ export function templatesOf<Feature>(
   return ({ tokens, columns = [] }, found) => {
     const parts = tokens.map((token) => memo.get(token, partsOf));
     const words = parts.map(({ word }) => word);
-    const shapes = context.settings.richFeatures && tokens.map(shapeOf);
+    const shapes = context.settings.shapePatterns && tokens.map(shapeOf);
     for (let t = 0; t < tokens.length; t++) {
       for (let i = 0; i < OFFSETS.length; i++) {
         const at = t + OFFSETS[i];
@@ -77,11 +77,11 @@ export function templatesOf<Feature>(
 function patternsAt(words: readonly string[], shapes: readonly string[], t: number): string[] {
   const [before = EDGE, own, after = EDGE] = [shapes[t - 1], shapes[t], shapes[t + 1]];
   return [
-    `${before}|${own}|${after}`,
-    `${before}|${own}`,
-    `${own}|${after}`,
-    `${words[t - 1] ?? EDGE}|${own}`,
-    `${own}|${words[t + 1] ?? EDGE}`,
-    `${own}|${Math.min(words[t].length, 8)}|${t === 0}`,
-  ].map((value, i) => `pattern${i + 1}=${value}`);
+    [before, own, after],
+    [before, own],
+    [own, after],
+    [words[t - 1] ?? EDGE, own],
+    [own, words[t + 1] ?? EDGE],
+    [own, Math.min(words[t].length, 8), t === 0],
+  ].map((parts, i) => `pattern${i + 1}=${parts.join("|")}`);
 }

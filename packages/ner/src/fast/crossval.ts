@@ -1,5 +1,6 @@
 // Joins cross-validation to the fast trainer. Its models are independent, so each thread trains whole ones.
-import type { Sentence } from "@backtag/corpus";
+import { currentBackend } from "@backtag/autograd/fast";
+import { InputError, type Sentence } from "@backtag/corpus";
 import {
   type CrossValidation,
   type CrossValidationOptions,
@@ -9,7 +10,7 @@ import {
 import { Tagger } from "../tagger.js";
 import type { TrainingWorker } from "../training/options.js";
 import { train, withWorkers } from "./training.js";
-import type { Job } from "./worker.js";
+import type { Job, Outcome } from "./worker.js";
 
 /** Scores `train` on labelled sentences with no test set, and finds the labels that are most likely wrong. */
 export async function crossValidate(
@@ -32,7 +33,9 @@ export async function crossValidate(
 
 function trainerOn(worker: TrainingWorker, stopped: Promise<unknown>): Trainer {
   return async (sentences, { from, signal, onStart, onStep, onEpoch, ...options }) => {
-    const job: Job = { sentences, options, from: from?.save() };
-    return Tagger.load((await Promise.race([worker.request(job), stopped])) as Uint8Array);
+    const job: Job = { sentences, options, from: from?.save(), backend: currentBackend() };
+    const outcome = (await Promise.race([worker.request(job), stopped])) as Outcome;
+    if (typeof outcome === "string") throw new InputError(outcome);
+    return Tagger.load(outcome);
   };
 }

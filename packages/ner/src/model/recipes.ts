@@ -26,6 +26,7 @@ export interface Recipe {
   defaults?: Partial<Settings>;
 }
 
+/** Its sparse weights are its embeddings. */
 function network(Encoder: EncoderClass): Ingredient {
   return { name: "network", Encoder, rateOf: ({ sparse }) => (sparse ? "embeddingLr" : "lr") };
 }

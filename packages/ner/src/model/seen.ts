@@ -18,7 +18,7 @@ export function asSeen<Some extends Tokens>(description: Description, sentences:
   );
 }
 
-/** Models of release 0.1 learned their words as they were typeset, and go on seeing those so. Later ones have none. */
+/** Models of format 1 learned their words as they were typeset, and go on seeing those so. Later ones have none. */
 function typesetWords(vocabularies: Vocabularies): Set<string> {
   let words = keptWords.get(vocabularies);
   if (!words) {

@@ -41,6 +41,7 @@ export function defaultSettings(model: ModelKind, recipe: Recipe, data: DataProf
     dropout: 0.5,
     wordDropout: 0.5,
     featureDropout: 0.3,
+    rareFeatures: false,
     entitySwap: 0.3,
     nameCoverage: 0.5,
     l2: 0,
@@ -51,7 +52,7 @@ export function defaultSettings(model: ModelKind, recipe: Recipe, data: DataProf
     charHiddenSize: 24,
     shapeSize: 8,
     caseHint: true,
-    richFeatures: false,
+    shapePatterns: false,
     bigramSize: characters ? 32 : 0,
     columnSize: 16,
     hiddenSize: 100,
@@ -77,5 +78,5 @@ function forSmallData({ types, characters, vectors }: DataProfile): Partial<Sett
   // Vectors say more about a word than so few spellings can.
   if (vectors) return { ...steadier, charHiddenSize: 0, vectorScale: 1.4 };
   // The network soon learns a few hundred words by heart, and the features then know as much as it does.
-  return { ...steadier, dropout: 0.65, wordDropout: 0.8, richFeatures: true, mix: 0.5 };
+  return { ...steadier, dropout: 0.65, wordDropout: 0.8, shapePatterns: true, rareFeatures: true, mix: 0.5 };
 }

@@ -84,7 +84,7 @@ export interface EpochReport {
   tokensPerSecond: number;
 }
 
-/** Another thread, as `startWorkers` of `backtag/workers` makes it. Only `train` knows what to `request` of it. */
+/** Another thread, as `startWorkers` of `backtag/workers` makes it. Only `train` and `crossValidate` know what to `request` of it. */
 export interface TrainingWorker {
   request(message: unknown): Promise<unknown>;
 }

@@ -61,7 +61,7 @@ function makeRun(
   const outlined = checkpoint
     ? describeResumed(checkpoint, given, options)
     : withNames(outline(sentences, given, options), options.names);
-  // A run of release 0.1 took each record and each vector as it came, and must go on so.
+  // A run in a checkpoint of format 1 took each record and each vector as it came, and must go on so.
   const readsAsIs = checkpoint !== undefined && !checkpoint.progress.readsPlainly;
   const sets = split(sentences, options.dev, outlined, readsAsIs ? (record) => [record] : sentencesOf);
   const asGiven = withOldTypes(sets.train, sentences, options);

@@ -17,6 +17,7 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
   const { learner, progress, dev, warnings } = run;
   const { history } = progress;
   const { settings } = learner.model.description;
+  const hasHeldOut = options.dev === undefined && dev.length > 0;
   onStart?.({
     settings: { ...settings },
     train: run.asGiven,
@@ -34,7 +35,8 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
       const pass = await trainEpoch(run, takeStep, options);
       if (!pass) break;
 
-      const { blend, f1: devF1 } = chooseBlend(learner.current, dev, options.dev === undefined);
+      // A blend says how the members' scores are mixed for tagging.
+      const { blend, f1: devF1 } = chooseBlend(learner.current, dev, hasHeldOut);
       const best = history[(history.at(-1)?.bestEpoch ?? 0) - 1];
       const isBest = !best || devF1 === null || devF1 > (best.devF1 ?? 0);
       if (isBest) {
@@ -50,11 +52,10 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
   }
   if (history.length === 0) learner.keepAsBest();
   if (history.length === 0 || signal?.aborted) return new Tagger(learner.best, progress.blend);
-  const best = new Tagger(learner.best, chooseTemperature(learner.best, progress.blend, dev));
-  const hasHeldOut = options.dev === undefined && dev.length > 0;
+  const tagger = new Tagger(learner.best, chooseTemperature(learner.best, progress.blend, dev));
   return hasHeldOut && settings.finalEpochs > 0
-    ? teachAll(best, [...run.asGiven, ...dev], options, history.length)
-    : best;
+    ? teachAll(tagger, [...run.asGiven, ...dev], options, history.length)
+    : tagger;
 }
 
 /** Held-out sentences have done their judging, and now teach too. A resumed run does this again from its start. */
