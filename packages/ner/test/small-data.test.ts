@@ -81,6 +81,11 @@ describe("patterns of shapes and rare features", () => {
   });
 });
 
+test("a small corpus with a list of names keeps the network's larger share", async () => {
+  const { settings } = await startOf({ names: [{ text: "Porto", type: "LOC" }] });
+  expect(settings).toMatchObject({ shapePatterns: true, mix: 0.75 });
+});
+
 describe("clusters of vectors", () => {
   test("words of one direction have one path, and words of another begin otherwise", () => {
     const random = new Random(1);

@@ -14,6 +14,8 @@ interface DataProfile {
   characters: boolean;
   /** Whether there are pretrained vectors. */
   vectors: boolean;
+  /** Whether there is a list of names. */
+  names: boolean;
 }
 
 export function defaultSettings(model: ModelKind, recipe: Recipe, data: DataProfile): Settings {
@@ -70,13 +72,14 @@ export function defaultSettings(model: ModelKind, recipe: Recipe, data: DataProf
 }
 
 /** What suits a network and features together, when there is too little to hold any out. */
-function forSmallData({ types, characters, vectors }: DataProfile): Partial<Settings> {
+function forSmallData({ types, characters, vectors, names }: DataProfile): Partial<Settings> {
   // With more types a tag has more relatives, so each gives less.
   const tagSharing = 1 / Math.max(types, 4);
   if (characters) return { tagSharing };
   const steadier = { tagSharing, averaging: 10, shapeSize: 24, featureDropout: 0.15, featureLr: 0.02 };
   // Vectors say more about a word than so few spellings can.
   if (vectors) return { ...steadier, charHiddenSize: 0, vectorScale: 1.4 };
-  // The network soon learns a few hundred words by heart, and the features then know as much as it does.
-  return { ...steadier, dropout: 0.65, wordDropout: 0.8, shapePatterns: true, rareFeatures: true, mix: 0.5 };
+  // The network soon learns a few hundred words by heart, and the features then know as much. It makes more of a list, though.
+  const features = { shapePatterns: true, rareFeatures: true, ...(!names && { mix: 0.5 }) };
+  return { ...steadier, ...features, dropout: 0.65, wordDropout: 0.8 };
 }

@@ -20,6 +20,7 @@ export function outline(sentences: readonly Sentence[], given: Partial<Settings>
     types: countTypes(sentences).size,
     characters: splitting.unit === "characters",
     vectors: Boolean(vectors ?? old?.vectorSize),
+    names: Boolean(options.names?.length),
   });
   const { epochs, patience, devShare, finalEpochs } = defaults;
   // `lr` sets the pace of the other two rates as well, unless they are given too.
