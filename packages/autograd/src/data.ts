@@ -30,15 +30,15 @@ export function widest(tensors: readonly { dtype: Dtype }[]): Dtype {
 export function readStrided(data: FloatArray, shape: Shape, strides: readonly number[]): FloatArray {
   const result = allocate(dtypeOf(data), sizeOf(shape));
   const last = shape.length - 1;
-  const visit = (axis: number, from: number, next: number): number => {
+  let next = 0;
+  const visit = (axis: number, from: number): void => {
     const length = shape[axis];
     const stride = strides[axis];
-    if (axis < last) for (let i = 0; i < length; i++) next = visit(axis + 1, from + i * stride, next);
+    if (axis < last) for (let i = 0; i < length; i++) visit(axis + 1, from + i * stride);
     else for (let i = 0; i < length; i++) result[next++] = data[from + i * stride];
-    return next;
   };
   if (last < 0) result[0] = data[0];
-  else visit(0, 0, 0);
+  else visit(0, 0);
   return result;
 }
 
