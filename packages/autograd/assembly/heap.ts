@@ -1,11 +1,9 @@
 // A second module: kernels that work on a training run's tensors where they lie.
 // src/fast/heap.ts joins each to its plain definition.
-import { flush, multiplyAdd, storeLanes } from "./lanes";
+import { at, flush, multiplyAdd, storeLanes } from "./lanes";
 
 export { adam } from "./adam";
 export { addRows } from "./rows";
-
-@inline function at(array: usize, index: i32): v128 { return v128.load((array + index) << 2); }
 
 export function mixInto(target: usize, keep: f32, source: usize, take: f32, size: i32): void {
   const keeps = f32x4.splat(keep), takes = f32x4.splat(take);

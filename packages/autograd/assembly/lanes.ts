@@ -1,5 +1,8 @@
 // Four float32 lanes at a time. Addresses count bytes here; the exported kernels take theirs in floats.
 
+/** Four numbers of an array, from `index` on. Both count floats. */
+@inline export function at(array: usize, index: i32): v128 { return v128.load((array + index) << 2); }
+
 /** Stores the first `count` lanes, or all four. Loads may run past an array's end: scratch leaves room for that. */
 @inline
 export function storeLanes(at: usize, lanes: v128, count: i32): void {

@@ -1,7 +1,6 @@
 // One LSTM step of one sequence, after its matrix products. Gates lie in blocks of `size`: i, f, g, o.
-import { flush, one, sigmoid, storeLanes, tanh } from "./lanes";
+import { at, flush, one, sigmoid, storeLanes, tanh } from "./lanes";
 
-@inline function at(array: usize, index: i32): v128 { return v128.load((array + index) << 2); }
 @inline function put(array: usize, index: i32, lanes: v128, count: i32): void { storeLanes((array + index) << 2, lanes, count); }
 @inline function times(a: v128, b: v128, c: v128): v128 { return f32x4.mul(f32x4.mul(a, b), c); }
 @inline function sigmoidSlope(y: v128): v128 { return f32x4.mul(y, f32x4.sub(one(), y)); }

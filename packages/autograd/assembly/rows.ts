@@ -1,7 +1,5 @@
 // Moving rows, as `addRows` in src/ops/loops.ts has it.
-import { multiplyAdd, storeLanes } from "./lanes";
-
-@inline function at(array: usize, index: i32): v128 { return v128.load((array + index) << 2); }
+import { at, multiplyAdd, storeLanes } from "./lanes";
 
 /** `from`, `to` and `weights` are lists of `count`, or 0 for the default. */
 export function addRows(target: usize, source: usize, width: i32, from: usize, to: usize, weights: usize, count: i32): void {
