@@ -10,6 +10,8 @@ const DEPTH = 512;
 const STRIP = memory.data((DEPTH + 1) * 16, 16);
 /** What 1 stands for in each of those rows, once they are rounded. */
 const ROW_UNITS = memory.data(16, 16);
+/** Where a tile leaves its sums. */
+const SUMS = memory.data(128, 16);
 
 /** Stores the four-by-four block whose columns are a to d as four rows, `step` bytes apart. */
 @inline
@@ -62,24 +64,33 @@ function accumulated(rounded: bool, sum: v128, left: v128, right: v128): v128 {
   return rounded ? i32x4.add(sum, i32x4.dot_i16x8_s(left, right)) : f32x4.add(sum, f32x4.mul(left, right));
 }
 
-/** `units` is where those of the columns lie, or 0 if the sums are floats already. */
+/** Stores a tile's sums, or adds them to what is there. `units` is where those of its columns lie, or 0 for floats. */
 @inline
-function storeRow(to: usize, low: v128, high: v128, row: i32, units: usize, columns: i32, accumulate: bool): void {
-  if (units) {
-    const unit = v128.load32_splat(ROW_UNITS + 4 * row);
-    low = f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(low), unit), v128.load(units));
-    high = f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(high), unit), v128.load(units, 16));
+function finish(sums: usize, units: usize, to: usize, step: usize, rows: i32, columns: i32, adding: bool): void {
+  const lowUnits = v128.load(units), highUnits = v128.load(units, 16);
+  for (let row = 0; row < rows; row++, to += step, sums += 32) {
+    let low = v128.load(sums), high = v128.load(sums, 16);
+    if (units) {
+      const unit = v128.load32_splat(ROW_UNITS + 4 * row);
+      low = f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(low), unit), lowUnits);
+      high = f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(high), unit), highUnits);
+    }
+    if (adding) {
+      low = f32x4.add(low, v128.load(to));
+      high = f32x4.add(high, v128.load(to, 16));
+    }
+    storeLanes(to, low, columns);
+    if (columns > 4) storeLanes(to + 16, high, columns - 4);
   }
-  if (accumulate) {
-    low = f32x4.add(low, v128.load(to));
-    high = f32x4.add(high, v128.load(to, 16));
-  }
-  storeLanes(to, low, columns);
-  if (columns > 4) storeLanes(to + 16, high, columns - 4);
+}
+
+@inline function keep(row: usize, low: v128, high: v128): void {
+  v128.store(SUMS + 32 * row, low);
+  v128.store(SUMS + 32 * row + 16, high);
 }
 
 @inline
-function fourRows(rounded: bool, panel: usize, steps: i32, units: usize, to: usize, step: usize, rows: i32, columns: i32, adding: bool): void {
+function fourRows(rounded: bool, panel: usize, steps: i32): void {
   let low0 = f32x4.splat(0), high0 = low0, low1 = low0, high1 = low0;
   let low2 = low0, high2 = low0, low3 = low0, high3 = low0;
   let strip = STRIP;
@@ -101,33 +112,23 @@ function fourRows(rounded: bool, panel: usize, steps: i32, units: usize, to: usi
     strip += 16;
     panel += 32;
   } while (strip < end);
-  if (!rounded) units = 0;
-  storeRow(to, low0, high0, 0, units, columns, adding);
-  storeRow(to + step, low1, high1, 1, units, columns, adding);
-  if (rows > 2) storeRow(to + 2 * step, low2, high2, 2, units, columns, adding);
-  if (rows > 3) storeRow(to + 3 * step, low3, high3, 3, units, columns, adding);
+  keep(0, low0, high0), keep(1, low1, high1), keep(2, low2, high2), keep(3, low3, high3);
 }
 
 // Each loop has a function to itself, or V8 would run out of registers.
-function tileOfFloats(panel: usize, steps: i32, to: usize, step: usize, rows: i32, columns: i32, adding: bool): void {
-  fourRows(false, panel, steps, 0, to, step, rows, columns, adding);
-}
-
-function tileOfIntegers(panel: usize, steps: i32, units: usize, to: usize, step: usize, rows: i32, columns: i32, adding: bool): void {
-  fourRows(true, panel, steps, units, to, step, rows, columns, adding);
-}
+function tileOfFloats(panel: usize, steps: i32): void { fourRows(false, panel, steps); }
+function tileOfIntegers(panel: usize, steps: i32): void { fourRows(true, panel, steps); }
 
 /**
  * A single row: a batch of one, or the last sentence left. It adds in the same order, so the result is the same. It
- * takes two panels, `size` apart, since a sum must wait for the one before it.
+ * takes two panels, since a sum must wait for the one before it.
  */
-function tileOfOne(panel: usize, size: usize, steps: i32, units: usize, to: usize, columns: i32, adding: bool): void {
+function tileOfOne(panel: usize, second: usize, steps: i32, rounded: bool): void {
   let low0 = f32x4.splat(0), high0 = low0, low1 = low0, high1 = low0;
-  let second = columns > 8 ? panel + size : panel;
   for (let strip = STRIP; strip < STRIP + 16 * steps; strip += 16, panel += 32, second += 32) {
     const left = v128.load32_splat(strip);
     const a = v128.load(panel), b = v128.load(panel, 16), c = v128.load(second), d = v128.load(second, 16);
-    if (units) {
+    if (rounded) {
       low0 = accumulated(true, low0, left, a), high0 = accumulated(true, high0, left, b);
       low1 = accumulated(true, low1, left, c), high1 = accumulated(true, high1, left, d);
     } else {
@@ -135,8 +136,7 @@ function tileOfOne(panel: usize, size: usize, steps: i32, units: usize, to: usiz
       low1 = accumulated(false, low1, left, c), high1 = accumulated(false, high1, left, d);
     }
   }
-  storeRow(to, low0, high0, 0, units, columns, adding);
-  if (columns > 8) storeRow(to + 32, low1, high1, 0, units ? units + size : 0, columns - 8, adding);
+  keep(0, low0, high0), keep(1, low1, high1);
 }
 
 /** result = left · packed, or result += left · packed. The inner axis is not empty. */
@@ -152,13 +152,14 @@ export function multiply(
       const from = (left + row * rowStride + first * columnStride) << 2;
       interleave(from, rowStride << 2, columnStride << 2, rows - row, depth, STRIP, 16);
       if (rounded) v128.store(ROW_UNITS, round(STRIP, 16, depth));
-      for (let column = 0; column < columns; column += rows - row == 1 ? 16 : 8) {
-        const start = (packed << 2) + <usize>(column >> 3) * size;
-        const panel = start + (rounded ? 16 : 32) * first, units = rounded ? start + size - 32 : 0;
+      for (let column = 0; column < columns; column += 8) {
+        const start = (packed << 2) + <usize>(column >> 3) * size, panel = start + (rounded ? 16 : 32) * first;
+        let sums = SUMS;
+        if (rows - row > 1) rounded ? tileOfIntegers(panel, steps) : tileOfFloats(panel, steps);
+        else if (column & 8) sums += 32; // made with the panel before
+        else tileOfOne(panel, columns - column > 8 ? panel + size : panel, steps, rounded);
         const to = (result + <usize>row * columns + column) << 2;
-        if (rows - row == 1) tileOfOne(panel, size, steps, units, to, columns - column, adding);
-        else if (rounded) tileOfIntegers(panel, steps, units, to, columns << 2, rows - row, columns - column, adding);
-        else tileOfFloats(panel, steps, to, columns << 2, rows - row, columns - column, adding);
+        finish(sums, rounded ? start + size - 32 : 0, to, columns << 2, min(rows - row, 4), columns - column, adding);
       }
     }
   }

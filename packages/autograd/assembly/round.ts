@@ -1,5 +1,5 @@
 // Rounding for the product in 16-bit integers.
-import { flush, multiplyAdd } from "./lanes";
+import { multiplyAdd } from "./lanes";
 
 /**
  * Rounds four interleaved lines of `depth` numbers, where they lie: numbers 2k and 2k + 1 end up in vector k. It gives
@@ -10,8 +10,10 @@ export function round(at: usize, step: usize, depth: i32): v128 {
   if (depth & 1) v128.store(at + depth * step, f32x4.splat(0));
   const end = at + depth * step;
   let even = f32x4.splat(1e-30), odd = even;
+  // Far less than the least length, and enough to keep the squares from being subnormal, which is slow.
+  const tiny = f32x4.splat(1e-18);
   for (let from = at; from < end; from += 2 * step) {
-    const a = flush(v128.load(from)), b = flush(v128.load(from + step));
+    const a = f32x4.add(v128.load(from), tiny), b = f32x4.add(v128.load(from + step), tiny);
     even = multiplyAdd(a, a, even);
     odd = multiplyAdd(b, b, odd);
   }

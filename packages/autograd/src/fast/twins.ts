@@ -137,7 +137,7 @@ export class Kernels {
     }
   }
 
-  /** Replaces the squashed `gates` by the gradient of their sums, and `dCell` by that of the cell state before. */
+  /** Replaces the squashed `gates` by the gradient of their sums, and `dCell` by that of the state before. It may spoil `cell`. */
   lstmStepBackward(gates: At, cellBefore: At, cell: At, dHidden: At, dCell: At, size: number): void {
     const { heap } = this;
     for (let j = 0; j < size; j++) {
