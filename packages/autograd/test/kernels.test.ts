@@ -1,4 +1,4 @@
-// The SIMD kernels against their twins. The LSTM's are tested through the LSTM, and Adam's with the optimisers.
+// The SIMD kernels against their twins. The LSTM's backward pass is tested through the LSTM, and Adam's with the optimisers.
 import {
   concat,
   div,
@@ -183,6 +183,21 @@ test.each(["copy", "addTo"] as const)("%s equals its twin, and leaves the rows a
       scratch.kernels[kernel](block.row(1), block.row(3), size);
       return [scratch.take(block)];
     }, 0);
+  }
+});
+
+test("a step of the LSTM equals its twin from the smallest sums to the largest, and leaves other rows alone", () => {
+  for (const size of LENGTHS) {
+    for (const bound of [1e-3, 1, 10, 1e4]) {
+      const random = new Random(size);
+      const blocks = [random.uniform([3, 4 * size], bound), random.uniform([5, size], 1)];
+      expectTwinsAgree(() => {
+        const scratch = openScratch("float32");
+        const [gates, states] = blocks.map((block) => scratch.put(block));
+        scratch.kernels.lstmStep(gates.row(0), gates.row(2), states.row(0), states.row(1), states.row(3), size);
+        return [scratch.take(gates), scratch.take(states)];
+      }, 6e-7);
+    }
   }
 });
 

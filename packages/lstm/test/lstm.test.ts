@@ -1,5 +1,6 @@
 import * as ag from "@backtag/autograd";
 import { BiLstm, Lstm, LstmCell, type LstmResult, type LstmState } from "@backtag/lstm";
+import { keptShares } from "@backtag/lstm/fast";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
@@ -204,6 +205,28 @@ describe("the fused LSTM", () => {
     const inputs = [table, ...lstm.parameters()];
     const shared = run(backend, viaRows, inputs);
     expectClose(shared, run("plain", viaCopies, inputs), 1e-5);
+  });
+
+  test.each(["simd", "typescript"] as const)("uses the kept shares of rows in place of those rows (%s)", (backend) => {
+    const random = new Random(1);
+    const lstm = new BiLstm({ inputSize: 3, hiddenSize: 5, numLayers: 2, random });
+    const table = random.normal([5, 3], 1);
+    const outputs = (on: ag.Backend) =>
+      withBackend(on, () =>
+        noGrad(() =>
+          lstm.outputs(table, [
+            [4, 0, 2],
+            [3, 1],
+          ]),
+        ),
+      );
+    const plain = outputs("plain");
+    keptShares.set(table, [[], undefined, [], undefined, undefined]);
+    const first = outputs(backend);
+    for (const row of [0, 2]) table.data.fill(Number.NaN, 3 * row, 3 * row + 3);
+    spoilScratch();
+    expectClose(first, plain, 1e-5);
+    expect(outputs(backend).data).toEqual(first.data);
   });
 
   test("is what runs by default: its graph does not grow with the sequence", () => {

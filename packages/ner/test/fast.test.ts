@@ -1,12 +1,14 @@
 // The tagger's short cuts against its plain definitions.
 import { grad, Random, withBackend } from "@backtag/autograd";
 import { defaultFeatures } from "@backtag/crf";
-import { expect, test } from "vitest";
+import { keptShares } from "@backtag/lstm/fast";
+import { expect, test, vi } from "vitest";
 import { expectClose } from "../../autograd/test/helpers.js";
 import type { FeatureEncoder } from "../src/encoders/features.js";
 import { sumOfSquares } from "../src/encoders/features.js";
 import { Memo } from "../src/encoders/memo.js";
 import { templatesOf } from "../src/encoders/templates.js";
+import { MOST_SHARES } from "../src/fast/inputs.js";
 import { joinPenalty } from "../src/fast/penalty.js";
 import { Tagger } from "../src/index.js";
 import { contextOf } from "../src/model/description.js";
@@ -19,11 +21,32 @@ test("rounded products and kept words give the plain scores, and a sentence alon
   const tagger = await trainTiny({ ...WIDE, epochs: 5 });
   const sentences = [...CORPUS, ...UNSEEN];
   const plain = withBackend("plain", () => emissionsOf(tagger, sentences));
-  const [cold, warm] = [emissionsOf(tagger, sentences), emissionsOf(tagger, sentences)];
+  // A word's row is kept from its first call on, and its shares of the gates from its second.
+  const [cold, ...warm] = [1, 2, 3].map(() => emissionsOf(tagger, sentences));
   expectClose(cold, plain, 1e-3);
-  expect(warm.data).toEqual(cold.data);
+  for (const { data } of warm) expect(data).toEqual(cold.data);
   const fresh = Tagger.load(tagger.save());
   expect(sentences.map((one) => fresh.tag(one))).toEqual(tagger.tagAll(sentences));
+});
+
+test("only words that come back keep their shares of the gates, and only the latest few thousand", async () => {
+  const tagger = await untrained({ ...WIDE, model: "lample" });
+  const tables = vi.spyOn(keptShares, "set");
+  /** Where the word keeps its shares, one for each direction. */
+  const sharesAfter = (word: string) => {
+    tagger.tag([word]);
+    return tables.mock.lastCall?.[1][0];
+  };
+  expect(sharesAfter("rare")).toBeUndefined();
+  const [rare, common] = [sharesAfter("rare"), sharesAfter("common") ?? sharesAfter("common")];
+  expect([rare?.length, common?.length]).toEqual([2, 2]);
+  for (let first = 0; first < MOST_SHARES; first += 100) {
+    const words = Array.from({ length: 100 }, (_, i) => [`word${first + i}`]);
+    for (const _ of [1, 2]) tagger.tagAll([["common"], ...words]);
+  }
+  expect(sharesAfter("common")).toBe(common);
+  expect(sharesAfter("rare")).not.toBe(rare);
+  tables.mockRestore();
 });
 
 test("a tagger that is kept while its model trains forgets what it had worked out", async () => {
@@ -31,6 +54,7 @@ test("a tagger that is kept while its model trains forgets what it had worked ou
   const pairs: unknown[][] = [];
   const onEpoch = (_: unknown, now: Tagger) => {
     early ??= now;
+    early.tagAll(CORPUS);
     pairs.push([early.tagAll(CORPUS), Tagger.load(now.save()).tagAll(CORPUS)]);
   };
   await trainTiny({ ...WIDE, epochs: 3, onEpoch });

@@ -1,9 +1,9 @@
 // The fused twin of layer.ts. It does the same sums, but for all sequences at once and as a few large matrix products.
 import { type Block, type KernelResult, openScratch, type Scratch } from "@backtag/autograd/fast";
 import { widest } from "@backtag/autograd/internal";
-import type { CellWeights } from "../cell.js";
 import type { Layer } from "../layer.js";
 import { fastLstmBackward, type Saved } from "./backward.js";
+import { project } from "./project.js";
 import { layOut, makeSchedule } from "./schedule.js";
 
 /** A step takes this many sequences at a time, so that their gates stay in the cache from product to activation. */
@@ -13,32 +13,15 @@ const ROWS_AT_ONCE = 32;
 export function fastLstm(layer: Layer, recorded: boolean): KernelResult {
   const size = layer.directions[0][1].shape[1];
   const scratch = openScratch(widest([layer.table, ...layer.directions.flat()]));
-  const table = scratch.put(layer.table);
   const result = scratch.zeros(layOut(layer).rows, layer.directions.length * size);
-  const saved = layer.directions.map((weights, direction) =>
-    scratch.withTemporaries(() => {
-      const blocks = { projected: project(scratch, table, weights), result: result.band(direction * size, size) };
-      return recur(scratch, layer, direction, blocks, recorded);
-    }),
+  const saved = layer.directions.map((_, direction) =>
+    scratch.withTemporaries(() => recur(scratch, layer, direction, result.band(direction * size, size), recorded)),
   );
   return { value: scratch.take(result), backward: (g) => fastLstmBackward(layer, saved as Saved[], g) };
 }
 
-/** The input's share of the gates needs no state: one product does it, once a row however often that row is read. */
-function project(scratch: Scratch, table: Block, [inputWeight, , bias]: CellWeights): Block {
-  const projected = scratch.multiply(table, scratch.packTransposed(inputWeight));
-  const biasAt = scratch.put(bias).at;
-  for (let row = 0; row < table.rows; row++) scratch.kernels.addTo(projected.row(row), biasAt, projected.columns);
-  return projected;
-}
-
-function recur(
-  scratch: Scratch,
-  layer: Layer,
-  direction: number,
-  { projected, result }: Record<"projected" | "result", Block>,
-  recorded: boolean,
-): Saved | null {
+function recur(scratch: Scratch, layer: Layer, direction: number, result: Block, recorded: boolean): Saved | null {
+  const projected = project(scratch, layer, direction);
   const schedule = makeSchedule(layer.sequences, direction === 1);
   const { steps, inputRows, outputRows, endings } = schedule;
   const { output, finalHidden, finalCell } = layOut(layer).first;
@@ -57,7 +40,7 @@ function recur(
       else scratch.view(sums).fill(0);
       for (let i = top; i < top + sums.rows; i++) {
         const cellBefore = time > 0 ? cells.row(before + i) : blank.at;
-        const input = projected.row(inputRows[first + i]);
+        const input = projected[inputRows[first + i]];
         scratch.kernels.lstmStep(sums.row(i - top), input, cellBefore, cells.row(now + i), hiddens.row(now + i), size);
         if (output !== undefined) scratch.copyRow(hiddens, now + i, result, output + outputRows[first + i]);
       }

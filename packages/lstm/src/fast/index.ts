@@ -12,3 +12,6 @@ accelerate(runLayer, (layer) => {
     return runLayer.plain({ ...layer, table, directions });
   });
 });
+
+// For the `fast/` folders of the other packages.
+export { keptShares, type Shares } from "./project.js";
