@@ -6,7 +6,7 @@ export { GradientSum, isSparse, leaveOnLeaves } from "./gradient.js";
 export { isRecorded } from "./graph.js";
 export { checkTensor } from "./misuse.js";
 export { pairByName } from "./nn/module.js";
-export { type Contents, isSafetensors, readSafetensors, writeSafetensors } from "./nn/safetensors.js";
+export { type Contents, isSafetensors, readSafetensors, safetensorsParts, writeSafetensors } from "./nn/safetensors.js";
 export { zeroIfForbidden } from "./ops/elementwise.js";
 export { reduceLosses } from "./ops/loss.js";
 export { linear } from "./ops/matmul.js";

@@ -1,5 +1,5 @@
 import type { Bytes } from "@backtag/autograd";
-import { checkOptions } from "@backtag/autograd/internal";
+import { checkOptions, writeSafetensors } from "@backtag/autograd/internal";
 import {
   InputError,
   judgeable,
@@ -16,7 +16,7 @@ import { strongestMoves } from "@backtag/crf/internal";
 import { FeatureEncoder } from "./encoders/features.js";
 import { Decoder } from "./model/decoder.js";
 import type { Description } from "./model/description.js";
-import { deserialize, type LoadOptions, serialize } from "./model/file.js";
+import { contentsOf, deserialize, type LoadOptions } from "./model/file.js";
 import { lastChange, Model } from "./model/model.js";
 import { bySentence, joinReadings } from "./model/passages.js";
 import { scoreInChunks } from "./model/scores.js";
@@ -94,7 +94,9 @@ export class Tagger {
 
   /** The whole model as the bytes of one safetensors file. */
   save(): Bytes {
-    return serialize("model", { description: this.description, tensors: this.model.namedParameters() });
+    return writeSafetensors(
+      contentsOf("model", { description: this.description, tensors: this.model.namedParameters() }),
+    );
   }
 
   /** What it was trained with. */

@@ -37,7 +37,19 @@ function fromHalf(bits: number): number {
   return sign * (exponent ? 1 + fraction : 2 * fraction) * 2 ** (exponent - 15);
 }
 
-export function writeSafetensors({ metadata, tensors, byteTables }: Contents): Bytes {
+export function writeSafetensors(contents: Contents): Bytes {
+  const parts = safetensorsParts(contents);
+  const bytes = new Uint8Array(parts.reduce((size, { length }) => size + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    bytes.set(part, at);
+    at += part.length;
+  }
+  return bytes;
+}
+
+/** The file in parts: its header, and then a view of each tensor where it lies. */
+export function safetensorsParts({ metadata, tensors, byteTables }: Contents): Uint8Array[] {
   // Bytes come last, so that the wider numbers stay aligned.
   const entries = [...tensors, ...(byteTables ?? [])];
   const header: Record<string, unknown> = { __metadata__: metadata };
@@ -50,15 +62,10 @@ export function writeSafetensors({ metadata, tensors, byteTables }: Contents): B
   const json = new TextEncoder().encode(JSON.stringify(header));
   if (json.length > MOST_HEADER_BYTES) throw new Error("the header passes 100 MB, which readers of safetensors refuse");
   // Spaces after the header align the tensors.
-  let at = SIZE_BYTES + Math.ceil(json.length / 8) * 8;
-  const bytes = new Uint8Array(at + end).fill(" ".charCodeAt(0), 0, at);
-  new DataView(bytes.buffer).setBigUint64(0, BigInt(at - SIZE_BYTES), true);
-  bytes.set(json, SIZE_BYTES);
-  for (const [, { data }] of entries) {
-    bytes.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), at);
-    at += data.byteLength;
-  }
-  return bytes;
+  const head = new Uint8Array(SIZE_BYTES + Math.ceil(json.length / 8) * 8).fill(" ".charCodeAt(0));
+  new DataView(head.buffer).setBigUint64(0, BigInt(head.length - SIZE_BYTES), true);
+  head.set(json, SIZE_BYTES);
+  return [head, ...entries.map(([, { data }]) => new Uint8Array(data.buffer, data.byteOffset, data.byteLength))];
 }
 
 /** The upper half of the header's size is 0, which no text has, and JSON follows. */

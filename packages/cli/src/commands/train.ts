@@ -70,7 +70,7 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
         history.push(epoch);
         display?.epoch(epoch);
       },
-      onCheckpoint: (bytes) => checkpoint.write(bytes),
+      storeParts: (parts) => checkpoint.write(parts),
     });
     // A Ctrl-C during the last epoch is heard here, before the old model is replaced. It can take two turns of the loop.
     await setImmediate();

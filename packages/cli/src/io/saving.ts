@@ -15,10 +15,16 @@ const LOCK: Suffix = [".locked-by-", ""];
  * Replaces the file all at once: the bytes go to a temporary beside it, and are on the disk before it is renamed.
  * `atomically` and `write-file-atomic` overlook a short write, so on a full disk they put half a file in place.
  */
-export function writeAtomically(path: string, contents: Uint8Array | string): void {
+export function writeAtomically(path: string, ...parts: (Uint8Array | string)[]): void {
   throughTemporary(path, (target, temporary) => {
     const mode = fs.statSync(target, { throwIfNoEntry: false })?.mode;
-    fs.writeFileSync(temporary, contents, { mode, flush: true });
+    const file = fs.openSync(temporary, "w", mode);
+    try {
+      for (const part of parts) fs.writeFileSync(file, part);
+      fs.fsyncSync(file);
+    } finally {
+      fs.closeSync(file);
+    }
     fs.renameSync(temporary, target);
   });
 }

@@ -35,13 +35,13 @@ export class CheckpointFile {
     return new InputError(`${message}; without --resume, training starts afresh`, { file: this.path });
   }
 
-  write(bytes: Uint8Array): void {
+  write(parts: Uint8Array[]): void {
     if (!this.isOurs && this.holdsWork()) {
       renameSync(this.path, this.oldPath);
       const advice = `to go on with that run instead, rename it to ${this.path} and add --resume`;
       warn(`starting afresh; the checkpoint of an interrupted run is now ${this.oldPath} (${advice})`);
     }
-    writeAtomically(this.path, bytes);
+    writeAtomically(this.path, ...parts);
     this.isOurs = true;
   }
 

@@ -1,7 +1,7 @@
 // Models and checkpoints are safetensors files whose metadata holds a description. docs/model-format.md has the layout.
 
-import type { Bytes, Tensor } from "@backtag/autograd";
-import { allFinite, readSafetensors, warnOnce, writeSafetensors } from "@backtag/autograd/internal";
+import type { Tensor } from "@backtag/autograd";
+import { allFinite, type Contents, readSafetensors, warnOnce } from "@backtag/autograd/internal";
 import { areStrings, DEFAULT_SPLITTING, InputError, LIMITS } from "@backtag/corpus";
 import type { EncoderClass } from "../encoders/encoder.js";
 import { ADDED_SETTINGS, allows, RULES, type Settings } from "../settings.js";
@@ -28,7 +28,7 @@ export interface Stored {
   progress?: unknown;
 }
 
-export function serialize(kind: FileKind, { description, tensors, progress }: Stored): Bytes {
+export function contentsOf(kind: FileKind, { description, tensors, progress }: Stored): Contents {
   const { Encoder, tokenVectorSize, ...rest } = description;
   const ofOwn = Encoder && { encoder: Encoder.name, tokenVectorSize };
   const parts = Object.entries({ ...rest, ...ofOwn, progress }).filter(([, part]) => part !== undefined);
@@ -38,7 +38,7 @@ export function serialize(kind: FileKind, { description, tensors, progress }: St
     ...Object.fromEntries(parts.map(([key, part]) => [key, JSON.stringify(part)])),
   };
   // The tensors of an own encoder may have any names.
-  return writeSafetensors({ metadata, tensors, ...(!Encoder && packVectors(tensors)) });
+  return { metadata, tensors, ...(!Encoder && packVectors(tensors)) };
 }
 
 /** Reads and checks a file, and hands it to `use`. Whatever is wrong in either step becomes one message. */

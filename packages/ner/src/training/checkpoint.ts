@@ -1,12 +1,11 @@
 // How a run is stored between two epochs, and taken up again.
-import type { Bytes } from "@backtag/autograd";
-import { pairByName } from "@backtag/autograd/internal";
+import { type Contents, pairByName, safetensorsParts, writeSafetensors } from "@backtag/autograd/internal";
 import { InputError } from "@backtag/corpus";
 import type { EncoderClass } from "../encoders/encoder.js";
 import { CheckpointError } from "../errors.js";
 import type { Blend } from "../model/decoder.js";
 import type { Description } from "../model/description.js";
-import { deserialize, type Stored, serialize } from "../model/file.js";
+import { contentsOf, deserialize, type Stored } from "../model/file.js";
 import { withNames } from "../names/learn.js";
 import { faultOf, RULES, refuseChanges, type Settings } from "../settings.js";
 import type { Learner } from "./learner.js";
@@ -27,8 +26,11 @@ export interface Progress {
 export type Checkpoint = Stored & { progress: Progress };
 
 /** Frozen weights are left out: they are large, and the run is given them again. */
-export function writeCheckpoint(learner: Learner, progress: Progress): Bytes {
-  return serialize("checkpoint", { description: learner.model.description, tensors: learner.state(), progress });
+export async function giveCheckpoint(learner: Learner, progress: Progress, options: TrainOptions): Promise<void> {
+  const contents = (): Contents =>
+    contentsOf("checkpoint", { description: learner.model.description, tensors: learner.state(), progress });
+  options.storeParts?.(safetensorsParts(contents()));
+  await options.onCheckpoint?.(writeSafetensors(contents()));
 }
 
 /** Reads a checkpoint and hands it to `use`. Whatever is wrong in either step is put down to the checkpoint. */

@@ -34,12 +34,14 @@ export interface TrainOptions extends Partial<Settings> {
   onEpoch?: (report: EpochReport, tagger: Tagger) => unknown;
   /** Gets all that `resume` needs, before the first epoch and after each one. */
   onCheckpoint?: (checkpoint: Bytes) => unknown;
+  /** @internal The same without a copy, which would add a tenth to a run's memory. The parts change once it returns. */
+  storeParts?: (checkpoint: Uint8Array[]) => void;
 }
 
 /** The options that are not settings. */
 export const OTHER_OPTIONS: readonly string[] = [
   ...["dev", "encoder", "vectors", "names", "featureColumns", "from", "partial", "resume", "workers"],
-  ...["signal", "onStart", "onStep", "onEpoch", "onCheckpoint"],
+  ...["signal", "onStart", "onStep", "onEpoch", "onCheckpoint", "storeParts"],
 ];
 
 /** What a run is about to do. */

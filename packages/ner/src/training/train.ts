@@ -4,7 +4,7 @@ import type { Sentence } from "@backtag/corpus";
 import { DivergenceError } from "../errors.js";
 import type { Settings } from "../settings.js";
 import { Tagger } from "../tagger.js";
-import { writeCheckpoint } from "./checkpoint.js";
+import { giveCheckpoint } from "./checkpoint.js";
 import { makeStepper, trainEpoch } from "./epoch.js";
 import type { EpochReport, TrainOptions } from "./options.js";
 import { prepare } from "./prepare.js";
@@ -12,7 +12,7 @@ import { chooseBlend, chooseTemperature } from "./tune.js";
 
 /** Trains a tagger, and resolves to the epoch with the best dev F1; at a tie, the earlier. */
 export async function train(sentences: readonly Sentence[], options: TrainOptions = {}): Promise<Tagger> {
-  const { signal, onStart, onEpoch, onCheckpoint } = options;
+  const { signal, onStart, onEpoch } = options;
   const run = prepare(sentences, options);
   const { learner, progress, dev, warnings } = run;
   const { history } = progress;
@@ -26,7 +26,7 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
     warnings,
     startingF1: options.from?.evaluate(dev.length > 0 ? dev : sentences).f1,
   });
-  if (!options.resume) await onCheckpoint?.(writeCheckpoint(learner, progress));
+  if (!options.resume) await giveCheckpoint(learner, progress, options);
   const takeStep = await makeStepper(run);
 
   try {
@@ -44,7 +44,7 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
         progress.blend = blend;
       }
       history.push({ epoch, devF1, bestEpoch: isBest ? epoch : best.epoch, ...pass });
-      await onCheckpoint?.(writeCheckpoint(learner, progress));
+      await giveCheckpoint(learner, progress, options);
       await onEpoch?.({ ...history[epoch - 1] }, new Tagger(learner.current, blend));
     }
   } catch (error) {
