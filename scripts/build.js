@@ -21,6 +21,7 @@ async function compile(name, ...more) {
     "--runtime",
     "stub",
     "--importMemory",
+    "--zeroFilledMemory",
     "--outFile",
     "kernels.wasm",
     ...more,

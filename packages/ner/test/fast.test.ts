@@ -1,5 +1,5 @@
 // The tagger's short cuts against its plain definitions.
-import { grad, Random, withBackend } from "@backtag/autograd";
+import { grad, mul, Random, withBackend } from "@backtag/autograd";
 import { defaultFeatures } from "@backtag/crf";
 import { keptShares } from "@backtag/lstm/fast";
 import { expect, test, vi } from "vitest";
@@ -49,17 +49,32 @@ test("only words that come back keep their shares of the gates, and only the lat
   tables.mockRestore();
 });
 
-test("a tagger that is kept while its model trains forgets what it had worked out", async () => {
+test("a tagger forgets what it had worked out when a weight changes", async () => {
+  const tagger = await trainTiny({ ...WIDE, model: "lample", epochs: 1 });
+  for (const weight of tagger.model.members[0].encoder.parameters()) {
+    const [, before] = [1, 2].map(() => emissionsOf(tagger, CORPUS).data);
+    weight.assign(mul(weight.detach(), 2));
+    const after = emissionsOf(tagger, CORPUS).data;
+    expect(after).toEqual(emissionsOf(Tagger.load(tagger.save()), CORPUS).data);
+    expect(after).not.toEqual(before);
+  }
+});
+
+test("a tagger that is kept while its model trains follows its weights, and keeps no words", async () => {
+  const tables = vi.spyOn(keptShares, "set");
   let early: Tagger | undefined;
   const pairs: unknown[][] = [];
   const onEpoch = (_: unknown, now: Tagger) => {
     early ??= now;
+    tables.mockClear();
     early.tagAll(CORPUS);
+    expect(tables).not.toHaveBeenCalled();
     pairs.push([early.tagAll(CORPUS), Tagger.load(now.save()).tagAll(CORPUS)]);
   };
   await trainTiny({ ...WIDE, epochs: 3, onEpoch });
   for (const [kept, loaded] of pairs) expect(kept).toEqual(loaded);
   expect(pairs[2][0]).not.toEqual(pairs[0][0]);
+  tables.mockRestore();
 });
 
 test("an epoch with rounded products ends near one with exact products", async () => {

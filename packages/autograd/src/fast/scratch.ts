@@ -117,6 +117,11 @@ export class Scratch {
     return new Tensor(copyOf(this.view(block)), [block.rows, block.columns]);
   }
 
+  /** The same, but never into an arena. */
+  keep(block: Block): Tensor {
+    return new Tensor(this.view(block).slice(), [block.rows, block.columns]);
+  }
+
   /** A block's numbers where they lie, until the next `reserve`. */
   view({ at, rows, columns }: Block): FloatArray {
     return this.heap.subarray(at, at + rows * columns);
@@ -145,8 +150,7 @@ export class Scratch {
     const kept = packedWeights.get(weight);
     if (kept?.changedAt === changedAt) return { ...kept.packed, block: this.put(kept.numbers) };
     const packed = pack();
-    const numbers = new Tensor(this.view(packed.block).slice(), [packed.block.rows, packed.block.columns]);
-    packedWeights.set(weight, { changedAt, packed, numbers });
+    packedWeights.set(weight, { changedAt, packed, numbers: this.keep(packed.block) });
     return packed;
   }
 

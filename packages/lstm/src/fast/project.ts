@@ -1,5 +1,5 @@
 // The input's share of the gates needs no state: one product does it, once a row however often that row is read.
-import { Tensor } from "@backtag/autograd";
+import type { Tensor } from "@backtag/autograd";
 import type { Scratch } from "@backtag/autograd/fast";
 import type { Layer } from "../layer.js";
 
@@ -29,7 +29,7 @@ export function project(scratch: Scratch, { table, directions }: Layer, directio
   fresh.forEach((row, i) => {
     places[row] = shares.row(i);
     scratch.kernels.addTo(places[row], biasAt, bias.size);
-    kept[row]?.push(new Tensor(scratch.view(shares.slice(i, 1)).slice(), bias.shape));
+    kept[row]?.push(scratch.keep(shares.slice(i, 1)));
   });
   return places;
 }

@@ -3,7 +3,7 @@ import { type FloatArray, Tensor } from "@backtag/autograd";
 import { roundingFor } from "@backtag/autograd/fast";
 import { allocate } from "@backtag/autograd/internal";
 import { keptShares, type Shares } from "@backtag/lstm/fast";
-import type { Pass } from "../encoders/encoder.js";
+import type { Encoder, Pass } from "../encoders/encoder.js";
 import type { Input, Network } from "../encoders/network.js";
 import { lastChange } from "../model/model.js";
 
@@ -21,8 +21,11 @@ interface Known {
 
 const kept = new WeakMap<Network, Known>();
 
+/** The encoders of runs that are under way. What was kept for them would be garbage after each look at the dev set. */
+export const stillTraining = new WeakSet<Encoder>();
+
 export function embedOnce(network: Network, inputs: Input[], pass: Pass): Tensor | null {
-  if (roundingFor() !== "tagging" || inputs.length === 0) return null;
+  if (roundingFor() !== "tagging" || inputs.length === 0 || stillTraining.has(network)) return null;
   let known = kept.get(network);
   if (!known || known.changedAt !== lastChange(known.weights)) {
     const weights = network.parameters();

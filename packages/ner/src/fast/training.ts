@@ -7,6 +7,7 @@ import { makeStepper, type Stepper } from "../training/epoch.js";
 import type { TrainingWorker, TrainOptions } from "../training/options.js";
 import type { Run } from "../training/prepare.js";
 import { train as plainTrain } from "../training/train.js";
+import { stillTraining } from "./inputs.js";
 import { joinPenalty } from "./penalty.js";
 import { shareSteps } from "./threads.js";
 
@@ -47,6 +48,7 @@ async function makeFastStepper(run: Run): Promise<Stepper> {
     const takeStep = await makeStepper.plain(run);
     return (...step) => withRounding(() => takeStep(...step));
   }
+  for (const { encoder } of learner.current.members) stillTraining.add(encoder);
   const changing = [...learner.state()].flatMap(([name, tensor]) =>
     name.startsWith("best.") || tensor.dtype !== "float32" ? [] : tensor,
   );
