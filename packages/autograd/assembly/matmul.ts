@@ -115,7 +115,7 @@ function fourRows(rounded: bool, panel: usize, steps: i32): void {
   keep(0, low0, high0), keep(1, low1, high1), keep(2, low2, high2), keep(3, low3, high3);
 }
 
-// Each loop has a function to itself, or V8 would run out of registers.
+// Each loop needs a function to itself: written into `multiply`, it runs at half the speed.
 function tileOfFloats(panel: usize, steps: i32): void { fourRows(false, panel, steps); }
 function tileOfIntegers(panel: usize, steps: i32): void { fourRows(true, panel, steps); }
 
