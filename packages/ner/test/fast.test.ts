@@ -6,9 +6,9 @@ import { expect, test, vi } from "vitest";
 import { expectClose } from "../../autograd/test/helpers.js";
 import type { FeatureEncoder } from "../src/encoders/features.js";
 import { sumOfSquares } from "../src/encoders/features.js";
-import { Memo } from "../src/encoders/memo.js";
+import { Memo, MOST_KEPT } from "../src/encoders/memo.js";
 import { templatesOf } from "../src/encoders/templates.js";
-import { MOST_SHARES } from "../src/fast/inputs.js";
+import { FEWEST_CALLS, ROOM } from "../src/fast/inputs.js";
 import { joinPenalty } from "../src/fast/penalty.js";
 import { Tagger } from "../src/index.js";
 import { contextOf } from "../src/model/description.js";
@@ -17,42 +17,38 @@ import { CORPUS, emissionsOf, trainTiny, UNSEEN, untrained } from "./tiny.js";
 /** Wide enough that its products are rounded. */
 const WIDE = { wordSize: 24, hiddenSize: 24, lr: 0.01 };
 
+const repeated = <Result>(length: number, work: () => Result) => Array.from({ length }, work);
+
 test("rounded products and kept words give the plain scores, and a sentence alone gets the very same", async () => {
   const tagger = await trainTiny({ ...WIDE, epochs: 5 });
   const sentences = [...CORPUS, ...UNSEEN];
   const plain = withBackend("plain", () => emissionsOf(tagger, sentences));
-  // A word's row is kept from its first call on, and its shares of the gates from its second.
-  const [cold, ...warm] = [1, 2, 3].map(() => emissionsOf(tagger, sentences));
+  const [cold, ...warm] = repeated(FEWEST_CALLS + 1, () => emissionsOf(tagger, sentences));
   expectClose(cold, plain, 1e-3);
   for (const { data } of warm) expect(data).toEqual(cold.data);
   const fresh = Tagger.load(tagger.save());
   expect(sentences.map((one) => fresh.tag(one))).toEqual(tagger.tagAll(sentences));
 });
 
-test("only words that come back keep their shares of the gates, and only the latest few thousand", async () => {
+test("only words that keep coming back keep their shares of the gates, and only while there is room", async () => {
   const tagger = await untrained({ ...WIDE, model: "lample" });
   const tables = vi.spyOn(keptShares, "set");
-  /** Where the word keeps its shares, one for each direction. */
-  const sharesAfter = (word: string) => {
-    tagger.tag([word]);
-    return tables.mock.lastCall?.[1][0];
+  /** How many of these words have shares for both directions, once they have been tagged so often. */
+  const keptAfter = (calls: number, stem: string, count: number) => {
+    const words = Array.from({ length: count }, (_, i) => stem + i);
+    repeated(calls, () => tagger.tag(words));
+    return tables.mock.lastCall?.[1].filter((shares) => shares?.length === 2).length;
   };
-  expect(sharesAfter("rare")).toBeUndefined();
-  const [rare, common] = [sharesAfter("rare"), sharesAfter("common") ?? sharesAfter("common")];
-  expect([rare?.length, common?.length]).toEqual([2, 2]);
-  for (let first = 0; first < MOST_SHARES; first += 100) {
-    const words = Array.from({ length: 100 }, (_, i) => [`word${first + i}`]);
-    for (const _ of [1, 2]) tagger.tagAll([["common"], ...words]);
-  }
-  expect(sharesAfter("common")).toBe(common);
-  expect(sharesAfter("rare")).not.toBe(rare);
+  expect(keptAfter(FEWEST_CALLS - 1, "a", ROOM + 100)).toBe(0);
+  expect(keptAfter(1, "a", ROOM + 100)).toBe(ROOM);
+  expect(keptAfter(FEWEST_CALLS, "b", 800)).toBe((800 * ROOM) / MOST_KEPT);
   tables.mockRestore();
 });
 
 test("a tagger forgets what it had worked out when a weight changes", async () => {
   const tagger = await trainTiny({ ...WIDE, model: "lample", epochs: 1 });
   for (const weight of tagger.model.members[0].encoder.parameters()) {
-    const [, before] = [1, 2].map(() => emissionsOf(tagger, CORPUS).data);
+    const [before] = repeated(FEWEST_CALLS, () => emissionsOf(tagger, CORPUS).data);
     weight.assign(mul(weight.detach(), 2));
     const after = emissionsOf(tagger, CORPUS).data;
     expect(after).toEqual(emissionsOf(Tagger.load(tagger.save()), CORPUS).data);

@@ -1,5 +1,5 @@
 /** A text has far fewer words than tokens, and the commonest few thousand make up nearly all of it. */
-const MOST_KEPT = 20_000;
+export const MOST_KEPT = 20_000;
 
 /** Remembers what was worked out for each word. When it is full it starts again. */
 export class Memo<Value> {

@@ -4,22 +4,26 @@ import { roundingFor } from "@backtag/autograd/fast";
 import { allocate } from "@backtag/autograd/internal";
 import { keptShares, type Shares } from "@backtag/lstm/fast";
 import type { Encoder, Pass } from "../encoders/encoder.js";
+import { MOST_KEPT } from "../encoders/memo.js";
 import type { Input, Network } from "../encoders/network.js";
 import { lastChange } from "../model/model.js";
 
-/** A word's shares of the gates are five times the size of its row, so only this many words keep theirs. */
-export const MOST_SHARES = 4000;
+/** Keeping a word's shares of the gates costs more than working them out, so it waits until this many calls have had it. */
+export const FEWEST_CALLS = 4;
+/** They are also five times the size of its row. At most twice this many words have theirs. */
+export const ROOM = 2500;
 
-interface Known {
-  weights: Tensor[];
-  changedAt: number;
-  /** A row goes when the network forgets its input, which bounds their number. */
-  rows: WeakMap<Input, FloatArray>;
-  /** Of words that have come back, the latest last. */
-  shares: Map<Input, Shares>;
+interface Word {
+  row: FloatArray;
+  calls: number;
+  shares?: Shares;
 }
 
-const kept = new WeakMap<Network, Known>();
+/** A word goes when the network forgets its input, which bounds their number. */
+const kept = new WeakMap<
+  Network,
+  { weights: Tensor[]; changedAt: number; words: WeakMap<Input, Word>; room: number }
+>();
 
 /** The encoders of runs that are under way. What was kept for them would be garbage after each look at the dev set. */
 export const stillTraining = new WeakSet<Encoder>();
@@ -29,36 +33,29 @@ export function embedOnce(network: Network, inputs: Input[], pass: Pass): Tensor
   let known = kept.get(network);
   if (!known || known.changedAt !== lastChange(known.weights)) {
     const weights = network.parameters();
-    known = { weights, changedAt: lastChange(weights), rows: new WeakMap(), shares: new Map() };
+    known = { weights, changedAt: lastChange(weights), words: new WeakMap(), room: ROOM };
     kept.set(network, known);
   }
-  const { rows } = known;
-  const shares = sharesOf(inputs, known);
-  const fresh = inputs.filter((input) => !rows.has(input));
+  const { words } = known;
+  const fresh = inputs.filter((input) => !words.has(input));
   if (fresh.length > 0) {
     const { data, shape } = network.embed(fresh, pass);
-    for (const [i, input] of fresh.entries()) rows.set(input, data.slice(i * shape[1], (i + 1) * shape[1]));
+    for (const [i, input] of fresh.entries())
+      words.set(input, { row: data.slice(i * shape[1], (i + 1) * shape[1]), calls: 0 });
+    // New words bring on the day when the network forgets them all, and so give the room back.
+    known.room = Math.min(ROOM, known.room + (fresh.length * ROOM) / MOST_KEPT);
   }
-  const { length } = rows.get(inputs[0]) as FloatArray;
-  const data = allocate("float32", inputs.length * length);
-  for (let i = 0; i < inputs.length; i++) data.set(rows.get(inputs[i]) as FloatArray, i * length);
-  const table = new Tensor(data, [inputs.length, length]);
+  const { length } = (words.get(inputs[0]) as Word).row;
+  const table = new Tensor(allocate("float32", inputs.length * length), [inputs.length, length]);
+  const shares = inputs.map((input, i) => {
+    const word = words.get(input) as Word;
+    table.data.set(word.row, i * length);
+    if (++word.calls >= FEWEST_CALLS && !word.shares && known.room >= 1) {
+      word.shares = [];
+      known.room--;
+    }
+    return word.shares;
+  });
   keptShares.set(table, shares);
   return table;
-}
-
-/** Most words are never seen again, so one gets a place for its shares only when it comes back. */
-function sharesOf(inputs: Input[], { rows, shares }: Known): (Shares | undefined)[] {
-  const places = inputs.map((input) => {
-    if (!rows.has(input)) return undefined;
-    const own = shares.get(input) ?? [];
-    shares.delete(input);
-    shares.set(input, own);
-    return own;
-  });
-  if (shares.size > MOST_SHARES) {
-    // A tenth goes at a time, since finding a map's oldest entry passes over all that were deleted before it.
-    for (const oldest of [...shares.keys()].slice(0, -0.9 * MOST_SHARES)) shares.delete(oldest);
-  }
-  return places;
 }
