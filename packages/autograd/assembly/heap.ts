@@ -1,6 +1,6 @@
 // A second module: kernels that work on a training run's tensors where they lie.
-// src/fast/heap.ts joins each to its plain definition.
-import { at, flush, multiplyAdd, storeLanes } from "./lanes";
+// src/fast/in-place.ts joins each to its plain definition.
+import { at, flush, multiplyAdd, put, storeLanes } from "./lanes";
 
 export { adam } from "./adam";
 export { addRows } from "./rows";
@@ -25,4 +25,27 @@ export function squaredLength(array: usize, size: i32): f64 {
   }
   for (; i < size; i++) total += <f64>load<f32>((array + i) << 2) * load<f32>((array + i) << 2);
   return total;
+}
+
+/** Sums or products, of floats or doubles. It fills whole vectors, for which an arena leaves room. */
+export function fillByPairs(data: usize, left: usize, right: usize, bytes: i32, isDouble: bool, isSum: bool): void {
+  for (let i = 0; 4 * i < bytes; i += 4) {
+    const a = at(left, i), b = at(right, i);
+    put(data, i, isDouble ? (isSum ? f64x2.add(a, b) : f64x2.mul(a, b)) : isSum ? f32x4.add(a, b) : f32x4.mul(a, b));
+  }
+}
+
+/** Over three axes, each with its length and its stride. A number has `size` bytes. */
+export function readStrided(
+  result: usize, data: usize, size: i32, outer: i32, middle: i32, inner: i32, outerStride: i32, middleStride: i32, innerStride: i32,
+): void {
+  for (let i = 0, to = result << 2; i < outer; i++) {
+    for (let j = 0; j < middle; j++) {
+      let from = (data << 2) + (i * outerStride + j * middleStride) * size;
+      for (const end = to + inner * size; to < end; to += size, from += innerStride * size) {
+        if (size == 8) store<u64>(to, load<u64>(from));
+        else store<u32>(to, load<u32>(from));
+      }
+    }
+  }
 }

@@ -27,7 +27,7 @@ export function widest(tensors: readonly { dtype: Dtype }[]): Dtype {
 }
 
 /** Reads `data` as if it had this shape and these strides. Swapped strides transpose, and a stride of 0 broadcasts. */
-export function readStrided(data: FloatArray, shape: Shape, strides: readonly number[]): FloatArray {
+export const readStrided = replaceable((data: FloatArray, shape: Shape, strides: readonly number[]): FloatArray => {
   const result = allocate(dtypeOf(data), sizeOf(shape));
   const last = shape.length - 1;
   let next = 0;
@@ -40,7 +40,7 @@ export function readStrided(data: FloatArray, shape: Shape, strides: readonly nu
   if (last < 0) result[0] = data[0];
   else visit(0, 0);
   return result;
-}
+});
 
 /** Copies `count` numbers. */
 export function copyRun(source: FloatArray, from: number, target: FloatArray, to: number, count: number): void {

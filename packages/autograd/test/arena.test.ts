@@ -1,9 +1,9 @@
 import * as ag from "@backtag/autograd";
 import { ARENA_BYTES, Arena, Heap } from "@backtag/autograd/fast";
 import { expect, test, vi } from "vitest";
-import { mixInto, squaredLength } from "../src/data.js";
+import { mixInto, readStrided, squaredLength } from "../src/data.js";
 import { moveByAdam } from "../src/nn/adam.js";
-import { addRows } from "../src/ops/loops.js";
+import { addRows, fillByPairs } from "../src/ops/loops.js";
 import { moveRows } from "../src/ops/rows.js";
 import { expectClose } from "./helpers.js";
 
@@ -88,4 +88,26 @@ test.each([false, true])("training in a heap (shared: %s) gives the plain weight
   };
   const plain = trained(false);
   for (const [i, result] of trained(true).entries()) expectClose(result, plain[i], 1e-4);
+});
+
+test.each(["float32", "float64"] as const)("%s sums, products and transposes in a heap are the plain ones", (dtype) => {
+  const heap = Heap.withRoomFor([ARENA_BYTES], false);
+  const arena = new Arena(heap.buffer, heap.reserve(ARENA_BYTES));
+  const results = (shape: number[]) => {
+    const random = new Random(1);
+    const [x, row, column] = [shape, shape.slice(-1), shape.with(-1, 1)].map((of) => random.normal(of, 1, { dtype }));
+    const made = [ag.add(x, row), ag.mul(column, x), ag.transpose(x, 0, -1), ag.add(x, x), ag.mul(x, 3), x];
+    return made.map((result) => result.toArray());
+  };
+  const plainLoops = [fillByPairs, readStrided].map((op) => vi.spyOn(op, "plain"));
+  for (const shape of [[1], [7], [3, 5], [2, 0], [4, 16], [2, 3, 17], [5, 1, 2]]) {
+    const plain = results(shape);
+    for (const loop of plainLoops) loop.mockClear();
+    expect(arena.reset().use(() => results(shape))).toEqual(plain);
+    for (const loop of plainLoops) expect(loop).not.toHaveBeenCalled();
+  }
+  // What the kernels cannot do is left to those loops.
+  const others = () => [results([2, 2, 3, 2]), ag.add(full([3], 0.1), full([3], 0.1, { dtype: "float64" })).toArray()];
+  expect(arena.reset().use(others)).toEqual(others());
+  vi.restoreAllMocks();
 });

@@ -28,15 +28,21 @@ export const times = (p: number, q: number): number => p * q;
 /** `f` of each pair of numbers, after broadcasting. */
 export function zip(op: string, a: Tensor, b: Tensor, f: (p: number, q: number) => number): Tensor {
   const shape = broadcastShapes(op, [a.shape, b.shape]);
-  const left = stretched(a, shape);
-  const right = stretched(b, shape);
-  const data = allocate(widest([a, b]), left.length);
-  // Calling `f` costs several times its arithmetic, so the two that training leans on have loops of their own.
-  if (f === plus) for (let i = 0; i < data.length; i++) data[i] = left[i] + right[i];
-  else if (f === times) for (let i = 0; i < data.length; i++) data[i] = left[i] * right[i];
-  else for (let i = 0; i < data.length; i++) data[i] = f(left[i], right[i]);
-  return new Tensor(data, shape);
+  return new Tensor(
+    fillByPairs(allocate(widest([a, b]), sizeOf(shape)), stretched(a, shape), stretched(b, shape), f),
+    shape,
+  );
 }
+
+export const fillByPairs = replaceable(
+  (data: FloatArray, left: FloatArray, right: FloatArray, f: typeof plus): FloatArray => {
+    // Calling `f` costs several times its arithmetic, so the two that training leans on have loops of their own.
+    if (f === plus) for (let i = 0; i < data.length; i++) data[i] = left[i] + right[i];
+    else if (f === times) for (let i = 0; i < data.length; i++) data[i] = left[i] * right[i];
+    else for (let i = 0; i < data.length; i++) data[i] = f(left[i], right[i]);
+    return data;
+  },
+);
 
 /** Move `i` takes row `from[i]`, scales it by `weights[i]`, and adds it to row `to[i]`. By default: i, 1 and i. */
 export interface Moves {
