@@ -1,14 +1,17 @@
 // The tagger's short cuts against its plain definitions.
 import { grad, mul, Random, withBackend } from "@backtag/autograd";
+import { withRounding } from "@backtag/autograd/fast";
 import { defaultFeatures } from "@backtag/crf";
 import { keptShares } from "@backtag/lstm/fast";
 import { expect, test, vi } from "vitest";
 import { expectClose } from "../../autograd/test/helpers.js";
 import type { FeatureEncoder } from "../src/encoders/features.js";
 import { sumOfSquares } from "../src/encoders/features.js";
+import { listFeatures } from "../src/encoders/listing.js";
 import { Memo, MOST_KEPT } from "../src/encoders/memo.js";
 import { templatesOf } from "../src/encoders/templates.js";
 import { FEWEST_CALLS, ROOM } from "../src/fast/inputs.js";
+import { keepLists, MOST_TOKENS } from "../src/fast/lists.js";
 import { joinPenalty } from "../src/fast/penalty.js";
 import { Tagger } from "../src/index.js";
 import { contextOf } from "../src/model/description.js";
@@ -92,6 +95,23 @@ test("a batch has the features of its sentences one after another, however many 
   const { from, to, items } = encoder.encode(CORPUS);
   expect(from.length / items).toBeGreaterThan(24);
   expect(Array.from(from, (row, i) => [row, to[i]])).toEqual(expected);
+});
+
+test("kept lists of features are the plain ones, and serve only the first sentences of a run, in training", async () => {
+  const { model } = await untrained({ model: "feature-crf" });
+  const encoder = model.members[0].encoder as FeatureEncoder;
+  const [first, second, late, varied] = structuredClone(CORPUS);
+  keepLists([first, second, { tokens: new Array(MOST_TOKENS).fill("filler") }, late]);
+  const batch = [second, varied, { tokens: [] }, first, late, second];
+  const plain = withBackend("plain", () => encoder.encode(batch));
+  expect(withRounding(() => encoder.encode(batch))).toEqual(plain);
+
+  const listed = vi.spyOn(listFeatures, "plain");
+  expect(withRounding(() => encoder.encode(batch))).toEqual(plain);
+  expect(listed.mock.calls.flatMap(([sentences]) => sentences)).toEqual([varied, batch[2], late]);
+  listed.mockRestore();
+  first.tokens = late.tokens;
+  expect(encoder.encode([first])).toEqual(encoder.encode([late]));
 });
 
 test("features that are put together from kept words are the default ones", async () => {

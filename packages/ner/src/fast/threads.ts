@@ -10,6 +10,7 @@ import type { Stepper } from "../training/epoch.js";
 import type { Run } from "../training/prepare.js";
 import { lossOf, update } from "../training/step.js";
 import { varied } from "../training/vary.js";
+import { keepLists } from "./lists.js";
 import { joinPenalty } from "./penalty.js";
 
 export interface Shard {
@@ -72,6 +73,7 @@ export async function shareSteps({ learner, train, workers }: Run, heap: Heap, a
 /** Makes the function with which a worker answers each shard. */
 export function shardTaker({ description, train, memory, weights, start }: SetUp): (shard: Shard) => Reply {
   joinPenalty();
+  keepLists(train);
   const heap = new Heap(memory);
   const tensors = new Map([...weights].map(([name, sent]) => [name, tensorOf(sent, heap)]));
   const model = new Model(description, { blank: true }).adopt(tensors);

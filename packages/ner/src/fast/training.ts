@@ -8,6 +8,7 @@ import type { TrainingWorker, TrainOptions } from "../training/options.js";
 import type { Run } from "../training/prepare.js";
 import { train as plainTrain } from "../training/train.js";
 import { stillTraining } from "./inputs.js";
+import { keepLists } from "./lists.js";
 import { joinPenalty } from "./penalty.js";
 import { shareSteps } from "./threads.js";
 
@@ -49,6 +50,7 @@ async function makeFastStepper(run: Run): Promise<Stepper> {
     return (...step) => withRounding(() => takeStep(...step));
   }
   for (const { encoder } of learner.current.members) stillTraining.add(encoder);
+  keepLists(run.train);
   const changing = [...learner.state()].flatMap(([name, tensor]) =>
     name.startsWith("best.") || tensor.dtype !== "float32" ? [] : tensor,
   );

@@ -26,16 +26,20 @@ export function entitySwapper(
   }
 
   const swap = (sentence: Sentence, random: Random): Sentence => {
-    if (chance === 0 || !isWhole(sentence) || sentence.spans.length === 0) return sentence;
+    if (chance === 0 || !isWhole(sentence)) return sentence;
+    const swapped = sentence.spans.map(({ type }) => {
+      const others = mentions.get(type) as Rows[];
+      return random.next() < chance ? others[random.int(others.length)] : null;
+    });
+    if (!swapped.some(Boolean)) return sentence;
     const rows = rowsOf(sentence, 0, 0);
     const append = (piece: Rows): number => {
       for (const [i, row] of piece.entries()) for (const entry of row) rows[i].push(entry);
       return rows[0].length;
     };
     let done = 0;
-    const spans = sentence.spans.map(({ type, start, end }) => {
-      const others = mentions.get(type) as Rows[];
-      const mention = random.next() < chance ? others[random.int(others.length)] : rowsOf(sentence, start, end);
+    const spans = sentence.spans.map(({ type, start, end }, i) => {
+      const mention = swapped[i] ?? rowsOf(sentence, start, end);
       const span = { type, start: append(rowsOf(sentence, done, start)), end: append(mention) };
       done = end;
       return span;
