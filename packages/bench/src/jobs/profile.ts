@@ -27,7 +27,7 @@ const GROUPS: { name: string; within?: RegExp; at?: RegExp }[] = [
   { name: "strings to ids", within: /emit\.ts idsOf/ },
   {
     name: "copying and allocation",
-    at: /garbage collector|^kernel (copy|add)|\/(scratch|heap|arena|sparse|data|tensor|gradient|join|rows|reshape)\.ts/,
+    at: /garbage collector|^kernel (copy|add|read)|\/(scratch|in-place|arena|sparse|data|tensor|gradient|join|rows|reshape)\.ts/,
   },
   { name: "the rest", at: /^/ },
 ];
