@@ -21,7 +21,6 @@ export function addTo(target: usize, source: usize, size: i32): void {
 
 export function lstmStep(gates: usize, input: usize, cellBefore: usize, cell: usize, hidden: usize, size: i32): void {
   addTo(gates, input, 4 * size);
-  // Short loops, so that the processor can overlap the long chains of several sigmoids.
   const candidate = gates + 2 * size, output = gates + 3 * size;
   squash(gates, gates, 2 * size, false);
   squash(candidate, candidate, size, true);

@@ -28,12 +28,11 @@ export const times = (p: number, q: number): number => p * q;
 /** `f` of each pair of numbers, after broadcasting. */
 export function zip(op: string, a: Tensor, b: Tensor, f: (p: number, q: number) => number): Tensor {
   const shape = broadcastShapes(op, [a.shape, b.shape]);
-  return new Tensor(
-    fillByPairs(allocate(widest([a, b]), sizeOf(shape)), stretched(a, shape), stretched(b, shape), f),
-    shape,
-  );
+  const data = allocate(widest([a, b]), sizeOf(shape));
+  return new Tensor(fillByPairs(data, stretched(a, shape), stretched(b, shape), f), shape);
 }
 
+/** data[i] = f(left[i], right[i]). */
 export const fillByPairs = replaceable(
   (data: FloatArray, left: FloatArray, right: FloatArray, f: typeof plus): FloatArray => {
     // Calling `f` costs several times its arithmetic, so the two that training leans on have loops of their own.

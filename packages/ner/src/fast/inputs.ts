@@ -1,4 +1,5 @@
-// In tagging, what a word gives the word LSTM does not depend on its sentence, so it is kept while the weights stay.
+// In tagging, what a word gives the word LSTM does not depend on its sentence, so it is kept while the weights stay:
+// its row of inputs and, if it is common, its shares of the gates.
 import { type FloatArray, Tensor } from "@backtag/autograd";
 import { roundingFor } from "@backtag/autograd/fast";
 import { allocate } from "@backtag/autograd/internal";
@@ -42,7 +43,7 @@ export function embedOnce(network: Network, inputs: Input[], pass: Pass): Tensor
     const { data, shape } = network.embed(fresh, pass);
     for (const [i, input] of fresh.entries())
       words.set(input, { row: data.slice(i * shape[1], (i + 1) * shape[1]), calls: 0 });
-    // New words bring on the day when the network forgets them all, and so give the room back.
+    // The network forgets all its inputs after `MOST_KEPT` new ones, so each new one frees a little room.
     known.room = Math.min(ROOM, known.room + (fresh.length * ROOM) / MOST_KEPT);
   }
   const { length } = (words.get(inputs[0]) as Word).row;

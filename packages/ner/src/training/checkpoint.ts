@@ -25,7 +25,7 @@ export interface Progress {
 
 export type Checkpoint = Stored & { progress: Progress };
 
-/** Frozen weights are left out: they are large, and the run is given them again. */
+/** To the caller of `train`. Frozen weights are left out: they are large, and the run is given them again. */
 export async function giveCheckpoint(learner: Learner, progress: Progress, options: TrainOptions): Promise<void> {
   const contents = (): Contents =>
     contentsOf("checkpoint", { description: learner.model.description, tensors: learner.state(), progress });
