@@ -70,8 +70,9 @@ function buildDeclarations() {
       if (!file.endsWith(".d.ts")) continue;
       const target = join("dist/types", name, file);
       // The workspaces are private, so an installed package can reach them only by relative paths.
+      const root = relative(dirname(target), "dist/types").replaceAll("\\", "/");
       const toRelative = (_, workspace, entry = "/index") =>
-        `"${relative(dirname(target), "dist/types").replaceAll("\\", "/")}/${workspace}${entry}.js"`;
+        `"${root}/${workspace}${entry === "/fast" ? "/fast/index" : entry}.js"`;
       const text = withoutInternals(readFileSync(join("build", name, file), "utf8"));
       mkdirSync(dirname(target), { recursive: true });
       writeFileSync(target, text.replace(/"@backtag\/(\w+)(\/\w+)?"/g, toRelative));
