@@ -2,6 +2,7 @@
 // `--quick` leaves out the type check and the declarations. `--names` keeps the kernels' names, for profiles.
 import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deflateRawSync } from "node:zlib";
@@ -63,6 +64,12 @@ function withoutInternals(declarations) {
   return published;
 }
 
+/** The file that an import of a workspace stands for, such as "lstm/fast/index" for "@backtag/lstm/fast". */
+function moduleOf(specifier) {
+  const source = createRequire(import.meta.url).resolve(specifier);
+  return relative("packages", source).replaceAll("\\", "/").replace("/src/", "/").slice(0, -".ts".length);
+}
+
 function buildDeclarations() {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-b"], { stdio: "inherit" });
   for (const name of [...LIBRARIES, "corpus", "cli"]) {
@@ -71,11 +78,10 @@ function buildDeclarations() {
       const target = join("dist/types", name, file);
       // The workspaces are private, so an installed package can reach them only by relative paths.
       const root = relative(dirname(target), "dist/types").replaceAll("\\", "/");
-      const toRelative = (_, workspace, entry = "/index") =>
-        `"${root}/${workspace}${entry === "/fast" ? "/fast/index" : entry}.js"`;
+      const toRelative = (_, specifier) => `"${root}/${moduleOf(specifier)}.js"`;
       const text = withoutInternals(readFileSync(join("build", name, file), "utf8"));
       mkdirSync(dirname(target), { recursive: true });
-      writeFileSync(target, text.replace(/"@backtag\/(\w+)(\/\w+)?"/g, toRelative));
+      writeFileSync(target, text.replace(/"(@backtag\/[\w/]+)"/g, toRelative));
     }
   }
 }
