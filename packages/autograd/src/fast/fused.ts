@@ -1,6 +1,6 @@
-// Two ways to take a short cut through a stretch of plain ops, and still have those ops when they are wanted.
+// A kernel takes the place of a stretch of plain ops, which are still there when they are wanted.
 import { grad } from "../grad.js";
-import { enableGrad, type Gradient, isGradEnabled, type Op, record, topologicalOrder } from "../graph.js";
+import { enableGrad, type Gradient, isGradEnabled, record } from "../graph.js";
 import { watch } from "../ops/reshape.js";
 import type { Tensor } from "../tensor.js";
 
@@ -29,27 +29,4 @@ export function fused(
       return grad(plain(views), views, { gradOutput: g, createGraph });
     });
   });
-}
-
-type StandIn = Op & { plain?: () => Tensor };
-
-/** Marks `result` as another way to the numbers of `plain()`, which is what anyone who looks at the graph is shown. */
-export function standIn(result: Tensor, plain: () => Tensor): Tensor {
-  if (result.op) (result.op as StandIn).plain = plain;
-  return result;
-}
-
-/** Gives every stand-in under `output` the ops that it stood for. */
-export function replaceStandIns(output: Tensor): Tensor {
-  const nodes = topologicalOrder(output, () => true);
-  for (const node of nodes) {
-    const { plain } = (node.op ?? {}) as StandIn;
-    if (!plain) continue;
-    const written = enableGrad(plain);
-    // Age orders the graph, so the new nodes are dated to just before the one that they lead to.
-    const added = topologicalOrder(written, ({ id }) => id > output.id);
-    for (const [i, inner] of added.entries()) Object.assign(inner, { id: node.id - 1 + (i + 1) / (added.length + 1) });
-    node.op = written.op ?? node.op;
-  }
-  return output;
 }

@@ -4,7 +4,8 @@ import { formatValues } from "../format.js";
 import { topologicalOrder } from "../graph.js";
 import { checkTensor } from "../misuse.js";
 import type { Tensor } from "../tensor.js";
-import { asWritten, backwardSteps } from "./steps.js";
+import { backwardSteps } from "./steps.js";
+import { asWritten } from "./written.js";
 
 interface Drawing {
   /** Each node's lines of text. */

@@ -4,9 +4,9 @@ import { type GradOptions, propagate, wholeGraph } from "../backward.js";
 import { densify } from "../gradient.js";
 import { withGradEnabled } from "../graph.js";
 import { checkTensor } from "../misuse.js";
-import { replaceable } from "../replaceable.js";
 import type { Tensor } from "../tensor.js";
 import { checkOptions } from "../warnings.js";
+import { asWritten } from "./written.js";
 
 /** One node's turn in a backward pass. */
 export interface BackwardStep {
@@ -16,9 +16,6 @@ export interface BackwardStep {
   /** What it sent to each of `node.op.inputs`, or null where an input needs no gradient. */
   sent: (Tensor | null)[];
 }
-
-/** The graph under `output` as its source reads, for someone who is about to look at it. */
-export const asWritten = replaceable((output: Tensor): Tensor => output);
 
 /** The backward pass one node at a time, for watching it work. Every `.grad` is left alone. */
 export function* backwardSteps(output: Tensor, options: GradOptions = {}): Generator<BackwardStep> {
