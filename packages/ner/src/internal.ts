@@ -11,6 +11,7 @@ export { guess } from "./judging/guesses.js";
 export { roundRows, VECTOR_BITS, VECTORS } from "./model/compact.js";
 export type { Decoder } from "./model/decoder.js";
 export { recipeOf, takesVectors } from "./model/recipes.js";
+export { scoreInChunks } from "./model/scores.js";
 export { asSeen } from "./model/seen.js";
 export { MODEL_KINDS } from "./settings.js";
 export { type Found, Shortlist, sentencesIn } from "./suggest/shortlist.js";

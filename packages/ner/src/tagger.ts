@@ -162,7 +162,7 @@ export class Tagger {
 
   /** Tags labelled sentences and scores the result, as `score` does. */
   evaluate(gold: readonly Sentence[]): Scores {
-    return score(gold, judgeable(gold, this.decoder().predict(gold).spans));
+    return score(gold, judgeable(gold, this.decoder().predict(gold)));
   }
 
   /** The `count` features that speak most for each tag (none, if it has no features), and the best-liked transitions. */

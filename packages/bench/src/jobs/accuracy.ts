@@ -36,7 +36,7 @@ function ruleFreeF1(tagger: Tagger, gold: Sentence[]): number {
   const decoder = tagger.decoder();
   const crf = tagger.model.recipe.makeCrf({ tags: decoder.crf.tags });
   crf.loadStateDict(decoder.crf.stateDict());
-  const found = Object.assign(Object.create(decoder), { crf }).predict(gold).spans as Span[][];
+  const found = Object.assign(Object.create(decoder), { crf }).predict(gold) as Span[][];
   return score(
     gold,
     found.map((spans) => ({ spans })),

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { countTokens } from "@backtag/corpus";
 import { parseCorpus, Tagger } from "@backtag/ner";
+import { scoreInChunks } from "@backtag/ner/internal";
 import { median } from "../report.js";
 
 const [WARM_UPS, PASSES] = [2, 5];
@@ -11,7 +12,12 @@ const tokens = countTokens(sentences);
 
 const passes = Array.from({ length: WARM_UPS + PASSES }, () => {
   const began = performance.now();
-  const { seconds } = tagger.decoder().predict(sentences);
+  let seconds = 0;
+  for (const scored of scoreInChunks(tagger.model, sentences)) {
+    const scoredAt = performance.now();
+    tagger.decoder().spans(scored);
+    seconds += scored.seconds + (performance.now() - scoredAt) / 1000;
+  }
   return { fromIds: tokens / seconds, fromTokens: (1000 * tokens) / (performance.now() - began) };
 }).slice(WARM_UPS);
 

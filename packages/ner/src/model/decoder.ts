@@ -53,20 +53,13 @@ export class Decoder {
     return best.map(({ path }) => this.spansOf(path));
   }
 
-  /** The same for any number of records, with the seconds that it took to get from ids to entities. */
-  predict(records: readonly Passage[]): { spans: Span[][]; seconds: number } {
-    let seconds = 0;
-    const timed = (scored: Scored): Span[][] => {
-      const began = performance.now();
-      const spans = this.spans(scored);
-      seconds += scored.seconds + (performance.now() - began) / 1000;
-      return spans;
-    };
+  /** The same for any number of records. */
+  predict(records: readonly Passage[]): Span[][] {
     const starts = records.map((record) => sentenceStarts(record));
     const found = bySentence(records, starts, (sentences) =>
-      Array.from(scoreInChunks(this.model, sentences), timed).flat(),
+      Array.from(scoreInChunks(this.model, sentences), (scored) => this.spans(scored)).flat(),
     );
-    return { spans: found.map((ofSentences, i) => joinSpans(ofSentences, starts[i])), seconds };
+    return found.map((ofSentences, i) => joinSpans(ofSentences, starts[i]));
   }
 
   /** Each sentence's `n` best readings. Without `n` it is the best one, whose `probability` is not worked out. */
