@@ -16,6 +16,9 @@ const LIBRARIES = ["autograd", "lstm", "crf", "ner"];
 async function compile(name, ...more) {
   const flags = [
     "-O3",
+    "--shrinkLevel",
+    "1",
+    "--converge",
     "--noAssert",
     "--enable",
     "simd",

@@ -41,9 +41,10 @@ export class Arena {
 
   private take(dtype: Dtype, size: number): FloatArray | null {
     const ArrayType = dtype === "float32" ? Float32Array : Float64Array;
-    const at = this.used;
-    if (at + size * ArrayType.BYTES_PER_ELEMENT > ARENA_BYTES) return null;
-    this.used += Math.ceil((size * ArrayType.BYTES_PER_ELEMENT) / 64) * 64;
+    const at = Math.ceil(this.used / 64) * 64;
+    const end = at + size * ArrayType.BYTES_PER_ELEMENT;
+    if (end > ARENA_BYTES) return null;
+    this.used = end;
     return new ArrayType(this.buffer as ArrayBuffer, this.start + at, size);
   }
 }

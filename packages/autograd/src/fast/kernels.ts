@@ -57,14 +57,15 @@ export function fastAdam(arrays: AdamArrays, gradient: Gradient, step: AdamStep)
   const scratch = openScratch("float32");
   if (!scratch.simd || !(arrays[0] instanceof Float32Array) || isSparse(gradient)) return null;
   const { data, size } = gradient;
-  const places = [...arrays, data].map((array) => ({ array, at: scratch.zeros(1, CHUNK).at }));
-  const [weights, mean, square, g] = places.map(({ at }) => at);
+  const all = [...arrays, data];
+  const places = all.map(() => scratch.zeros(1, CHUNK).at);
+  const [weights, mean, square, g] = places;
   const { heap } = scratch;
   for (let first = 0; first < size; first += CHUNK) {
     const count = Math.min(CHUNK, size - first);
-    for (const { array, at } of places) heap.set(array.subarray(first, first + count), at);
+    for (let i = 0; i < 4; i++) heap.set(all[i].subarray(first, first + count), places[i]);
     scratch.simd.adam(weights, g, mean, square, count, step.beta1, step.beta2, step.stepSize, step.eps, step.shrink);
-    for (const { array, at } of places) if (array !== data) array.set(heap.subarray(at, at + count), first);
+    for (let i = 0; i < 3; i++) all[i].set(heap.subarray(places[i], places[i] + count), first);
   }
   return arrays;
 }

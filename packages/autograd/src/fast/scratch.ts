@@ -177,15 +177,15 @@ export class Scratch {
 }
 
 /** Held weakly, so that the memory of a large job is given back when it is over. */
-const scratches: Record<string, Partial<Record<Dtype, WeakRef<Scratch>>>> = { simd: {}, typescript: {}, plain: {} };
+const scratches: Record<string, WeakRef<Scratch> | undefined> = {};
 
 /** Empty scratch memory with the best kernels for this dtype. It is the caller's until the next call. */
 export function openScratch(dtype: Dtype): Scratch {
   const backend = currentBackend();
-  let scratch = scratches[backend][dtype]?.deref();
+  let scratch = scratches[backend + dtype]?.deref();
   if (!scratch) {
     scratch = new Scratch(dtype, backend === "simd");
-    scratches[backend][dtype] = new WeakRef(scratch);
+    scratches[backend + dtype] = new WeakRef(scratch);
   }
   return scratch.reset();
 }

@@ -40,10 +40,11 @@ function logProduct(a: Tensor, b: Tensor, terms: Tensor): KernelResult {
   const [left, right, tops] = [scratch.put(a), scratch.put(terms), scratch.reserve(1, rows)];
   const [sums, result] = [scratch.reserve(rows, columns), scratch.reserve(rows, columns)];
   const least = scratch.kernels.logProduct(left.at, right.at, tops.at, sums.at, result.at, rows, inner, columns);
-  const value = scratch.take(result);
+  const logs = scratch.take(result);
   const unsafe = least < SMALLEST_SAFE_SUM ? entriesBelow(scratch.view(sums), SMALLEST_SAFE_SUM) : [];
-  for (const entry of unsafe) value.data[entry] = exactly(a, b, entry).log;
-  if (!isRecorded([a, b])) return { value: cast(value, widest([a, b])) };
+  for (const entry of unsafe) logs.data[entry] = exactly(a, b, entry).log;
+  const value = cast(logs, widest([a, b]));
+  if (!isRecorded([a, b])) return { value };
 
   const [exps, { data: divisors }] = [scratch.take(left), scratch.take(sums)];
   const backward = (g: Tensor): Tensor[] => {
@@ -63,7 +64,7 @@ function logProduct(a: Tensor, b: Tensor, terms: Tensor): KernelResult {
     // For marginals only `a` is wanted.
     return (b.requiresGrad ? [dLeft, dRight] : [dLeft]).map((block) => scratch.take(block));
   };
-  return { value: cast(value, widest([a, b])), backward };
+  return { value, backward };
 }
 
 function entriesBelow(numbers: FloatArray, limit: number): number[] {

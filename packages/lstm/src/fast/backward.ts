@@ -30,8 +30,8 @@ export function fastLstmBackward(layer: Layer, saved: Saved[], g: Tensor): Tenso
       const dBias = scratch.zeros(1, 4 * size);
       for (let slot = 0; slot < dGates.rows; slot++) {
         scratch.kernels.addTo(dProjected.row(schedule.inputRows[slot]), dGates.row(slot), 4 * size);
-        scratch.kernels.addTo(dBias.at, dGates.row(slot), 4 * size);
       }
+      for (let row = 0; row < table.rows; row++) scratch.kernels.addTo(dBias.at, dProjected.row(row), 4 * size);
       scratch.multiply(dProjected, scratch.pack(scratch.put(inputWeight)), dTable);
 
       // Every step used the same weights, so one product adds up the gradients of all steps. Step 0 had no state.

@@ -27,22 +27,22 @@ export function makeSchedule(sequences: Sequences, reverse: boolean): Schedule {
     .sort((a, b) => b.rows.length - a.rows.length);
 
   const steps: Schedule["steps"] = [];
+  for (let first = 0, live = longestFirst.length; first < tokens; first += live) {
+    while (longestFirst[live - 1].rows.length <= steps.length) live--;
+    steps.push({ first, live });
+  }
   const inputRows = new Int32Array(tokens);
   const outputRows = new Int32Array(tokens);
-  for (let time = 0, slot = 0, live = longestFirst.length; slot < tokens; time++) {
-    while (longestFirst[live - 1].rows.length <= time) live--;
-    steps.push({ first: slot, live });
-    for (let rank = 0; rank < live; rank++, slot++) {
-      const { rows, start } = longestFirst[rank];
+  const endings = longestFirst.map(({ rows, sequence, start }, rank) => {
+    let slot = 0;
+    for (let time = 0; time < rows.length; time++) {
       const position = reverse ? rows.length - 1 - time : time;
+      slot = steps[time].first + rank;
       inputRows[slot] = rows[position];
       outputRows[slot] = start + position;
     }
-  }
-  const endings = longestFirst.map(({ rows, sequence }, rank) => ({
-    sequence,
-    slot: steps[rows.length - 1].first + rank,
-  }));
+    return { sequence, slot };
+  });
   return { steps, inputRows, outputRows, endings };
 }
 

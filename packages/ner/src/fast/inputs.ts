@@ -41,8 +41,10 @@ export function embedOnce(network: Network, inputs: Input[], pass: Pass): Tensor
   const fresh = inputs.filter((input) => !words.has(input));
   if (fresh.length > 0) {
     const { data, shape } = network.embed(fresh, pass);
+    // Words are forgotten together, so they can share one copy.
+    const rows = data.slice();
     for (const [i, input] of fresh.entries())
-      words.set(input, { row: data.slice(i * shape[1], (i + 1) * shape[1]), calls: 0 });
+      words.set(input, { row: rows.subarray(i * shape[1], (i + 1) * shape[1]), calls: 0 });
     // The network forgets all its inputs after `MOST_KEPT` new ones, so each new one frees a little room.
     known.room = Math.min(ROOM, known.room + (fresh.length * ROOM) / MOST_KEPT);
   }
@@ -50,7 +52,8 @@ export function embedOnce(network: Network, inputs: Input[], pass: Pass): Tensor
   const table = new Tensor(allocate("float32", inputs.length * length), [inputs.length, length]);
   const shares = inputs.map((input, i) => {
     const word = words.get(input) as Word;
-    table.data.set(word.row, i * length);
+    // The LSTM does not read a row once it has the shares of both directions.
+    if (!word.shares?.[1]) table.data.set(word.row, i * length);
     if (++word.calls >= FEWEST_CALLS && !word.shares && known.room >= 1) {
       word.shares = [];
       known.room--;

@@ -24,8 +24,8 @@ export function emit({ encoder, crf }: Member, ids: unknown, lengths: readonly n
       `${name}.forward must return ${wanted}, not ${emissions instanceof Tensor ? showShape(shape) : emissions}`,
     );
   }
-  const first = emissions.data.slice(0, crf.tags.length);
-  if (first.every((score) => score >= 0) && Math.abs(Array.from(first).reduce((a, b) => a + b, 0) - 1) < 1e-6) {
+  const first = [...emissions.data.subarray(0, crf.tags.length)];
+  if (first.every((score) => score >= 0) && Math.abs(first.reduce((a, b) => a + b, 0) - 1) < 1e-6) {
     warnOnce(`${name}.forward seems to return probabilities; the CRF needs raw scores, with no softmax`);
   }
   return shape.length === 3 ? unpad(emissions, lengths) : emissions;
