@@ -9,7 +9,7 @@ import type { FeatureEncoder } from "../src/encoders/features.js";
 import { sumOfSquares } from "../src/encoders/features.js";
 import { listFeatures } from "../src/encoders/listing.js";
 import { Memo, MOST_KEPT } from "../src/encoders/memo.js";
-import { templatesOf } from "../src/encoders/templates.js";
+import { pairsIn, templatesOf } from "../src/encoders/templates.js";
 import { FEWEST_CALLS, ROOM } from "../src/fast/inputs.js";
 import { keepLists, MOST_TOKENS } from "../src/fast/lists.js";
 import { joinPenalty } from "../src/fast/penalty.js";
@@ -95,6 +95,21 @@ test("a batch has the features of its sentences one after another, however many 
   const { from, to, items } = encoder.encode(CORPUS);
   expect(from.length / items).toBeGreaterThan(24);
   expect(Array.from(from, (row, i) => [row, to[i]])).toEqual(expected);
+});
+
+test("word pairs that are found by their words are those that are found by name, also with a bar in a word", async () => {
+  const odd = ["a|b", "c", "a", "b|c", "|", "<edge>", "after=a", "d\ne"];
+  const corpus = [...CORPUS, { tokens: odd, spans: [] }, { tokens: odd.slice(5), spans: [] }];
+  const { model } = await trainTiny({ model: "feature-crf", rareFeatures: true, epochs: 1 }, corpus);
+  const { weights } = model.members[0].encoder as FeatureEncoder;
+  const known = (names: string[]) => names.flatMap((name) => weights.rowOf(name) ?? []);
+  const twos = odd.flatMap((first) => odd.map((second) => [first, second]));
+  for (const tokens of [[], ...twos, ...[...corpus, ...UNSEEN].map((one) => one.tokens)]) {
+    const words = tokens.map((token) => token.toLowerCase());
+    expect(pairsIn(words, known, weights.names)).toEqual(pairsIn.plain(words, known));
+  }
+  const words = odd.slice(5);
+  expect(pairsIn(words, () => [], weights.names).flat()).toHaveLength(2 * words.length);
 });
 
 test("kept lists of features are the plain ones, and serve only the first sentences of a run, in training", async () => {

@@ -29,7 +29,7 @@ export class FeatureEncoder extends Module implements Encoder<EncodedFeatures> {
     this.settings = context.settings;
     this.share = tagSharer(context);
     this.weights = new FeatureWeights(context.vocabularies.features, context.tags.length);
-    this.featuresOf = templatesOf(context, (name) => this.weights.rowOf(name));
+    this.featuresOf = templatesOf(context, (name) => this.weights.rowOf(name), this.weights.names);
     this.register("weight", this.weights.weight);
   }
 

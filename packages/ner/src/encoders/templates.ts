@@ -1,5 +1,6 @@
 // Which features a token has: the default ones, the hint about case, the groups of like words, the shapes around it,
 // and the extra columns.
+import { replaceable } from "@backtag/autograd/internal";
 import type { Tokens } from "@backtag/corpus";
 import { affixesOf, asNeighbour, EDGE, OFFSETS, pairsAt, shapeOf } from "@backtag/crf/internal";
 import type { EncoderContext } from "./encoder.js";
@@ -20,10 +21,14 @@ interface Parts<Feature> {
   hints: Feature[][];
 }
 
-/** `identify` turns a feature's name into what is wanted of it, or leaves it out. Most are identified once a word. */
+/**
+ * `identify` turns a feature's name into what is wanted of it, or leaves it out. Most are identified once a word.
+ * `all` are the names that it knows, if they can be listed.
+ */
 export function templatesOf<Feature>(
   context: EncoderContext,
   identify: (name: string) => Feature | undefined,
+  all?: readonly string[],
 ): Templates<Feature> {
   const [shape, clusterOf] = [shaper(context), clusterFinder(context)];
   const known = (names: string[]): Feature[] => {
@@ -55,6 +60,7 @@ export function templatesOf<Feature>(
   return ({ tokens, columns = [] }, found) => {
     const parts = tokens.map((token) => memo.get(token, partsOf));
     const words = parts.map(({ word }) => word);
+    const pairs = pairsIn(words, known, all) as Feature[][];
     const shapes = context.settings.shapePatterns && tokens.map(shapeOf);
     for (let t = 0; t < tokens.length; t++) {
       for (let i = 0; i < OFFSETS.length; i++) {
@@ -62,8 +68,8 @@ export function templatesOf<Feature>(
         found((at >= 0 && at < parts.length ? parts[at] : edge).from[i], t);
       }
       found(parts[t].hints[Math.min(t, 1)], t);
-      const names = pairsAt(words, t);
-      if (shapes) names.push(...patternsAt(words, shapes, t));
+      found(pairs[t], t);
+      const names = shapes ? patternsAt(words, shapes, t) : [];
       columns.forEach((column, c) => {
         const [name, before, after] = [`column${c + 1}`, column[t - 1] ?? EDGE, column[t + 1] ?? EDGE];
         names.push(`${name}=${column[t]}`, `${name}-1=${before}`, `${name}+1=${after}`);
@@ -72,6 +78,12 @@ export function templatesOf<Feature>(
     }
   };
 }
+
+/** For each token, the features of the two word pairs that it is in. */
+export const pairsIn = replaceable(
+  (words: readonly string[], known: (names: string[]) => unknown[], _all?: readonly string[]): unknown[][] =>
+    words.map((_, t) => known(pairsAt(words, t))),
+);
 
 /** A name that was never seen may still stand as others did: "in Xx", or "Xx Xx ,". */
 function patternsAt(words: readonly string[], shapes: readonly string[], t: number): string[] {

@@ -2,9 +2,11 @@
 import { Tensor } from "@backtag/autograd";
 import { Arena, accelerate, withRounding } from "@backtag/autograd/fast";
 import { embedded } from "../encoders/network.js";
+import { pairsIn } from "../encoders/templates.js";
 import { askAbout } from "../model/decoder.js";
 import { allAtOnce } from "../model/scores.js";
 import { embedOnce } from "./inputs.js";
+import { indexedPairs } from "./pairs.js";
 
 let arena: Arena | undefined;
 
@@ -15,6 +17,7 @@ function inArena<Result>(compute: () => Result): Result {
 }
 
 accelerate(embedded, embedOnce);
+accelerate(pairsIn, indexedPairs);
 askAbout.fast = (...args) => inArena(() => askAbout.plain(...args));
 allAtOnce.fast = (...args) => {
   const { data, shape } = inArena(() => allAtOnce.plain(...args));
