@@ -1,6 +1,8 @@
+import { Random } from "@backtag/autograd";
 import { readSafetensors } from "@backtag/autograd/internal";
 import { describe, expect, test } from "vitest";
 import { bracketed } from "../../corpus/test/reading.js";
+import { deal, planOf } from "../src/fast/shards.js";
 import { InputError, Tagger, type TrainingWorker, type TrainOptions, train } from "../src/index.js";
 import {
   ALL_KINDS,
@@ -250,13 +252,34 @@ describe("resuming", () => {
 });
 
 describe("workers", () => {
-  test("without dropout, they change the result only by rounding", async () => {
-    const options = { model: "pooled", optimizer: "sgd", batchSize: 5, ...BARE } as const;
+  test.each([
+    ["pooled", 1, 1],
+    ["pooled", 2, 1],
+    ["pooled", 11, 0],
+    ["feature-crf", 2, 0],
+    ["lample", 2, 0],
+  ] as const)("without dropout, they change %s only by rounding: %i of them", async (model, count, apart) => {
+    const options = { model, optimizer: "sgd", batchSize: 5, ...BARE, l2: 0.1 } as const;
     const alone = await watch(options);
-    const shared = await watch({ ...options, workers: [localWorker(), localWorker()] });
+    const shared = await watch({ ...options, workers: Array.from({ length: count }, localWorker) });
+    expect(planOf(shared.tagger.model, count + 1).apart).toHaveLength(apart);
     expect(shared.history[1].loss).toBeCloseTo(alone.history[1].loss, 4);
     const expected = [...emissionsOf(alone.tagger, UNSEEN).data].map((score) => expect.closeTo(score, 4));
     expect([...emissionsOf(shared.tagger, UNSEEN).data]).toEqual(expected);
+  });
+
+  test("each sentence goes to one thread, and no thread has a sentence's worth more to do than another", () => {
+    const random = new Random(1);
+    for (let trial = 0; trial < 200; trial++) {
+      const lengths = Array.from({ length: 1 + random.int(20) }, () => 1 + random.int(60)).sort((a, b) => a - b);
+      const [threads, batch] = [2 + random.int(4), [...lengths.keys()]];
+      const headStart = random.next() / threads;
+      const shards = deal(batch, (index) => lengths[index], threads, headStart);
+      expect(shards.flat().sort((a, b) => a - b)).toEqual(batch);
+      const tokensOf = (indices: number[]) => indices.reduce((total, index) => total + lengths[index], 0);
+      const loads = shards.map((shard, thread) => tokensOf(shard) + (thread === 0 ? headStart * tokensOf(batch) : 0));
+      expect(Math.max(...loads) - Math.min(...loads)).toBeLessThanOrEqual(Math.max(...lengths) + 1e-9);
+    }
   });
 
   test("the weights do not depend on which one answers first", async () => {

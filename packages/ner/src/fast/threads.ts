@@ -5,13 +5,14 @@ import { ARENA_BYTES, Arena, type Backend, currentBackend, Heap, withRounding } 
 import { GradientSum, isSparse, leaveOnLeaves, mixInto, NotFiniteError } from "@backtag/autograd/internal";
 import type { Sentence } from "@backtag/corpus";
 import type { Description } from "../model/description.js";
-import { Model } from "../model/model.js";
+import { type Member, Model } from "../model/model.js";
 import type { Stepper } from "../training/epoch.js";
 import type { Run } from "../training/prepare.js";
 import { lossOf, update } from "../training/step.js";
 import { varied } from "../training/vary.js";
 import { keepLists } from "./lists.js";
 import { joinPenalty } from "./penalty.js";
+import { deal, planOf } from "./shards.js";
 
 export interface Shard {
   /** Which sentences. */
@@ -32,6 +33,7 @@ interface SentTensor {
 export interface SetUp {
   description: Description;
   train: readonly Sentence[];
+  threads: number;
   memory: Heap["memory"];
   weights: Map<string, SentTensor>;
   /** Where the worker's arena begins. */
@@ -44,21 +46,34 @@ type Reply = { loss: number; gradients: (SentTensor | null)[] };
 export async function shareSteps({ learner, train, workers }: Run, heap: Heap, arena: Arena): Promise<Stepper> {
   const { model, optimizers } = learner;
   const weights = new Map([...model.namedParameters()].map(([name, weight]) => [name, shared(weight, heap)]));
-  const setUp = { description: model.description, train, memory: heap.memory, weights };
+  const threads = workers.length + 1;
+  const setUp = { description: model.description, train, threads, memory: heap.memory, weights };
   await Promise.all(workers.map((worker) => worker.request({ ...setUp, start: heap.reserve(ARENA_BYTES) })));
+  const plan = planOf(model, threads);
   const backpropagate = backpropagator(model, train, arena);
   const parameters = model.parameters();
+  const takeOwnPart = async (batch: number[], own: Shard): Promise<number> => {
+    let loss = 0;
+    if (plan.apart.length > 0) {
+      // No worker reads these weights, and the others have no gradient yet, so the update need not wait.
+      loss += backpropagate(plan.apart, { ...own, indices: batch, seed: `${own.seed} apart` });
+      arena.use(() => update(model, optimizers));
+    }
+    return own.indices.length > 0 ? loss + backpropagate(plan.shared, own) : loss;
+  };
 
   return async (batch, seed) => {
-    const count = Math.min(workers.length + 1, batch.length);
-    const [own, ...others] = Array.from({ length: count }, (_, shard) => ({
-      indices: batch.filter((_, i) => i % count === shard),
-      seed: `${seed} shard ${shard}`,
+    const dealt = deal(batch, (index) => train[index].tokens.length, threads, plan.headStart);
+    const [own, ...others] = dealt.map((indices, thread) => ({
+      indices,
+      seed: `${seed} shard ${thread}`,
       scale: 1 / batch.length,
       backend: currentBackend(),
     }));
-    const requests = others.map((shard, i) => workers[i].request(shard) as Promise<Reply>);
-    const [ownLoss, ...replies] = await Promise.all([(async () => backpropagate(own))(), ...requests]);
+    const requests = others.flatMap((shard, i) =>
+      shard.indices.length > 0 ? (workers[i].request(shard) as Promise<Reply>) : [],
+    );
+    const [ownLoss, ...replies] = await Promise.all([takeOwnPart(batch, own), ...requests]);
     arena.use(() => {
       for (const { gradients } of replies) {
         for (const [i, sent] of gradients.entries())
@@ -71,27 +86,35 @@ export async function shareSteps({ learner, train, workers }: Run, heap: Heap, a
 }
 
 /** Makes the function with which a worker answers each shard. */
-export function shardTaker({ description, train, memory, weights, start }: SetUp): (shard: Shard) => Reply {
+export function shardTaker({ description, train, threads, memory, weights, start }: SetUp): (shard: Shard) => Reply {
   joinPenalty();
   keepLists(train);
   const heap = new Heap(memory);
   const tensors = new Map([...weights].map(([name, sent]) => [name, tensorOf(sent, heap)]));
   const model = new Model(description, { blank: true }).adopt(tensors);
-  for (const { encoder } of model.members) encoder.study?.(train);
+  const plan = planOf(model, threads);
+  for (const { encoder } of plan.shared) encoder.study?.(train);
   const parameters = model.parameters();
   const backpropagate = backpropagator(model, train, new Arena(heap.buffer, start));
-  return (shard) => ({ loss: backpropagate(shard), gradients: parameters.map((one) => takeGradient(one, heap)) });
+  return (shard) => ({
+    loss: backpropagate(plan.shared, shard),
+    gradients: parameters.map((one) => takeGradient(one, heap)),
+  });
 }
 
 /** Makes a function that adds a shard's gradient to the model's weights, and returns its loss. */
-function backpropagator(model: Model, train: readonly Sentence[], arena: Arena): (shard: Shard) => number {
+function backpropagator(
+  model: Model,
+  train: readonly Sentence[],
+  arena: Arena,
+): (members: Member[], shard: Shard) => number {
   const sentencesAt = varied(train, model.description);
-  return ({ indices, seed, scale }) =>
+  return (members, { indices, seed, scale }) =>
     arena.reset().use(() =>
       withRounding(() => {
         const random = new Random(seed);
         try {
-          const loss = lossOf(model, sentencesAt(indices, random), { training: true, random });
+          const loss = lossOf({ ...model, members }, sentencesAt(indices, random), { training: true, random });
           mul(loss, scale).backward();
           return loss.item();
         } catch (error) {

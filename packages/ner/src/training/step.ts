@@ -11,7 +11,7 @@ import { type Model, weightsOf } from "../model/model.js";
 export function trainingStep(
   model: Model,
   optimizers: readonly Optimizer[],
-  batch: readonly Sentence[],
+  batch: Sentence[],
   random: Random,
 ): number {
   const loss = lossOf(model, batch, { training: true, random });
@@ -24,7 +24,8 @@ export function trainingStep(
  * The loss, summed over the sentences. Each member has its own: under a shared one, the features would fit the
  * training set first and leave the network nothing to learn from.
  */
-export function lossOf({ members, tags, description }: Model, batch: readonly Sentence[], pass: Pass): Tensor {
+export function lossOf(model: Pick<Model, "members" | "tags" | "description">, batch: Sentence[], pass: Pass): Tensor {
+  const { members, tags, description } = model;
   const lengths = batch.map(({ tokens }) => tokens.length);
   const gold = batch.map((sentence) => labelsOf(sentence, tags));
   const cost = costOfMissing(tags, description.settings.recallCost);
