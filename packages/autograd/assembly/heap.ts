@@ -1,9 +1,20 @@
 // A second module: kernels that work on a training run's tensors where they lie.
 // src/fast/in-place.ts joins each to its plain definition.
+import { adam } from "./adam";
 import { at, flush, multiplyAdd, put, storeLanes } from "./lanes";
 
-export { adam } from "./adam";
 export { addRows } from "./rows";
+
+/** The gradient has `count` rows, which belong to the weights' `rows`. Rows are short, and a call for each would cost a sixth more. */
+export function adamRows(
+  weights: usize, mean: usize, square: usize, gradient: usize, rows: usize, count: i32, width: i32,
+  beta1: f64, beta2: f64, stepSize: f32, eps: f32, shrink: f32,
+): void {
+  for (let i = 0; i < count; i++) {
+    const to = <usize>load<i32>((rows + i) << 2) * width;
+    adam(weights + to, gradient + i * width, mean + to, square + to, width, beta1, beta2, stepSize, eps, shrink);
+  }
+}
 
 export function mixInto(target: usize, keep: f32, source: usize, take: f32, size: i32): void {
   const keeps = f32x4.splat(keep), takes = f32x4.splat(take);

@@ -3,7 +3,6 @@ import { allocate, type Dtype, dtypeOf, type FloatArray, mixInto, readStrided, s
 import { isSparse } from "../gradient.js";
 import type { Gradient } from "../graph.js";
 import { type AdamArrays, type AdamStep, moveByAdam } from "../nn/adam.js";
-import { forEachStretch } from "../nn/optimizer.js";
 import { addRows, fillByPairs, type Moves, plus, times } from "../ops/loops.js";
 import { type Shape, sizeOf } from "../shape.js";
 import { accelerate, currentBackend } from "./backend.js";
@@ -11,7 +10,7 @@ import { fastAdam, fastAddRows } from "./kernels.js";
 
 /** Those of assembly/heap.ts. */
 export type HeapKernels = Record<
-  "adam" | "mixInto" | "squaredLength" | "addRows" | "fillByPairs" | "readStrided",
+  "adamRows" | "mixInto" | "squaredLength" | "addRows" | "fillByPairs" | "readStrided",
   (...numbers: number[]) => number
 >;
 
@@ -64,33 +63,33 @@ function readStridedInPlace(data: FloatArray, shape: Shape, strides: readonly nu
   return result;
 }
 
+/** Copies a list to where new tensors lie. Whole numbers stay such, though the array says that they are floats. */
+function listed(list: ArrayLike<number>, areWhole: boolean): FloatArray {
+  const copy = allocate("float32", list.length);
+  (areWhole ? new Int32Array(copy.buffer, copy.byteOffset, list.length) : copy).set(list);
+  return copy;
+}
+
 function adamInPlace(arrays: AdamArrays, gradient: Gradient, step: AdamStep): AdamArrays | null {
-  const { data } = isSparse(gradient) ? gradient.values : gradient;
-  const kernels = kernelsOver([data, ...arrays]);
-  if (!kernels) return null;
-  const [g, weights, mean, square] = [data, ...arrays].map(at);
+  const { rows, values } = isSparse(gradient) ? gradient : { rows: [0], values: gradient };
+  if (!kernelsOver(arrays)) return null;
+  const all = [...arrays, values.data, listed(rows, true)];
+  const kernels = kernelsOver(all);
   const { beta1, beta2, stepSize, eps, shrink } = step;
-  forEachStretch(gradient, (_, from, to, size) =>
-    kernels.adam(weights + to, g + from, mean + to, square + to, size, beta1, beta2, stepSize, eps, shrink),
-  );
-  return arrays;
+  kernels?.adamRows(...all.map(at), rows.length, values.size / rows.length, beta1, beta2, stepSize, eps, shrink);
+  return kernels ? arrays : null;
 }
 
 function addRowsInPlace(
   target: FloatArray,
   source: FloatArray,
   width: number,
-  moves: Moves,
+  { from, to, weights }: Moves,
   count: number,
 ): FloatArray | null {
   const kernels = kernelsOver([target, source]);
-  // The lists are copied to where the target came from.
-  const lists = kernels && [moves.from, moves.to, moves.weights].map((list) => list && allocate("float32", count));
+  const lists = kernels && [from && listed(from, true), to && listed(to, true), weights && listed(weights, false)];
   if (!kernels || !lists?.every((list) => !list || list.buffer === target.buffer)) return null;
-  for (const [i, indices] of [moves.from, moves.to].entries()) {
-    if (indices) new Int32Array(target.buffer, lists[i]?.byteOffset, count).set(indices);
-  }
-  if (moves.weights) lists[2]?.set(moves.weights);
   kernels.addRows(at(target), at(source), width, ...lists.map((list) => (list ? at(list) : 0)), count);
   return target;
 }
