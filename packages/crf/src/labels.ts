@@ -50,22 +50,20 @@ export function trimLabels(name: string, labels: GivenLabels, chain: Chain): Lab
   });
 }
 
-function addToEmissions(chain: Chain, labels: Labels, extra: (label: Label, tag: number) => number): Chain {
+/** `extra` gives a number for each tag. */
+function addToEmissions(chain: Chain, labels: Labels, extra: (label: Label) => readonly number[]): Chain {
   const { shape, dtype } = chain.emissions;
   const [, time, tags] = shape;
   const extras = zeros(shape, { dtype });
-  const { data } = extras;
   labels.forEach((sentence, i) => {
-    sentence.forEach((label, t) => {
-      for (let tag = 0; tag < tags; tag++) data[(i * time + t) * tags + tag] = extra(label, tag);
-    });
+    for (const [t, label] of sentence.entries()) extras.data.set(extra(label), (i * time + t) * tags);
   });
   return { ...chain, emissions: add(chain.emissions, extras) };
 }
 
 /** Leaves only the paths that agree with the labels. */
 export function restrict(chain: Chain, labels: Labels): Chain {
-  return addToEmissions(chain, labels, (label, tag) => (allows(label, tag) ? 0 : -Infinity));
+  return addToEmissions(chain, labels, (label) => chain.tags.map((_, tag) => (allows(label, tag) ? 0 : -Infinity)));
 }
 
 /** `cost[gold][predicted]`: how much it matters to mistake one tag for another. */
@@ -77,8 +75,9 @@ export function addCost(chain: Chain, gold: Labels, cost: Cost): Chain {
   if (cost.length !== count || cost.some((row) => row.length !== count || !row.every(Number.isFinite))) {
     throw new Error(`CRF: cost must be a table of ${count} by ${count} finite numbers`);
   }
-  return addToEmissions(chain, gold, (label, tag) => {
-    if (label === null) return 0;
-    return typeof label === "number" ? cost[label][tag] : Math.min(...label.map((one) => cost[one][tag]));
-  });
+  return addToEmissions(chain, gold, (label) =>
+    typeof label === "number"
+      ? cost[label]
+      : cost.map((_, tag) => (label ? Math.min(...label.map((one) => cost[one][tag])) : 0)),
+  );
 }
