@@ -16,8 +16,6 @@ const LIBRARIES = ["autograd", "lstm", "crf", "ner"];
 async function compile(name, ...more) {
   const flags = [
     "-O3",
-    "--shrinkLevel",
-    "1",
     "--converge",
     "--noAssert",
     "--enable",

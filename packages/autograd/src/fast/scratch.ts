@@ -66,7 +66,7 @@ export class Scratch {
   /** Growing replaces these three, so read them afresh after each `reserve`. */
   heap!: FloatArray;
   kernels!: Kernels;
-  simd: SimdKernels | null = null;
+  simd!: SimdKernels | null;
   private used = 0;
 
   constructor(
@@ -133,7 +133,7 @@ export class Scratch {
   }
 
   pack({ at, rows, columns, rowStride, columnStride }: Block): Packed {
-    const isRounded = this.dtype === "float32" && this.simd !== null && rows >= FEWEST_TO_ROUND && !!roundingFor();
+    const isRounded = this.dtype === "float32" && !!this.simd && rows >= FEWEST_TO_ROUND && !!roundingFor();
     const width = Math.ceil(columns / PANEL) * PANEL;
     const block = this.reserve(isRounded ? Math.ceil(rows / 2) + 1 : rows, width);
     // The last panel is laid out at its full size before it is rounded.
@@ -177,15 +177,15 @@ export class Scratch {
 }
 
 /** Held weakly, so that the memory of a large job is given back when it is over. */
-const scratches: Record<string, WeakRef<Scratch> | undefined> = {};
+const scratches: Record<string, Partial<Record<Dtype, WeakRef<Scratch>>>> = { simd: {}, typescript: {}, plain: {} };
 
 /** Empty scratch memory with the best kernels for this dtype. It is the caller's until the next call. */
 export function openScratch(dtype: Dtype): Scratch {
   const backend = currentBackend();
-  let scratch = scratches[backend + dtype]?.deref();
+  let scratch = scratches[backend][dtype]?.deref();
   if (!scratch) {
     scratch = new Scratch(dtype, backend === "simd");
-    scratches[backend + dtype] = new WeakRef(scratch);
+    scratches[backend][dtype] = new WeakRef(scratch);
   }
   return scratch.reset();
 }

@@ -2,6 +2,7 @@
 import { type FloatArray, widest } from "../data.js";
 import { isRecorded } from "../graph.js";
 import { cast } from "../ops/elementwise.js";
+import { exponentiate, total } from "../ops/lines.js";
 import { max } from "../ops/reduce.js";
 import { mergeTerms } from "../ops/semiring.js";
 import type { Tensor } from "../tensor.js";
@@ -35,10 +36,11 @@ function maxPlus(a: Tensor, b: Tensor, terms: Tensor): KernelResult {
 
 /** exp(a + b) = exp(a)·exp(b), so this is an ordinary product of exponentials: one for each number, not each term. */
 function logProduct(a: Tensor, b: Tensor, terms: Tensor): KernelResult {
-  const [[rows, inner], [, columns]] = [a.shape, b.shape];
+  const [rows, inner] = a.shape;
+  const columns = b.shape[1];
   const scratch = openScratch("float64");
-  const [left, right, tops] = [scratch.put(a), scratch.put(terms), scratch.reserve(1, rows)];
-  const [sums, result] = [scratch.reserve(rows, columns), scratch.reserve(rows, columns)];
+  const [left, right] = [scratch.put(a), scratch.put(terms)];
+  const [tops, sums, result] = [1, columns, columns].map((width) => scratch.reserve(rows, width));
   const least = scratch.kernels.logProduct(left.at, right.at, tops.at, sums.at, result.at, rows, inner, columns);
   const logs = scratch.take(result);
   const unsafe = least < SMALLEST_SAFE_SUM ? entriesBelow(scratch.view(sums), SMALLEST_SAFE_SUM) : [];
@@ -46,7 +48,8 @@ function logProduct(a: Tensor, b: Tensor, terms: Tensor): KernelResult {
   const value = cast(logs, widest([a, b]));
   if (!isRecorded([a, b])) return { value };
 
-  const [exps, { data: divisors }] = [scratch.take(left), scratch.take(sums)];
+  const exps = scratch.take(left);
+  const divisors = scratch.take(sums).data;
   const backward = (g: Tensor): Tensor[] => {
     const scratch = openScratch("float64");
     const [ratios, left, right] = [scratch.put(g), scratch.put(exps), scratch.put(terms)];
@@ -72,14 +75,11 @@ function entriesBelow(numbers: FloatArray, limit: number): number[] {
 }
 
 /** When the large numbers of a row meet the small ones of a column, only the terms themselves give a safe shift. */
-function exactly(a: Tensor, b: Tensor, entry: number): { log: number; shares: number[] } {
+function exactly(a: Tensor, b: Tensor, entry: number): { log: number; shares: Float64Array } {
   const [inner, columns] = b.shape;
   const [first, j] = [Math.floor(entry / columns) * inner, entry % columns];
-  const line: number[] = [];
-  for (let k = 0; k < inner; k++) line.push(a.data[first + k] + b.data[k * columns + j]);
-  const top = line.reduce((most, term) => Math.max(most, term));
-  if (top === -Infinity) return { log: top, shares: [] };
-  const exps = line.map((term) => Math.exp(term - top));
-  const sum = exps.reduce((total, one) => total + one);
-  return { log: Math.log(sum) + top, shares: exps.map((one) => one / sum) };
+  const line = new Float64Array(inner).map((_, k) => a.data[first + k] + b.data[k * columns + j]);
+  const log = exponentiate(line) + Math.log(total(line));
+  const sum = total(line) || 1;
+  return { log, shares: line.map((one) => one / sum) };
 }

@@ -16,9 +16,10 @@ export function sweep({ emissions, transitions, start, end, lengths }: Chain, is
   const table: Tensor[] = [];
   for (let t = 0, at = 0; t < time; t++) {
     for (let i = 0; i < batch; i++) {
-      const [before, first] = t > 0 ? [heap, merged + i * tags] : [start.data, 0];
+      const first = merged + i * tags;
+      if (t === 0) heap.set(start.data, first);
       const obs = (i * time + t) * tags;
-      if (t < lengths[i]) for (let j = 0; j < tags; j++) all[at++] = before[first + j] + scores[obs + j];
+      if (t < lengths[i]) for (let j = 0; j < tags; j++) all[at++] = heap[first + j] + scores[obs + j];
       else for (let j = 0; j < tags; j++, at++) all[at] = all[at - batch * tags];
     }
     table.push(new Tensor(all.subarray(at - batch * tags, at), [batch, tags]));

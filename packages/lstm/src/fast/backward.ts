@@ -15,8 +15,8 @@ export interface Saved {
 /** The gradient of the table, and then those of each direction's three weights. */
 export function fastLstmBackward(layer: Layer, saved: Saved[], g: Tensor): Tensor[] {
   const scratch = openScratch(saved[0].gates.dtype);
-  const product = (left: Block, right: Block): Tensor => scratch.take(scratch.multiply(left, scratch.pack(right)));
   const table = scratch.put(layer.table);
+  const inputs = scratch.pack(table);
   const dTable = scratch.zeros(table.rows, table.columns);
   const dResult = scratch.put(g);
 
@@ -36,9 +36,10 @@ export function fastLstmBackward(layer: Layer, saved: Saved[], g: Tensor): Tenso
 
       // Every step used the same weights, so one product adds up the gradients of all steps. Step 0 had no state.
       const dLaterGates = dGates.slice(schedule.endings.length, dGates.rows - schedule.endings.length);
+      const states = scratch.pack(statesBefore(scratch, hiddens, schedule));
       return [
-        product(dProjected.transposed(), table),
-        product(dLaterGates.transposed(), statesBefore(scratch, hiddens, schedule)),
+        scratch.take(scratch.multiply(dProjected.transposed(), inputs)),
+        scratch.take(scratch.multiply(dLaterGates.transposed(), states)),
         reshape(scratch.take(dBias), [4 * size]),
       ];
     }),

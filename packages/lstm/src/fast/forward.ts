@@ -32,8 +32,9 @@ function recur(scratch: Scratch, layer: Layer, direction: number, result: Block,
   const hiddens = scratch.reserve(cells.rows, size);
   const blank = scratch.zeros(1, size);
 
+  let before = 0;
   steps.forEach(({ first, live }, time) => {
-    const [before, now] = recorded ? [steps[Math.max(time - 1, 0)].first, first] : [0, 0];
+    const now = recorded ? first : 0;
     for (let top = 0; top < live; top += ROWS_AT_ONCE) {
       const sums = gates.slice(recorded ? now + top : 0, Math.min(ROWS_AT_ONCE, live - top));
       if (time > 0) scratch.multiply(hiddens.slice(before + top, sums.rows), recurrent, sums, false);
@@ -45,6 +46,7 @@ function recur(scratch: Scratch, layer: Layer, direction: number, result: Block,
         if (output !== undefined) scratch.copyRow(hiddens, now + i, result, output + outputRows[first + i]);
       }
     }
+    before = now;
   });
   endings.forEach(({ sequence, slot }, i) => {
     if (finalHidden !== undefined) scratch.copyRow(hiddens, recorded ? slot : i, result, finalHidden + sequence);

@@ -8,9 +8,9 @@ export interface Schedule {
   /** For each step, its first slot and how many sequences are still running. */
   steps: { first: number; live: number }[];
   /** For each slot, the input row that it reads. */
-  inputRows: Int32Array;
+  inputRows: number[];
   /** For each slot, its row in the output, where the sequences lie end to end in their own order. */
-  outputRows: Int32Array;
+  outputRows: number[];
   /** For each sequence that is not empty, longest first: its number in the batch, and its last slot. */
   endings: { sequence: number; slot: number }[];
 }
@@ -31,8 +31,8 @@ export function makeSchedule(sequences: Sequences, reverse: boolean): Schedule {
     while (longestFirst[live - 1].rows.length <= steps.length) live--;
     steps.push({ first, live });
   }
-  const inputRows = new Int32Array(tokens);
-  const outputRows = new Int32Array(tokens);
+  const inputRows = new Array<number>(tokens);
+  const outputRows = new Array<number>(tokens);
   const endings = longestFirst.map(({ rows, sequence, start }, rank) => {
     let slot = 0;
     for (let time = 0; time < rows.length; time++) {
