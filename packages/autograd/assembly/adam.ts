@@ -5,6 +5,7 @@ import { at, flush, put, storeLanes } from "./lanes";
   return f32x4.add(f32x4.mul(keep, old), f32x4.mul(take, fresh));
 }
 
+/** There is one for all the threads that share a memory, so only one of them may run Adam. */
 const SETTING = memory.data(4);
 
 /** V8 would splat a number afresh at each turn of a loop, but it leaves a load where it stands. */

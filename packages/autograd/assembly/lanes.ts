@@ -3,7 +3,10 @@
 /** Four numbers of an array, from `index` on. Both count floats. */
 @inline export function at(array: usize, index: i32): v128 { return v128.load((array + index) << 2); }
 
-/** Stores them. A loop that may run past its array's end puts back what was there: that is quicker than `storeLanes`. */
+/**
+ * Stores them. A caller that runs past its array's end must put back what was there. That is quicker than
+ * `storeLanes`, but not safe where another thread may read those numbers.
+ */
 @inline export function put(array: usize, index: i32, lanes: v128): void { v128.store((array + index) << 2, lanes); }
 
 /** Stores the first `count` lanes, or all four. Loads may run past an array's end: scratch leaves room for that. */

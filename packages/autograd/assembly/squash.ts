@@ -5,14 +5,15 @@ import { at, multiplyAdd, put } from "./lanes";
 const CONSTANTS = memory.data<f32>([
   // The bounds of the power; 1.5·2²³ + 127; and the a and b for which (f² + a + bf) / (f² + a − bf) is closest to 2^f.
   -60, 60, 12583039, 25.03892777, 8.67777729,
-  // From place 5 for the sigmoid, and then for tanh: what x is multiplied by, and how much of the power is taken from 1.
+  // For the sigmoid, and then for tanh: what x is multiplied by, and how much of the power is taken from 1.
   -1.442695041, 0, -2.885390082, 1,
 ]);
+const OF_SIGMOID = 5, OF_TANH = 7;
 
 @inline function constant(index: usize): v128 { return v128.load32_splat(CONSTANTS + 4 * index); }
 
 export function squash(target: usize, source: usize, size: i32, isTanh: bool): void {
-  const factor = constant(isTanh ? 7 : 5), taken = constant(isTanh ? 8 : 6), after = at(target, size);
+  const own = isTanh ? OF_TANH : OF_SIGMOID, factor = constant(own), taken = constant(own + 1), after = at(target, size);
   const least = constant(0), most = constant(1), shift = constant(2), a = constant(3), b = constant(4);
   for (let j = 0; j < size; j += 4) {
     const power = f32x4.pmin(f32x4.pmax(f32x4.mul(at(source, j), factor), least), most);

@@ -16,4 +16,5 @@ export { asSeen } from "./model/seen.js";
 export { MODEL_KINDS } from "./settings.js";
 export { type Found, Shortlist, sentencesIn } from "./suggest/shortlist.js";
 export { progressIn } from "./training/checkpoint.js";
+export { STORE_PARTS } from "./training/options.js";
 export { lossOf } from "./training/step.js";

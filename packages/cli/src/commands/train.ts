@@ -2,7 +2,7 @@ import { constants } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { countTokens } from "@backtag/corpus";
 import { type EpochReport, type StartReport, train } from "@backtag/ner";
-import { CheckpointError, DivergenceError } from "@backtag/ner/internal";
+import { CheckpointError, DivergenceError, STORE_PARTS } from "@backtag/ner/internal";
 import { nameOf } from "../io/files.js";
 import { counted, describeFailure, note, print, printJson, warn } from "../io/output.js";
 import { lockOutput, prepareOutputs, writeAtomically } from "../io/saving.js";
@@ -70,7 +70,7 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
         history.push(epoch);
         display?.epoch(epoch);
       },
-      storeParts: (parts) => checkpoint.write(parts),
+      [STORE_PARTS]: (parts) => checkpoint.write(parts),
     });
     // A Ctrl-C during the last epoch is heard here, before the old model is replaced. It can take two turns of the loop.
     await setImmediate();

@@ -6,7 +6,10 @@ import type { Layer } from "../layer.js";
 /** A row's share for each direction, once it has been worked out. */
 export type Shares = Tensor[];
 
-/** Whoever will bring some rows of a table again, to the same weights, can say here where each keeps its shares. */
+/**
+ * Whoever will bring some rows of a table again, to the same weights, can give a list for each here. An empty one is
+ * filled, direction by direction. A full one is read in the place of its row.
+ */
 export const keptShares = new WeakMap<Tensor, (Shares | undefined)[]>();
 
 /** For each row of the table, where in scratch memory its share lies. */
@@ -19,8 +22,10 @@ export function project(scratch: Scratch, { table, directions }: Layer, directio
   for (let row = 0; row < inputs.rows; row++) {
     const share = kept[row]?.[direction];
     places.push(share ? scratch.put(share).at : 0);
+    if (share) continue;
     // The rows that are left move up, to lie side by side.
-    if (!share && fresh.push(row) <= row) scratch.copyRow(inputs, row, inputs, fresh.length - 1);
+    if (fresh.length < row) scratch.copyRow(inputs, row, inputs, fresh.length);
+    fresh.push(row);
   }
   if (fresh.length === 0) return places;
 

@@ -23,7 +23,7 @@ interface Parts<Feature> {
 
 /**
  * `identify` turns a feature's name into what is wanted of it, or leaves it out. Most are identified once a word.
- * `all` are the names that it knows, if they can be listed.
+ * If it gives a name's place in a list, `all` is that list.
  */
 export function templatesOf<Feature>(
   context: EncoderContext,
@@ -79,7 +79,7 @@ export function templatesOf<Feature>(
   };
 }
 
-/** For each token, the features of the two word pairs that it is in. */
+/** For each token, the features of the two word pairs that it is in. A twin can make an index of `_all`. */
 export const pairsIn = replaceable(
   (words: readonly string[], known: (names: string[]) => unknown[], _all?: readonly string[]): unknown[][] =>
     words.map((_, t) => known(pairsAt(words, t))),

@@ -11,7 +11,7 @@ import { lastChange } from "../model/model.js";
 
 /** Keeping a word's shares of the gates costs more than working them out, so it waits until this many calls have had it. */
 export const FEWEST_CALLS = 4;
-/** They are also five times the size of its row. At most twice this many words have theirs. */
+/** They also take 8 × hiddenSize numbers, several times its row. At most twice this many words have theirs. */
 export const ROOM = 2500;
 
 interface Word {
@@ -26,7 +26,7 @@ const kept = new WeakMap<
   { weights: Tensor[]; changedAt: number; words: WeakMap<Input, Word>; room: number }
 >();
 
-/** The encoders of runs that are under way. What was kept for them would be garbage after each look at the dev set. */
+/** The encoders that runs change as they go. What was kept for them would be garbage after each look at the dev set. */
 export const stillTraining = new WeakSet<Encoder>();
 
 export function embedOnce(network: Network, inputs: Input[], pass: Pass): Tensor | null {

@@ -5,7 +5,7 @@ import type { EncodedFeatures } from "@backtag/crf/internal";
 import { listFeatures } from "../encoders/listing.js";
 import type { Templates } from "../encoders/templates.js";
 
-/** A token's list takes about 130 bytes. */
+/** A token's list takes about 130 bytes, on each thread that trains the features. */
 export const MOST_TOKENS = 200_000;
 
 const recurring = new WeakSet<Tokens>();

@@ -1,5 +1,5 @@
-// The training step with its batch cut into shards, one for each thread. Each shard has its own random stream, and the
-// gradients are added in a fixed order, so the result does not depend on which thread is quicker.
+// The training step on several threads, as shards.ts divides it. Each shard of the batch has its own random stream, and
+// the gradients are added in a fixed order, so the result does not depend on which thread is quicker.
 import { type FloatArray, mul, Random, Tensor } from "@backtag/autograd";
 import { ARENA_BYTES, Arena, type Backend, currentBackend, Heap, withRounding } from "@backtag/autograd/fast";
 import { GradientSum, isSparse, leaveOnLeaves, mixInto, NotFiniteError } from "@backtag/autograd/internal";
@@ -102,7 +102,7 @@ export function shardTaker({ description, train, threads, memory, weights, start
   });
 }
 
-/** Makes a function that adds a shard's gradient to the model's weights, and returns its loss. */
+/** Makes a function that adds a shard's gradient to the weights of some members, and returns its loss. */
 function backpropagator(
   model: Model,
   train: readonly Sentence[],

@@ -9,7 +9,7 @@ import { contentsOf, deserialize, type Stored } from "../model/file.js";
 import { withNames } from "../names/learn.js";
 import { faultOf, RULES, refuseChanges, type Settings } from "../settings.js";
 import type { Learner } from "./learner.js";
-import type { EpochReport, TrainOptions } from "./options.js";
+import { type EpochReport, STORE_PARTS, type TrainOptions } from "./options.js";
 
 export interface Progress {
   history: EpochReport[];
@@ -29,7 +29,7 @@ export type Checkpoint = Stored & { progress: Progress };
 export async function giveCheckpoint(learner: Learner, progress: Progress, options: TrainOptions): Promise<void> {
   const contents = (): Contents =>
     contentsOf("checkpoint", { description: learner.model.description, tensors: learner.state(), progress });
-  options.storeParts?.(safetensorsParts(contents()));
+  options[STORE_PARTS]?.(safetensorsParts(contents()));
   await options.onCheckpoint?.(writeSafetensors(contents()));
 }
 

@@ -18,7 +18,7 @@ export const makeStepper = /* @__PURE__ */ replaceable(async ({ learner, train }
   const { model, optimizers } = learner;
   const sentencesAt = varied(train, model.description);
   return async (batch, seed) => {
-    const random = new Random(`${seed} shard 0`); // another name would change what each seed gives
+    const random = new Random(`${seed} shard 0`); // the name is part of what a seed gives
     return trainingStep(model, optimizers, sentencesAt(batch, random), random);
   };
 });

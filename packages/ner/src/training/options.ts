@@ -35,13 +35,16 @@ export interface TrainOptions extends Partial<Settings> {
   /** Gets all that `resume` needs, before the first epoch and after each one. */
   onCheckpoint?: (checkpoint: Bytes) => unknown;
   /** @internal The same without a copy, which would add a tenth to a run's memory. The parts change once it returns. */
-  storeParts?: (checkpoint: Uint8Array[]) => void;
+  [STORE_PARTS]?: (checkpoint: Uint8Array[]) => void;
 }
+
+/** The key of an option that only the command gives. */
+export const STORE_PARTS: unique symbol = /* @__PURE__ */ Symbol();
 
 /** The options that are not settings. */
 export const OTHER_OPTIONS: readonly string[] = [
   ...["dev", "encoder", "vectors", "names", "featureColumns", "from", "partial", "resume", "workers"],
-  ...["signal", "onStart", "onStep", "onEpoch", "onCheckpoint", "storeParts"],
+  ...["signal", "onStart", "onStep", "onEpoch", "onCheckpoint"],
 ];
 
 /** What a run is about to do. */

@@ -39,7 +39,7 @@ export function lossOf(model: Pick<Model, "members" | "tags" | "description">, b
   return losses.reduce((total, loss) => add(total, loss));
 }
 
-/** Uses up the gradients. One that is not finite throws, before any weight has changed. */
+/** Uses up the gradients. One that is not finite throws, before this has changed any weight. */
 export function update({ members, description }: Model, optimizers: readonly Optimizer[]): void {
   for (const member of members) clipGradNorm(weightsOf(member), description.settings.clip || Infinity);
   for (const optimizer of optimizers) {
