@@ -223,6 +223,7 @@ describe("misuse", () => {
     ["cannot run on workers", () => ({ encoder: Conv, workers: [localWorker()] })],
     ['did you mean "encoder"?', () => ({ encodr: Conv })],
     ['did you mean "hiddenSize"?', () => ({ hidden_size: 3 })],
+    ['"storeParts"', () => ({ storeParts: () => {} })],
     ["is given as bytes", () => ({ resume: "a path" })],
     ["has no network", () => ({ encoder: Conv, model: "memm" })],
     ["not an instance", () => ({ encoder: new Linear({ inFeatures: 1, outFeatures: 1 }) })],
