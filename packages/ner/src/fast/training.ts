@@ -9,6 +9,7 @@ import type { Run } from "../training/prepare.js";
 import { train as plainTrain } from "../training/train.js";
 import { stillTraining } from "./inputs.js";
 import { keepLists } from "./lists.js";
+import { indexPairs } from "./pairs.js";
 import { joinPenalty } from "./penalty.js";
 import { shareSteps } from "./threads.js";
 
@@ -44,6 +45,9 @@ export async function withWorkers<Result>(
 /** Moves all that a step changes into one heap, with an arena for each thread. The best weights outlive it. */
 async function makeFastStepper(run: Run): Promise<Stepper> {
   const { learner, workers } = run;
+  // Made during the first step, its garbage would bring on a collection amid the first graph. V8 would then take all
+  // later graphs for long-lived, which costs a third more memory.
+  indexPairs(learner.model.description.vocabularies.features ?? []);
   if (learner.model.description.Encoder) {
     // A user's encoder may keep a tensor, or its numbers, from one step to the next.
     const takeStep = await makeStepper.plain(run);
