@@ -79,7 +79,7 @@ function exactly(a: Tensor, b: Tensor, entry: number): { log: number; shares: Fl
   const [inner, columns] = b.shape;
   const [first, j] = [Math.floor(entry / columns) * inner, entry % columns];
   const line = new Float64Array(inner).map((_, k) => a.data[first + k] + b.data[k * columns + j]);
-  const log = exponentiate(line) + Math.log(total(line));
-  const sum = total(line) || 1;
-  return { log, shares: line.map((one) => one / sum) };
+  const shift = exponentiate(line);
+  const sum = total(line); // 0 if every term is forbidden
+  return { log: shift + Math.log(sum), shares: line.map((one) => one / (sum || 1)) };
 }

@@ -9,7 +9,7 @@ const indexes = new WeakMap<readonly string[], Index>();
 export function indexedPairs(words: readonly string[], _known: unknown, all?: readonly string[]): unknown[][] | null {
   // With a bar in a word, a name could be cut in two ways.
   if (!all || words.some((word) => word.includes("|"))) return null;
-  const [numbers, rows] = indexes.get(all) ?? indexPairs(all);
+  const [numbers, rows] = indexPairs(all);
   const ids = [EDGE, ...words, EDGE].map((word) => numbers.get(word) ?? 0);
   return words.map((_, t) =>
     [rows.get(keyOf(ids[t], ids[t + 1])), rows.get(-keyOf(ids[t + 1], ids[t + 2]))].filter((row) => row !== undefined),
@@ -21,7 +21,10 @@ function keyOf(first: number, second: number): number {
   return (first + second) ** 2 + second;
 }
 
+/** It is made once for each list. */
 export function indexPairs(all: readonly string[]): Index {
+  const made = indexes.get(all);
+  if (made) return made;
   const [numbers, rows]: Index = [new Map(), new Map()];
   const numberOf = (word: string): number => numbers.get(word) ?? numbers.set(word, numbers.size + 1).size;
   all.forEach((name, row) => {

@@ -7,11 +7,13 @@ import { emit, idsOf } from "../model/emit.js";
 import { costOfMissing, labelsOf } from "../model/labels.js";
 import { type Model, weightsOf } from "../model/model.js";
 
+type ModelParts = Pick<Model, "members" | "tags" | "description">;
+
 /** Moves the weights a little against the gradient of the batch's mean loss, and returns its summed loss. */
 export function trainingStep(
   model: Model,
   optimizers: readonly Optimizer[],
-  batch: Sentence[],
+  batch: readonly Sentence[],
   random: Random,
 ): number {
   const loss = lossOf(model, batch, { training: true, random });
@@ -24,8 +26,7 @@ export function trainingStep(
  * The loss, summed over the sentences. Each member has its own: under a shared one, the features would fit the
  * training set first and leave the network nothing to learn from.
  */
-export function lossOf(model: Pick<Model, "members" | "tags" | "description">, batch: Sentence[], pass: Pass): Tensor {
-  const { members, tags, description } = model;
+export function lossOf({ members, tags, description }: ModelParts, batch: readonly Sentence[], pass: Pass): Tensor {
   const lengths = batch.map(({ tokens }) => tokens.length);
   const gold = batch.map((sentence) => labelsOf(sentence, tags));
   const cost = costOfMissing(tags, description.settings.recallCost);
