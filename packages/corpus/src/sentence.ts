@@ -10,6 +10,8 @@ export interface Sentence {
   tokens: string[];
   /** In order, and never overlapping. */
   spans: Span[];
+  /** Labelled entities that overlap one of `spans`. A tagger cannot learn them, and scoring counts them all the same. */
+  overlapping?: Span[];
   /** Positions of the tokens whose tag is not known. They train as partial labels. */
   unknown?: number[];
   /** Extra input columns, such as part of speech, as `columns[column][token]`. */
@@ -20,6 +22,8 @@ export interface Sentence {
   text?: string;
   /** Where each token lies in `text`, as string indices `[start, end]`. */
   offsets?: [number, number][];
+  /** Whether the reader cut `text` into tokens, with a cut at each entity's edge. A model then cuts the text its own way. */
+  isRaw?: boolean;
   /** The line of its file on which the sentence begins, from 1. */
   line?: number;
 }

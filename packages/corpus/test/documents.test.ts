@@ -14,7 +14,7 @@ const FROM_FEW = learnSplitting([{ tokens: "Ines left the well-known town . She 
 
 function sentencesIn(text: string, splitting = FROM_FEW) {
   const { tokens, offsets } = tokenize(text, splitting);
-  const starts = sentenceStarts({ text, tokens, offsets });
+  const starts = sentenceStarts({ text, tokens, offsets }, DEFAULT_SPLITTING);
   return starts.map((start, i) => tokens.slice(start, starts[i + 1]).join(" "));
 }
 
@@ -45,13 +45,16 @@ describe("ends of sentences", () => {
       { type: "ORG", start: 3, end: 6 },
       { type: "PER", start: 7, end: 8 },
     ];
-    const parts = sentencesOf({ text, tokens, offsets, spans, unknown: [10], columns: [tokens], line: 4 });
+    const parts = sentencesOf(
+      { text, tokens, offsets, spans, unknown: [10], columns: [tokens], line: 4 },
+      DEFAULT_SPLITTING,
+    );
     expect(parts).toMatchObject([
       { tokens: "Ines works at Yahoo ! Japan .".split(" "), spans: [spans[0]], unknown: [], line: 4 },
       { columns: [["Omar", "left", "."]], spans: [{ type: "PER", start: 0, end: 1 }] },
       { tokens: ["Rain"], spans: [], unknown: [0] },
     ]);
-    expect(sentencesOf({ tokens, spans })).toHaveLength(1);
+    expect(sentencesOf({ tokens, spans }, DEFAULT_SPLITTING)).toHaveLength(1);
   });
 
   test("a text that is cut where it may be has the sentences of the whole", () => {

@@ -133,7 +133,7 @@ export class Tagger {
     }
     const pins = (force || forbid) && sentences.map(pinnerOf(this.model, force, forbid));
     const starts = sentences.map((sentence, i) =>
-      typeof inputs[i] === "string" ? sentenceStarts(sentence, pins?.[i].matches) : [0],
+      typeof inputs[i] === "string" ? sentenceStarts(sentence, this.description.splitting, pins?.[i].matches) : [0],
     );
     const labels = pins?.flatMap((pin, i) => starts[i].map((start, j) => pin.labels.slice(start, starts[i][j + 1])));
     const found = bySentence(sentences, starts, (parts) =>

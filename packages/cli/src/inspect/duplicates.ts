@@ -1,5 +1,5 @@
 // The sentences that a corpus repeats, for `inspect`.
-import { findDuplicates, sentencesOf } from "@backtag/corpus";
+import { DEFAULT_SPLITTING, findDuplicates, sentencesOf } from "@backtag/corpus";
 import type { Sourced } from "../io/corpora.js";
 import { describeEntity, inContext, placeOf } from "../score/mistakes.js";
 
@@ -15,7 +15,7 @@ export interface Repeated {
 /** The contradictory come first. A record may be a whole document, whose sentences are compared one by one. */
 export function findRepeated(records: Sourced[]): Repeated[] {
   const sentences = records.flatMap((whole, record) =>
-    sentencesOf(whole).map((one) => ({ ...one, file: whole.file, record })),
+    sentencesOf(whole, DEFAULT_SPLITTING).map((one) => ({ ...one, file: whole.file, record })),
   );
   return findDuplicates(sentences)
     .map(({ contradictory, sentences: indices }) => ({ contradictory, copies: indices.map((i) => sentences[i]) }))

@@ -1,5 +1,12 @@
 // The ways in which `tag` writes what it has tagged.
-import { type AnnotationTool, formatCorpus, formatRecord, sentencesOf, toCodePoints } from "@backtag/corpus";
+import {
+  type AnnotationTool,
+  DEFAULT_SPLITTING,
+  formatCorpus,
+  formatRecord,
+  sentencesOf,
+  toCodePoints,
+} from "@backtag/corpus";
 import type { Entity, Tagged } from "@backtag/ner";
 import colors from "picocolors";
 import { escapeHtml, pageHead } from "../io/html.js";
@@ -79,7 +86,7 @@ function asRecord({ text, entities, nBest }: Tagged, { before, isLast, rest }: P
 
 /** A blank line follows each sentence of a document, and each whole record of any other input. */
 function asColumns(tagged: Tagged, { isLast, isDocument }: Part): Output {
-  const rows = formatCorpus(isDocument ? sentencesOf(tagged) : [tagged], { to: "conll" });
+  const rows = formatCorpus(isDocument ? sentencesOf(tagged, DEFAULT_SPLITTING) : [tagged], { to: "conll" });
   return { now: isDocument || isLast ? rows : rows.slice(0, -1) };
 }
 

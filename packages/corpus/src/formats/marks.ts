@@ -112,7 +112,8 @@ function asSentence({ text, given, line }: MarkedRecord, located: Span[], unknow
   }
   const unknown = [...offsets.keys()].filter((position) => !isInside[position] && offsets[position][1] > unknownFrom);
   const tokens = offsets.map((range) => text.slice(...range));
-  return { tokens, spans, text, offsets, line, ...(unknown.length > 0 && { unknown }) };
+  const isRaw = !given || offsets.length > ranges.length;
+  return { tokens, spans, text, offsets, line, ...(isRaw && { isRaw }), ...(unknown.length > 0 && { unknown }) };
 }
 
 /** Keeps the longest of those that overlap, and returns them in the order of the text. */

@@ -17,6 +17,7 @@ const CLOSING = /^(?:["')\]}」』】》]|'')$/;
 /** The positions of the tokens that begin a sentence, from 0. None lies inside one of `spans`. */
 export function sentenceStarts(
   { tokens, text, offsets }: Passage,
+  _splitting: Splitting,
   spans: readonly Omit<Span, "type">[] = [],
 ): number[] {
   const starts = [0];
@@ -67,8 +68,8 @@ export function cutAt<Whole extends Passage & Partial<Sentence>>(whole: Whole, s
 }
 
 /** The sentences of a labelled record. One without its text is taken to be one sentence. */
-export function sentencesOf(record: Sentence): Sentence[] {
-  return cutAt(record, sentenceStarts(record, record.spans));
+export function sentencesOf(record: Sentence, splitting: Splitting): Sentence[] {
+  return cutAt(record, sentenceStarts(record, splitting, record.spans));
 }
 
 /** How much of a text's end is searched for a sentence's start, and how much must follow for that start to be sure. */
@@ -84,7 +85,7 @@ export function placeToCut(text: string, splitting: Splitting): number {
   const { tokens, offsets } = tokenize(end, splitting);
   const isSure = (t: number): boolean =>
     t > 0 && offsets[t][0] < end.length - LOOKAHEAD && (from === 0 || offsets[t][0] > LOOKAHEAD);
-  const start = sentenceStarts({ tokens, offsets, text: end }).findLast(isSure);
+  const start = sentenceStarts({ tokens, offsets, text: end }, splitting).findLast(isSure);
   if (start !== undefined) return from + offsets[start][0];
   if (from === 0) return 0;
   const token = [...tokens.keys()].findLast(isSure);

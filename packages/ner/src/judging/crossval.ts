@@ -2,6 +2,7 @@
 import {
   countTypes,
   cutAt,
+  DEFAULT_SPLITTING,
   InputError,
   judgeable,
   type Sentence,
@@ -148,7 +149,7 @@ interface Part {
 function cutIntoSentences(records: readonly Sentence[]): Part[] {
   return records.flatMap((whole, record) => {
     if (whole.tokens.length === 0) return [];
-    const starts = sentenceStarts(whole, whole.spans);
+    const starts = sentenceStarts(whole, DEFAULT_SPLITTING, whole.spans);
     return cutAt(whole, starts).map((sentence, i) => ({ sentence, record, offset: starts[i] }));
   });
 }

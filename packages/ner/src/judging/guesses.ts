@@ -20,7 +20,7 @@ export function guess(tagger: Tagger, records: readonly Passage[]): { guesses: G
     seconds += scored.seconds + (performance.now() - began) / 1000;
     return decoder.readings(scored);
   };
-  const starts = records.map((record) => sentenceStarts(record));
+  const starts = records.map((record) => sentenceStarts(record, tagger.description.splitting));
   const found = bySentence(records, starts, (parts) => Array.from(scoreInChunks(tagger.model, parts), timed).flat());
   const guesses = found.map((ofSentences, i) => {
     const [{ spans, confidences }] = joinReadings(ofSentences, starts[i]);

@@ -1,6 +1,6 @@
 // How much of a score is luck. Entities of one sentence succeed and fail together, so whole sentences are resampled.
 import { Random } from "@backtag/autograd";
-import { type Sentence, type Span, sentenceStarts, spanKey } from "@backtag/corpus";
+import { DEFAULT_SPLITTING, type Sentence, type Span, sentenceStarts, spanKey } from "@backtag/corpus";
 
 const RESAMPLES = 2000;
 const SHUFFLES = 10_000;
@@ -19,7 +19,7 @@ interface Counts {
 /** The counts of each sentence. A record of several sentences gives several, cut by the gold entities alone. */
 export function countBySentence(gold: readonly Sentence[], predicted: readonly { spans: Span[] }[]): Counts[] {
   return gold.flatMap((record, i) => {
-    const starts = sentenceStarts(record, record.spans);
+    const starts = sentenceStarts(record, DEFAULT_SPLITTING, record.spans);
     const counts = starts.map(() => ({ correct: 0, entities: 0 }));
     const wanted = new Set(record.spans.map(spanKey));
     const sentenceOf = new Int32Array(record.tokens.length);

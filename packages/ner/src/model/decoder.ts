@@ -55,7 +55,7 @@ export class Decoder {
 
   /** The same for any number of records. */
   predict(records: readonly Passage[]): Span[][] {
-    const starts = records.map((record) => sentenceStarts(record));
+    const starts = records.map((record) => sentenceStarts(record, this.model.description.splitting));
     const found = bySentence(records, starts, (sentences) =>
       Array.from(scoreInChunks(this.model, sentences), (scored) => this.spans(scored)).flat(),
     );

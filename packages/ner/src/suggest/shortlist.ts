@@ -102,7 +102,7 @@ export function sentencesIn({ description }: Tagger, input: TagInput): { sentenc
   const whole = sentenceOf(input, description.splitting);
   if (whole.tokens.length === 0) return [];
   if (typeof input !== "string") return [{ sentence: whole, start: 0 }];
-  const starts = sentenceStarts(whole);
+  const starts = sentenceStarts(whole, description.splitting);
   return cutAt(whole, starts).map(({ tokens }, i) => {
     const places = whole.offsets.slice(starts[i], starts[i + 1]);
     const [start, end] = [places[0][0], places[places.length - 1][1]];

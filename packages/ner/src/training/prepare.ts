@@ -63,7 +63,9 @@ function makeRun(
     : withNames(outline(sentences, given, options), options.names);
   // A run in a checkpoint of format 1 took each record and each vector as it came, and must go on so.
   const readsAsIs = checkpoint !== undefined && !checkpoint.progress.readsPlainly;
-  const sets = split(sentences, options.dev, outlined, readsAsIs ? (record) => [record] : sentencesOf);
+  const sets = split(sentences, options.dev, outlined, (record) =>
+    readsAsIs ? [record] : sentencesOf(record, outlined.splitting),
+  );
   const asGiven = withOldTypes(sets.train, sentences, options);
   const dev = withOldTypes(sets.dev, options.dev ? sets.dev : sentences, options);
   const train = readsAsIs ? asGiven : asSeen(outlined, asGiven);
