@@ -30,6 +30,7 @@ export {
 } from "@backtag/corpus";
 export { formatCorpus, parseCorpus, parseNames, readVectors, tagsToSpans } from "./corpus.js";
 export type { Encoder, EncoderClass, EncoderContext, Pass } from "./encoders/encoder.js";
+export { DivergenceError } from "./errors.js";
 export { crossValidate } from "./fast/crossval.js";
 export { train } from "./fast/training.js";
 export { type Assessment, assess } from "./judging/assess.js";

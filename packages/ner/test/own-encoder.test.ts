@@ -1,6 +1,7 @@
 import {
   add,
   Conv1d,
+  concat,
   dropout,
   Embedding,
   Linear,
@@ -17,28 +18,12 @@ import {
   zeros,
 } from "@backtag/autograd";
 import { currentBackend } from "@backtag/autograd/fast";
-import { afterEach, beforeEach, describe, expect, type MockInstance, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { expectClose } from "../../autograd/test/helpers.js";
 import { bracketed } from "../../corpus/test/reading.js";
 import { Network } from "../src/encoders/network.js";
-import {
-  type EncoderContext,
-  formatCorpus,
-  type Pass,
-  parseCorpus,
-  type Sentence,
-  Tagger,
-  type Tokens,
-  tagsToSpans,
-} from "../src/index.js";
+import { type EncoderContext, type Pass, type Sentence, Tagger, type Tokens } from "../src/index.js";
 import { CORPUS, emissionsOf, encoded, localWorker, sentence, trainTiny, UNSEEN, vectorsOf, watch } from "./tiny.js";
-
-let warn: MockInstance;
-beforeEach(() => {
-  warn = vi.spyOn(console, "warn").mockImplementation(() => {});
-});
-afterEach(() => warn.mockRestore());
-const warnings = () => warn.mock.calls.flat();
 
 class Conv extends Module {
   static vocabularies = (sentences: readonly Sentence[]) => ({ words: sentences.flatMap(({ tokens }) => tokens) });
@@ -70,14 +55,13 @@ const saved = async (options: Parameters<typeof trainTiny>[0]) => encoded((await
 describe.each([undefined, "pooled", "bilstm-softmax"] as const)("in the model %s", (model) => {
   const options = { encoder: Conv, model };
 
-  test("it learns, and tags the same after loading, with no warning", async () => {
+  test("it learns, and tags the same after loading", async () => {
     const tagger = await trainTiny({ ...options, epochs: 20, dev: CORPUS });
     expect(tagger.tagAll(CORPUS).map(bracketed)).toEqual(CORPUS.map(bracketed));
     expect(tagger.strongest(1).features.length > 0).toBe(model === "pooled");
     const loaded = Tagger.load(tagger.save(), { encoder: Conv });
     expect(loaded.tagAll(UNSEEN, { nBest: 2 })).toEqual(tagger.tagAll(UNSEEN, { nBest: 2 }));
     expect(encoded(loaded.save())).toBe(encoded(tagger.save()));
-    expect(warnings()).toEqual([]);
   });
 
   test("a resumed run gives the bytes of an unbroken one", async () => {
@@ -240,32 +224,24 @@ describe("misuse", () => {
     const [own, builtIn] = [(await trainTiny({ encoder: Conv })).save(), (await trainTiny()).save()];
     expect(() => Tagger.load(own)).toThrow("give { encoder: Conv } to Tagger.load");
     expect(() => Tagger.load(builtIn, { encoder: Conv })).toThrow("takes none");
-    Tagger.load(own, { encoder: class Other extends Conv {} });
-    expect(warnings()).toEqual([expect.stringContaining("trained with the encoder Conv, and is given Other")]);
+    expect(() => Tagger.load(own, { encoder: class Other extends Conv {} })).toThrow('static name = "Conv"');
+    class Minified extends Conv {
+      static name = "Conv";
+    }
+    expect(Tagger.load(own, { encoder: Minified }).types).toEqual(["LOC", "PER"]);
   });
 
-  test("emissions that are cut off from the weights, dropout in tagging, and a softmax are warned of", async () => {
-    await trainTiny({ encoder: returning((x) => zeros(x.shape)) });
-    (await trainTiny({ encoder: returning((x) => dropout(x, 0.5)) })).tag("Ines left");
-    await trainTiny({ encoder: returning(softmax) });
-    expect(warnings()).toEqual([
-      expect.stringContaining("no gradient reached word.weight, conv.weight"),
-      expect.stringContaining("while it tags"),
-      expect.stringContaining("no softmax"),
-    ]);
-  });
+  test.each([
+    ["no gradient reached word.weight, conv.weight", (x) => zeros(x.shape)],
+    ["no softmax", (x) => softmax(x)],
+    ["slice off any start marker", (x) => concat([slice(x, 1, 0, 1), x], 1)],
+  ])("emissions are refused: %s", (message, change) =>
+    expect(trainTiny({ encoder: returning(change) })).rejects.toThrow(message),
+  );
 
-  test("a misspelt option of the tagger or of a reader is warned of", async () => {
-    const tagger = Tagger.load((await trainTiny()).save(), { File: "m" } as never);
-    tagger.tag("Ines", { nbest: 2 } as never);
-    formatCorpus(parseCorpus("a O", { tag_column: 2 } as never).sentences, { to: "conll", schema: "io" } as never);
-    [["O"]].map(tagsToSpans as never);
-    expect(warnings().map((warning) => /Did you mean "(\w+)"/.exec(warning)?.[1])).toEqual([
-      "file",
-      "nBest",
-      "tagColumn",
-      "scheme",
-    ]);
+  test("dropout in tagging is refused", async () => {
+    const tagger = await trainTiny({ encoder: returning((x) => dropout(x, 0.5)) });
+    expect(() => tagger.tag("Ines left")).toThrow("while it tags");
   });
 });
 

@@ -1,6 +1,6 @@
 // Calling an encoder, which may be anyone's.
 import { Tensor } from "@backtag/autograd";
-import { showShape, warnOnce, withRandom } from "@backtag/autograd/internal";
+import { showShape, withRandom } from "@backtag/autograd/internal";
 import { InputError, type Tokens } from "@backtag/corpus";
 import type { Pass } from "../encoders/encoder.js";
 import { unpad } from "./batches.js";
@@ -17,16 +17,17 @@ export function emit({ encoder, crf }: Member, ids: unknown, lengths: readonly n
   const [tokens, longest] = [lengths.reduce((a, b) => a + b, 0), lengths.reduce((a, b) => Math.max(a, b), 0)];
   const shape = emissions instanceof Tensor ? emissions.shape : [];
   const fits =
-    shape.length === 2 ? shape[0] === tokens : shape.length === 3 && shape[0] === lengths.length && shape[1] >= longest;
+    shape.length === 2
+      ? shape[0] === tokens
+      : shape.length === 3 && shape[0] === lengths.length && shape[1] === longest;
   if (!fits || shape.at(-1) !== crf.tags.length) {
     const wanted = `[batch, time, tags], here ${showShape([lengths.length, longest, crf.tags.length])}, or [tokens, tags]`;
-    throw new InputError(
-      `${name}.forward must return ${wanted}, not ${emissions instanceof Tensor ? showShape(shape) : emissions}`,
-    );
+    const given = emissions instanceof Tensor ? showShape(shape) : emissions;
+    const advice = shape.length === 3 && shape[1] > longest ? "; slice off any start marker or further padding" : "";
+    throw new InputError(`${name}.forward must return ${wanted}, not ${given}${advice}`);
   }
-  const first = [...emissions.data.subarray(0, crf.tags.length)];
-  if (first.every((score) => score >= 0) && Math.abs(first.reduce((a, b) => a + b, 0) - 1) < 1e-6) {
-    warnOnce(`${name}.forward seems to return probabilities; the CRF needs raw scores, with no softmax`);
+  if (emissions.op?.name === "softmax") {
+    throw new InputError(`${name}.forward returns probabilities; the CRF needs raw scores, with no softmax`);
   }
   return shape.length === 3 ? unpad(emissions, lengths) : emissions;
 }

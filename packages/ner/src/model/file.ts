@@ -1,7 +1,7 @@
 // Models and checkpoints are safetensors files whose metadata holds a description. docs/model-format.md has the layout.
 
 import type { Tensor } from "@backtag/autograd";
-import { allFinite, type Contents, readSafetensors, warnOnce } from "@backtag/autograd/internal";
+import { allFinite, type Contents, readSafetensors } from "@backtag/autograd/internal";
 import { areStrings, DEFAULT_SPLITTING, InputError, LIMITS } from "@backtag/corpus";
 import type { EncoderClass } from "../encoders/encoder.js";
 import { ADDED_SETTINGS, allows, RULES, type Settings } from "../settings.js";
@@ -97,9 +97,10 @@ function readDescription(part: ReadPart, hasOwn: boolean, { file, encoder: Encod
     });
   }
   if (!hasOwn && Encoder) throw new Error("it was trained without an encoder of your own, so it takes none");
-  // A bundler may have renamed the class, so this is no error.
-  if (Encoder && Encoder.name !== name)
-    warnOnce(`the model was trained with the encoder ${name}, and is given ${Encoder.name}`);
+  if (Encoder && Encoder.name !== name) {
+    const remedy = `if the class was only renamed, as by a minifier, give it the line: static name = "${name}";`;
+    throw new InputError(`it was trained with the encoder ${name}, and is given ${Encoder.name}; ${remedy}`, { file });
+  }
   const isCount = (count: number): boolean => Number.isInteger(count) && count >= 0 && count < 100_000;
   const stored = part<Settings>("settings", (given) => areSettings({ ...ADDED_SETTINGS, ...given }));
   // The stored order is kept, so that a resumed run writes the same bytes.

@@ -1,7 +1,7 @@
 // The first half of tagging: from any number of sentences to each member's emissions, in bounded memory.
 import { concat, noGrad, Random, type Tensor, zeros } from "@backtag/autograd";
-import { moveRows, replaceable, warnOnce } from "@backtag/autograd/internal";
-import type { Tokens } from "@backtag/corpus";
+import { moveRows, replaceable } from "@backtag/autograd/internal";
+import { InputError, type Tokens } from "@backtag/corpus";
 import type { Pass } from "../encoders/encoder.js";
 import { group, stretchesOf, TOKENS_IN_BATCH } from "./batches.js";
 import { checkTokenVectors } from "./description.js";
@@ -74,10 +74,9 @@ function inBatches(member: Member, sentences: readonly Tokens[], batchSize: numb
 /** Nothing should be random in tagging. If something is, the likely cause is a dropout that was not told so. */
 function tagging(): Pass {
   const next = (): number => {
-    warnOnce(
+    throw new InputError(
       "the encoder draws random numbers while it tags; write dropout(x, 0.5, pass), and make layers in the constructor",
     );
-    return 0.5;
   };
   return { training: false, random: Object.assign(Object.create(Random.prototype), { next }) };
 }

@@ -1,8 +1,8 @@
 // One pass over the training set. Each epoch and step draws from a stream of its own, so a resumed run needs no
 // random state.
 import { type Module, Random } from "@backtag/autograd";
-import { allFinite, NotFiniteError, replaceable, warnOnce } from "@backtag/autograd/internal";
-import { countTokens } from "@backtag/corpus";
+import { allFinite, NotFiniteError, replaceable } from "@backtag/autograd/internal";
+import { countTokens, InputError } from "@backtag/corpus";
 import { Tagger } from "../tagger.js";
 import { dealBatches } from "./data.js";
 import { AVERAGES_IN_EPOCH } from "./learner.js";
@@ -56,18 +56,17 @@ export async function trainEpoch(
     began = performance.now() - 1000 * total.seconds; // a pause is not training time
   }
   if (!learner.model.parameters().every(({ data }) => allFinite(data))) throw new NotFiniteError("a weight overflowed");
-  if (learner.model.description.Encoder) warnOfUnmoved(learner.model.members[0].encoder);
+  if (learner.model.description.Encoder) checkMoved(learner.model.members[0].encoder);
   return { loss: total.loss / total.sentences, seconds: total.seconds, tokensPerSecond: allTokens / total.seconds };
 }
 
-function warnOfUnmoved(encoder: Module): void {
+function checkMoved(encoder: Module): void {
   const unmoved = [...encoder.namedParameters()].filter(
     ([, { requiresGrad, storage }]) => requiresGrad && !storage.changedAt,
   );
   if (unmoved.length === 0) return;
-  warnOnce(
-    `no gradient reached ${unmoved.map(([name]) => name).join(", ")} in a whole epoch; does forward use them, through ops?`,
-  );
+  const names = unmoved.map(([name]) => name).join(", ");
+  throw new InputError(`no gradient reached ${names} in a whole epoch; use each in forward, through ops, or freeze it`);
 }
 
 let lastYield = 0;
