@@ -33,6 +33,16 @@ export interface CorpusOptions {
   text?: string | Uint8Array;
   /** Drop the entities that break the scheme's rules, where the default is to repair them. */
   strict?: boolean;
+  /** How the file counts offsets, if not as its tool does: `"graphemes"`, say, or `"utf-8,end-included"`. */
+  offsets?: string;
+  /** The keys of an entity in JSON, where they are not the usual ones. */
+  entityKeys?: { start?: string; end?: string; type?: string; text?: string };
+  /** Read a file that holds only pre-labels, which no person has checked. */
+  unchecked?: boolean;
+  /** Go on, with a warning, where an entity cannot be kept as it is. The default is to refuse the file. */
+  lossy?: boolean;
+  /** Accept a file in which every record was skipped. */
+  allowEmpty?: boolean;
 }
 
 /** The lines of a text, for `Draft.each`. */
@@ -43,6 +53,8 @@ export function numbered(text: string): { content: string; line: number }[] {
 /** The corpus so far, with its warnings. Readers add sentences; their tags become spans once all have been seen. */
 export class Draft {
   readonly sentences: Sentence[] = [];
+  /** The texts that a person saw, and rejected or skipped. */
+  readonly skipped: string[] = [];
   /** The tags of the sentences that came with tags, as the file spells them. */
   readonly tags = new Map<Sentence, string[]>();
   /** The first line on which each spelling occurs. */
@@ -99,6 +111,12 @@ export class Draft {
   warn(message: string, count = 1): void {
     const note = this.notes.get(message) ?? { count: 0, line: this.line };
     if (count > 0) this.notes.set(message, { count: note.count + count, line: note.line });
+  }
+
+  /** Refuses the file for `cause`, unless the user accepts losses. Then `remedy` becomes a warning. */
+  lose(cause: string, remedy: string): void {
+    if (!this.options.lossy) this.fail(`${cause} (with --lossy, ${remedy})`);
+    this.warn(remedy);
   }
 
   warnings(): string[] {

@@ -18,7 +18,9 @@ export interface Corpus {
   scheme: TagScheme | "offsets";
   /** The columns or keys that were read, in words. */
   source: string;
-  /** What was repaired, skipped or guessed. Show these to the user. */
+  /** The texts of the records that a person rejected or skipped. */
+  skipped?: string[];
+  /** What was repaired or left out. Show these to the user. */
   warnings: string[];
 }
 
@@ -28,10 +30,11 @@ export function parseCorpus(input: string | Uint8Array, options: CorpusOptions =
   if (input.length > LIMITS.bytes) draft.fail(`it passes the limit of ${LIMITS.bytes / 1e6} MB`);
   const decoded = typeof input === "string" ? input : decodeText(input, options, (message) => draft.warn(message));
   const { layout, source } = readSentences(tidy(decoded), draft);
-  if (draft.sentences.length === 0) draft.fail("there are no sentences in it");
+  const { sentences, skipped } = draft;
+  if (sentences.length === 0 && !options.allowEmpty) draft.fail("there are no sentences in it");
   const scheme = draft.tags.size > 0 ? readTags(draft) : "offsets";
   checkTypes(draft);
-  return { sentences: draft.sentences, layout, scheme, source, warnings: draft.warnings() };
+  return { sentences, skipped, layout, scheme, source, warnings: draft.warnings() };
 }
 
 /** Removes what editors and copying add, and keeps every line's number. */

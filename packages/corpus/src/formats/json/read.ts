@@ -12,7 +12,7 @@ import { readTagged, unzip } from "./tokens.js";
 /** Adds the sentences of a JSON or JSON Lines file to `draft`, and says which keys it read. */
 export function readJson(text: string, layout: Layout, draft: Draft): string {
   const records = readRecords(text, layout, draft);
-  if (records.length === 0) draft.fail("there are no sentences in it");
+  if (records.length === 0) return "no labelled records";
   const examples = examplesIn(records);
   const refuse = (cause: string): never =>
     draft.fail(`${cause}; the keys are ${[...examples.keys()].slice(0, 20).map(quote).join(", ")}`, records[0].line);

@@ -42,6 +42,7 @@ export function readRecords(text: string, layout: Layout, draft: Draft): JsonRec
   const records: JsonRecord[] = [];
   for (const record of draft.each(all)) {
     const state = isUnopened(record) ? "skipped" : record.state;
+    if (record.state === "skipped") draft.skipped.push(String(record.fields.text));
     if (state === "skipped") draft.warn("records that were rejected, ignored or never annotated were skipped");
     else if (state === "predicted" && isBegun) draft.warn("tasks that have only a model's guesses were skipped");
     else {
