@@ -91,7 +91,11 @@ function buildDeclarations() {
 const MODULES = { outdir: "dist", bundle: true, splitting: true, format: "esm" };
 
 /** What reading a corpus needs, and tagging does not. */
-const FOR_READING = ["@exodus/bytes/encoding.js", "jschardet", "jsonc-parser/lib/esm/main.js"];
+const FOR_READING = [
+  "@exodus/bytes/encoding.js",
+  "@zip.js/zip.js/lib/zip-core-native.js",
+  "jsonc-parser/lib/esm/main.js",
+];
 
 /** A bundler can leave out other people's code only by the file, and only where it is told that this is safe. */
 async function buildApart(names) {
@@ -110,21 +114,6 @@ async function buildLibraries() {
   await build({ ...MODULES, entryPoints, plugins, chunkNames: "chunks/[hash]", target: "es2023" });
 }
 
-/** The command seldom has to guess an encoding, and merely reading jschardet's megabyte would slow every start. */
-async function buildLazyDetector() {
-  const outfile = "dist/command/jschardet.cjs";
-  await build({ entryPoints: ["jschardet"], outfile, bundle: true, minify: true, platform: "node", target: "node20" });
-  const lazily = (name) => `export const ${name} = (...given) => require("./jschardet.cjs").${name}(...given);`;
-  const setup = (bundler) => {
-    bundler.onResolve({ filter: /^jschardet$/ }, ({ path }) => ({ path, namespace: "lazy" }));
-    bundler.onResolve({ filter: /jschardet\.cjs$/ }, () => ({ external: true }));
-    bundler.onLoad({ filter: /./, namespace: "lazy" }, () => ({
-      contents: ["detect", "detectAll"].map(lazily).join("\n"),
-    }));
-  };
-  return { name: "lazy", setup };
-}
-
 /** Each command's code is a chunk of its own, which is loaded only when it runs. */
 async function buildCommand() {
   const entryPoints = Object.entries({ backtag: "main", "command/thread": "thread", "command/workers": "workers" });
@@ -133,7 +122,6 @@ async function buildCommand() {
     entryPoints: entryPoints.map(([out, name]) => ({ out, in: `packages/cli/src/${name}.ts` })),
     // Chunks find thread.js and the page by paths from this folder.
     chunkNames: "command/[name]-[hash]",
-    plugins: [await buildLazyDetector()],
     platform: "node",
     target: "node20",
     // CommonJS libraries `require` Node's own modules.

@@ -1,4 +1,4 @@
-// A page that only tags should not pay for the readers, whose tables of encodings are over a megabyte.
+// A page that only tags should not pay for the readers, whose tables of encodings are larger than all the rest.
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 

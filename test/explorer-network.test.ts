@@ -347,6 +347,7 @@ describe.skipIf(isSkipped)("the network in the page", () => {
       await page.getByLabel("Encoding").selectOption({ label: encoding });
       await push(page, "Read it again");
       await says(page, encoding.includes("GBK") ? /Finished.*other runs/ : "Finished.");
+      expect(await page.getByLabel("Encoding").locator("option:checked").textContent()).toBe(encoding);
     }
     expect(await page.locator("#reach thead button").allTextContents()).toEqual([..."我们明天去北京"]);
 

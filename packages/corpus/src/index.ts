@@ -25,7 +25,7 @@ export {
   spanKey,
   type Tokens,
 } from "./sentence.js";
-export { decodeChunks, decodeLines } from "./text/decode.js";
+export { decodeChunks, decodeLines, LINE_END } from "./text/decode.js";
 export { cutAt, type Passage, placeToCut, sentenceStarts, sentencesOf } from "./text/documents.js";
 export { sentenceOf, type TagInput } from "./text/input.js";
 export { parseJson } from "./text/json.js";

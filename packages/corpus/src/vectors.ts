@@ -1,7 +1,7 @@
 // Reads pretrained word vectors. Their format is told by their first bytes, whatever the file is called.
 import { InputError } from "./errors.js";
 import type { Chunks } from "./text/decode.js";
-import { withHead } from "./vectors/chunks.js";
+import { chunksOf, withHead } from "./vectors/chunks.js";
 import { Selection, type Vectors } from "./vectors/selection.js";
 import { readText } from "./vectors/text.js";
 import { isWink, readWink } from "./vectors/wink.js";
@@ -13,7 +13,7 @@ export type { Vectors };
 /** Which rows of a vector file to keep. */
 export interface VectorOptions {
   /** The training tokens. A row is kept if it has one of them, as spelled or in lower case. */
-  words: ReadonlySet<string>;
+  words?: ReadonlySet<string>;
   /** How many other rows to keep, from the top of the file. By default, 40 million numbers: 400,000 rows of size 100. */
   maxVectors?: number;
   /** Which file of a zip to read, if it holds several. */
@@ -26,17 +26,20 @@ const FASTTEXT_MODEL = "\xBA\x16\x4F\x2F";
 
 /**
  * Reads a vector file from chunks of its bytes: text, word2vec's binary, winkNLP's JSON, or a zip with one of those.
- * Only the rows that are kept are parsed and held in memory.
+ * Only the rows that are kept are parsed and held in memory. A zip is held too, unless it is given as a `Blob`.
  */
 export async function readVectors(
-  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  { words, maxVectors, entry, file }: VectorOptions,
+  source: AsyncIterable<Uint8Array> | Iterable<Uint8Array> | Blob,
+  { words = new Set(), maxVectors, entry, file }: VectorOptions = {},
 ): Promise<Vectors> {
+  if (typeof source === "string" || source instanceof Uint8Array) {
+    throw new TypeError("readVectors takes a stream or a list of chunks, such as createReadStream(path) or [bytes]");
+  }
   const kept = new Selection(words, maxVectors);
   const readEntry = (unpacked: Chunks, name: string): Promise<void> =>
     withHead(unpacked, (head, all) => readRows(all, kept, head, file === undefined ? name : `${file}/${name}`));
-  await withHead(chunks, (head, all) => {
-    if (isZip(head)) return readFromZip(all, readEntry, entry, file);
+  await withHead(source instanceof Blob ? chunksOf(source.stream()) : source, (head, all) => {
+    if (isZip(head)) return readFromZip(source instanceof Blob ? source : all, readEntry, entry, file);
     if (entry !== undefined) throw new InputError("it is not a zip, so it has no entry to choose", { file });
     return readRows(all, kept, head, file);
   });

@@ -1,6 +1,6 @@
-import { zipSync } from "fflate";
+import { Zip, ZipPassThrough, zipSync } from "fflate";
 import { expect, test } from "vitest";
-import { readVectors, type VectorOptions } from "../src/index.js";
+import { InputError, readVectors, type VectorOptions } from "../src/index.js";
 
 // As float32, 40 holds the byte of a space, and 8.625 that of a line feed.
 const ROWS: [string, number[]][] = [
@@ -77,4 +77,29 @@ test("of several files in a zip, one must be chosen", async () => {
   expect(await rows(zip, { entry: "100d.txt" })).toEqual(ROWS);
   await expect(rows(zip, { entry: "300d.txt" })).rejects.toThrow(/no file called .*300d.*only .*50d/);
   await expect(rows(text, { entry: "100d.txt" })).rejects.toThrow("not a zip");
+});
+
+test.each([0, 6] as const)("a flipped bit in a zip never changes a vector (level %i)", async (level) => {
+  const zip = zipSync({ v: text }, { level });
+  let refusals = 0;
+  for (let at = 4; at < zip.length; at++) {
+    const outcome = await rows(zip.with(at, zip[at] ^ (1 << (at % 8)))).catch((error) => error);
+    if (outcome instanceof InputError) refusals++;
+    else expect(outcome).toEqual(ROWS);
+  }
+  expect(refusals).toBeGreaterThan(text.length / 2);
+});
+
+test("a streamed zip may hold the signatures of a zip among its bytes, and may be a Blob", async () => {
+  const parts: Uint8Array[] = [];
+  const [zip, file] = [new Zip((_, part) => parts.push(part)), new ZipPassThrough("v.txt")];
+  zip.add(file);
+  file.push(Buffer.from("a 1\nPK\x07\x08 2\nPK\x03\x04 3\n"), true);
+  zip.end();
+  for (const source of [parts, new Blob(parts)]) expect([...(await readVectors(source)).values]).toEqual([1, 2, 3]);
+});
+
+test("readVectors needs no options, and says what it takes in place of a path", async () => {
+  expect((await readVectors([text])).words).toEqual(ROWS.map(([word]) => word));
+  await expect(readVectors("glove.txt" as never)).rejects.toThrow("createReadStream(path)");
 });

@@ -4,7 +4,6 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { decodeChunks, decodeLines, InputError, LIMITS } from "@backtag/corpus";
 import { isSafetensors } from "@backtag/ner/internal";
-import { warn } from "./output.js";
 
 /** What messages call a path. */
 export function nameOf(path: string): string {
@@ -38,14 +37,12 @@ export async function* readChunks(path: string): AsyncGenerator<Uint8Array> {
 
 /** Streams a text file as it is, line ends included. */
 export function readText(path: string, encoding?: string): AsyncGenerator<string> {
-  const file = nameOf(path);
-  return decodeChunks(readChunks(path), { file, encoding }, (message) => warn(`${file}: ${message}`));
+  return decodeChunks(readChunks(path), { file: nameOf(path), encoding });
 }
 
 /** Streams the lines of a text file in constant memory, a batch at a time: those that have arrived so far. */
 export function readLines(path: string, encoding?: string): AsyncGenerator<string[]> {
-  const file = nameOf(path);
-  return decodeLines(readChunks(path), { file, encoding }, (message) => warn(`${file}: ${message}`));
+  return decodeLines(readChunks(path), { file: nameOf(path), encoding });
 }
 
 /** Reads a whole file. */

@@ -1,5 +1,5 @@
 // Reading --vectors: a file, or an npm package of them.
-import { existsSync } from "node:fs";
+import { existsSync, openAsBlob, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -31,7 +31,9 @@ export async function loadVectors(sentences: Sentence[], flags: VectorFlags): Pr
   const words = new Set(sentences.flatMap(({ tokens }) => tokens));
   note(`Reading the vectors of ${file}.`);
   const options = { words, maxVectors: flags.maxVectors, entry: flags.vectorsEntry, file };
-  const vectors = await readVectors(readChunks(path), options);
+  // A zip is read from its end. Given as a stream, all of it would be held in memory.
+  const isZipFile = /\.zip$/i.test(path) && statSync(path).isFile();
+  const vectors = await readVectors(isZipFile ? await openAsBlob(path) : readChunks(path), options);
   const covered = countCovered(vectors, words);
   const coverage = `${covered} of ${words.size} training words (${((100 * covered) / words.size).toFixed(1)}%)`;
   note(`${file}: kept ${vectors.words.length} vectors of size ${vectors.size}, which cover ${coverage}`);

@@ -1,8 +1,7 @@
-// From bytes to text, whole or as a stream.
-import { TextDecoder } from "@exodus/bytes/encoding.js";
+// From bytes to text, whole or as a stream. Node's own TextDecoder misreads Windows-1252, so a library's is used.
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { InputError } from "../errors.js";
 import { LIMITS } from "../limits.js";
-import { hasUtf8, isWestern, SAMPLE_BYTES, settledEncoding } from "./encoding.js";
 
 /** The name of the file, for messages, and its encoding if the user gave one. */
 export interface DecodeOptions {
@@ -13,42 +12,57 @@ export interface DecodeOptions {
 }
 
 export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
-type Warn = (message: string) => void;
-type Decode = (bytes: Uint8Array, isLast: boolean) => string;
 
-const LINE_FEED = 10;
+/** CR CR LF is what a program on Windows leaves when it writes CR LF in text mode. */
+export const LINE_END: RegExp = /\r\r\n|\r\n?|\n/;
+
+/** What people give in place of text, by its first bytes. */
+const OTHER_FORMATS = [
+  ["\x1F\x8B", "it is compressed with gzip; unpack it first"],
+  ["PK\x03\x04", "it is a zip archive or a workbook; unpack it, or save the sheet as CSV"],
+  ["PAR1", "it is a Parquet file; export it as JSON Lines"],
+  ["\xFF\xFE\0\0", "it is UTF-32; save it as UTF-8"],
+  ["\0\0\xFE\xFF", "it is UTF-32; save it as UTF-8"],
+];
 
 /** Decodes a whole file. */
-export function decodeText(bytes: Uint8Array, options: DecodeOptions, warn: Warn): string {
-  return decoderFor(bytes, options, warn)(bytes, true);
+export function decodeText(bytes: Uint8Array, options: DecodeOptions, _warn?: (message: string) => void): string {
+  return decoderFor(bytes, options)(bytes, false);
 }
 
-/** Decodes a stream as `decodeText` would. */
-export async function* decodeChunks(chunks: Chunks, options: DecodeOptions, warn: Warn): AsyncGenerator<string> {
-  let decode: Decode | undefined;
-  for await (const bytes of inGuessablePieces(chunks)) {
-    decode ??= decoderFor(bytes, options, warn);
-    yield decode(bytes, false);
+/** Decodes a stream as `decodeText` would. No piece ends in the middle of a `LINE_END`. */
+export async function* decodeChunks(chunks: Chunks, options: DecodeOptions): AsyncGenerator<string> {
+  let decode: ReturnType<typeof decoderFor> | undefined;
+  let head = new Uint8Array();
+  let returns = "";
+  for await (let bytes of chunks) {
+    if (!decode) {
+      // A byte-order mark may come in pieces. Someone typing at a terminal should wait for no more than a line.
+      if (head.length > 0) bytes = Uint8Array.from([...head, ...bytes]);
+      head = Uint8Array.from(bytes.subarray(0, 4));
+      if (head.length < 4 && !head.includes(10)) continue;
+      decode = decoderFor(bytes, options);
+    }
+    const text = returns + decode(bytes, true);
+    returns = /\r*$/.exec(text.slice(-2))?.[0] ?? "";
+    yield text.slice(0, text.length - returns.length);
   }
-  if (decode) yield decode(new Uint8Array(), true);
+  yield decode ? returns + decode(new Uint8Array(), false) : decodeText(head, options);
 }
 
-/**
- * Decodes a stream, and yields the lines that each chunk completes, without their ends.
- * Only a line feed ends a line. Memory is bounded by the longest line.
- */
-export async function* decodeLines(chunks: Chunks, options: DecodeOptions, warn: Warn): AsyncGenerator<string[]> {
+/** Decodes a stream, and yields the lines that each chunk completes. Memory is bounded by the longest line. */
+export async function* decodeLines(chunks: Chunks, options: DecodeOptions): AsyncGenerator<string[]> {
   let unfinished = "";
-  for await (const text of decodeChunks(chunks, options, warn)) {
-    const lines = text.split("\n");
+  for await (const text of decodeChunks(chunks, options)) {
+    const lines = text.split(text.includes("\r") ? LINE_END : "\n");
     if (unfinished.length + lines[0].length > LIMITS.bytes) {
       throw new InputError(`a line passes the limit of ${LIMITS.bytes / 1e6} MB`, options);
     }
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";
-    if (lines.length > 0) yield lines.map(withoutReturn);
+    if (lines.length > 0) yield lines;
   }
-  if (unfinished !== "") yield [withoutReturn(unfinished)];
+  if (unfinished !== "") yield [unfinished];
 }
 
 /** Ends every line with a line feed, and removes the marks that are no part of any line. */
@@ -59,66 +73,43 @@ export function withPlainLines(text: string): string {
     .replace(/\cZ\n?$/, ""); // DOS's end of file.
 }
 
-function withoutReturn(line: string): string {
-  return line.endsWith("\r") ? line.slice(0, -1) : line;
-}
-
-/** A guess needs a line or so, with no character cut in two. Someone typing at a terminal should wait for no more. */
-async function* inGuessablePieces(chunks: Chunks): AsyncGenerator<Uint8Array> {
-  let held = new Uint8Array();
-  for await (const chunk of chunks) {
-    const all = new Uint8Array(held.length + chunk.length);
-    all.set(held);
-    all.set(chunk, held.length);
-    const isEnough = all.includes(LINE_FEED) || all.length > SAMPLE_BYTES;
-    const end = isEnough ? all.findLastIndex((byte) => byte < 0x80) + 1 || all.length : 0;
-    if (end > 0) yield all.subarray(0, end);
-    held = all.subarray(end);
+/** The byte-order mark's encoding, else the flag's, else UTF-8. The flag may be meant for another file of the run. */
+function encodingOf(head: Uint8Array, { file, encoding }: DecodeOptions): string {
+  const start = String.fromCharCode(...head.subarray(0, 1024));
+  for (const [mark, cause] of OTHER_FORMATS) if (start.startsWith(mark)) throw new InputError(cause, { file });
+  const name = normalizeEncoding(getBOMEncoding(head) ?? encoding ?? "utf-8");
+  if (!name || name === "replacement") {
+    throw new InputError(`unknown encoding "${encoding}"; try utf-8, utf-16le, windows-1252, gbk, big5 or shift_jis`);
   }
-  if (held.length > 0) yield held;
+  if (name.startsWith("utf-16") || !/\0.*\0/s.test(start)) return name;
+  const cause = "it is a binary file, or UTF-16 without a byte-order mark";
+  throw new InputError(`${cause}; if it is text, name its encoding with --encoding (utf-16le or utf-16be)`, { file });
 }
 
 /** Makes the function that decodes each piece of the file that begins with `head`. */
-function decoderFor(head: Uint8Array, { file, encoding, lossy }: DecodeOptions, warn: Warn): Decode {
-  const settled = settledEncoding(head, encoding, file);
-  let decoder = new TextDecoder(settled ?? "utf-8", { fatal: !lossy });
-  let [linesBefore, isAscii] = [0, true];
-  /** The line of the byte that made us read Windows-1252, if one has. */
-  let strayLine: number | undefined;
-  const refusal = (line: number | undefined): InputError => {
-    const cause = settled ? `it is not valid ${decoder.encoding}` : "it is not UTF-8";
-    const advice = "mend a stray byte, or name its encoding with --encoding (such as gbk, shift_jis or windows-1252)";
-    return new InputError(`${cause}; ${advice}`, { file, line });
+function decoderFor(head: Uint8Array, options: DecodeOptions): (bytes: Uint8Array, stream: boolean) => string {
+  const encoding = encodingOf(head, options);
+  // The second decoder stays a piece behind, so that it can go through a faulty piece again and find the line.
+  const [decoder, behind] = [0, 1].map(() => new TextDecoder(encoding, { fatal: !options.lossy }));
+  let line = 1;
+  const countLines = (bytes: Uint8Array): void => {
+    line += behind.decode(bytes, { stream: true }).split("\n").length - 1;
   };
-  return (bytes, isLast) => {
-    const lineOfFault = (): number => linesBefore + 1 + soundLines(bytes, decoder.encoding);
-    // ASCII reads the same in either encoding, so the choice waits for the first byte beyond it.
-    const first = settled === undefined && isAscii ? bytes.findIndex((byte) => byte >= 0x80) : -1;
-    isAscii &&= first < 0;
-    if (first >= 0 && !hasUtf8(bytes) && isWestern(bytes.subarray(Math.max(0, first - 100)))) {
-      strayLine = lineOfFault();
-      warn(`it is not UTF-8 at line ${strayLine}, and was read as Windows-1252 (--encoding names another)`);
-      decoder = new TextDecoder("windows-1252");
-    } else if (strayLine !== undefined && !lossy && hasUtf8(bytes)) throw refusal(strayLine);
+  return (bytes, stream) => {
     try {
-      const text = decoder.decode(bytes, { stream: !isLast });
-      if (!isLast) linesBefore += text.split("\n").length - 1;
+      const text = decoder.decode(bytes, { stream });
+      if (stream && !options.lossy) countLines(bytes);
       return text;
     } catch {
-      throw refusal(decoder.encoding.startsWith("utf-16") ? undefined : lineOfFault());
+      try {
+        for (let start = 0, end = 0; start < bytes.length; start = end) {
+          end = bytes.indexOf(10, start) + 1 || bytes.length;
+          countLines(bytes.subarray(start, end));
+        }
+      } catch {} // This is the line.
+      const advice = "name its encoding with --encoding (such as windows-1252, windows-1250, gbk or shift_jis)";
+      const cause = `it is not valid ${encoding.toUpperCase()}; ${advice}, or mend this line`;
+      throw new InputError(cause, { file: options.file, line });
     }
   };
-}
-
-/** How many lines come before the first that cannot be decoded. */
-function soundLines(bytes: Uint8Array, encoding: string): number {
-  const decoder = new TextDecoder(encoding, { fatal: true });
-  let count = 0;
-  try {
-    for (let start = 0, end = bytes.indexOf(LINE_FEED); end >= 0; end = bytes.indexOf(LINE_FEED, start), count++) {
-      decoder.decode(bytes.subarray(start, end));
-      start = end + 1;
-    }
-  } catch {} // This is the line.
-  return count;
 }

@@ -13,6 +13,12 @@ export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
   return joined;
 }
 
+/** Safari cannot iterate over a stream. */
+export async function* chunksOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const reader = stream.getReader();
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) yield chunk.value;
+}
+
 /** Gives `use` the stream's start, with a character for each byte, and then all of it. The first chunk holds that start. */
 export async function withHead(chunks: Chunks, use: (head: string, chunks: Chunks) => Promise<void>): Promise<void> {
   const source = (async function* (): AsyncGenerator<Uint8Array> {

@@ -22,7 +22,7 @@ export async function readText(chunks: Chunks, kept: Selection, file?: string): 
   };
 
   // word2vec cuts long words in the middle of a character. That is no reason to refuse a file.
-  for await (const lines of decodeLines(watched(), { file, lossy: true }, () => {})) {
+  for await (const lines of decodeLines(watched(), { file, lossy: true })) {
     for (const [index, text] of lines.entries()) {
       line++;
       if (text.trim() === "") continue;

@@ -1,13 +1,13 @@
 // Streams one file out of a zip archive.
-import { Unzip, type UnzipDecoder, type UnzipFile, UnzipInflate, UnzipPassThrough } from "fflate/browser";
+import { BlobReader, type FileEntry, ZipReader } from "@zip.js/zip.js/lib/zip-core-native.js";
 import { InputError, quote } from "../errors.js";
 import type { Chunks } from "../text/decode.js";
+import { chunksOf } from "./chunks.js";
 
-/** Folders, hidden files, and what comes with vectors to describe them. */
-const NOT_VECTORS = /\/$|(^|\/)(__MACOSX\/|\.[^/]*$|(readme|licen[cs]e|copying|notice)[^/]*$|meta\.json$)/i;
-const DECODERS = [UnzipPassThrough, UnzipInflate];
-/** What is unpacked at once, so that an archive given as one chunk is still streamed. */
-const PIECE_BYTES = 65_536;
+/** Hidden files, and what comes with vectors to describe them. */
+const NOT_VECTORS = /(^|\/)(__MACOSX\/|\.[^/]*$|(readme|licen[cs]e|copying|notice)[^/]*$|meta\.json$)/i;
+/** Some writers' two headers disagree in harmless flags. The checksum shows whether the bytes are right. */
+const OPTIONS = { checkCrc32: true, strictness: "tolerant", useWebWorkers: false } as const;
 const MOST_LISTED = 10;
 
 type Read = (chunks: Chunks, name: string) => Promise<void>;
@@ -18,78 +18,42 @@ export function isZip(head: string): boolean {
 }
 
 /** Gives `read` the file called `entry`, with or without its folder, or else the only one that may hold vectors. */
-export async function readFromZip(chunks: Chunks, read: Read, entry?: string, file?: string): Promise<void> {
-  const fits = (name: string): boolean =>
-    entry === undefined ? !NOT_VECTORS.test(name) : name === entry || name.endsWith(`/${entry}`);
-  const names: string[] = [];
-  const archive = unpackFirst(chunks, fits, names, file);
-  // A file's name is known once its first bytes are. `read` gets no way to close the archive, which has more to tell.
-  const first = await archive.next();
-  const contents = async function* (): AsyncGenerator<Uint8Array> {
-    for (let piece = first; !piece.done; piece = await archive.next()) yield piece.value;
+export async function readFromZip(source: Blob | Chunks, read: Read, entry?: string, file?: string): Promise<void> {
+  const refuse = (): never => {
+    throw new InputError("this zip is cut short, damaged or encrypted; if it opens elsewhere, unpack it", { file });
   };
-  const [outcome] = await Promise.allSettled(first.done ? [] : [read(contents(), names.find(fits) as string)]);
-  // A damaged archive, or one with several files to choose from, explains a fault in the file that was tried.
-  for await (const _ of archive);
-  const fitting = names.filter(fits);
+  // A zip lists its files at its end, so a stream has to be gathered first.
+  const parts = source instanceof Blob ? [source] : [];
+  if (!(source instanceof Blob)) for await (const chunk of source) parts.push(new Blob([chunk.slice()]));
+  const reader = new BlobReader(source instanceof Blob ? source : new Blob(parts));
+  const entries = await new ZipReader(reader, OPTIONS).getEntries().catch(refuse);
+  const files = entries.filter((one) => !one.directory);
+  const fitting = files.filter(({ filename }) =>
+    entry === undefined ? !NOT_VECTORS.test(filename) : `/${filename}`.endsWith(`/${entry}`),
+  );
   if (fitting.length > 1) {
     throw new InputError(`it holds several files; choose one with --vectors-entry: ${list(fitting)}`, { file });
   }
   if (fitting.length === 0) {
     const cause = `it holds no file ${entry === undefined ? "of vectors" : `called ${quote(entry)}`}`;
-    throw new InputError(names.length > 0 ? `${cause}, only ${list(names)}` : cause, { file });
+    throw new InputError(files.length > 0 ? `${cause}, only ${list(files)}` : cause, { file });
   }
-  if (outcome?.status === "rejected") throw outcome.reason;
-}
 
-/** Yields the bytes of the first file that fits, and adds the name of every file to `names` as it goes by. */
-async function* unpackFirst(
-  chunks: Chunks,
-  fits: (name: string) => boolean,
-  names: string[],
-  file?: string,
-): AsyncGenerator<Uint8Array> {
-  const ready: Uint8Array[] = [];
-  const zip = new Unzip((found: UnzipFile) => {
-    const { name, compression, originalSize } = found;
-    const isChosen = fits(name) && !names.some(fits);
-    names.push(name);
-    const Decoder = isChosen ? DECODERS.find((one) => one.compression === compression) : skipper(compression);
-    if (!Decoder) throw new InputError(`${quote(name)} is encrypted, or not packed with Deflate; unpack it`, { file });
-    let size = 0;
-    found.ondata = (error, bytes, isLast) => {
-      if (error) throw error;
-      size += bytes.length;
-      if (isLast && size !== (originalSize ?? size)) throw new RangeError("the file has another size than it had");
-      if (isChosen) ready.push(bytes);
-    };
-    zip.register(Decoder);
-    found.start();
-  });
-  const push = (bytes: Uint8Array, isLast: boolean): Uint8Array[] => {
-    try {
-      zip.push(bytes, isLast);
-    } catch (error) {
-      if (error instanceof InputError) throw error;
-      throw new InputError("this zip is cut short, damaged or encrypted; if it opens elsewhere, unpack it", { file });
-    }
-    return ready.splice(0);
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+  const unpacked = chunksOf(readable);
+  const readToEnd = async (): Promise<PromiseSettledResult<void>> => {
+    // `read` gets no way to close the stream, since the checksum is known only at its end.
+    const unclosable = { [Symbol.asyncIterator]: () => ({ next: () => unpacked.next() }) };
+    const [outcome] = await Promise.allSettled([read(unclosable, fitting[0].filename)]);
+    for await (const _ of unpacked);
+    return outcome;
   };
-  for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += PIECE_BYTES) yield* push(chunk.subarray(at, at + PIECE_BYTES), false);
-  }
-  yield* push(new Uint8Array(), true);
+  // Damage to the zip explains any fault in the file, so it is reported first.
+  const [outcome] = await Promise.all([readToEnd(), fitting[0].getData(writable)]).catch(refuse);
+  if (outcome.status === "rejected") throw outcome.reason;
 }
 
-/** fflate holds in memory any file that is not started, so the others are started with a decoder that drops them. */
-function skipper(compression: number): { compression: number; new (): UnzipDecoder } {
-  return class {
-    static compression = compression;
-    ondata(): void {}
-    push(): void {}
-  };
-}
-
-function list(names: string[]): string {
-  return names.slice(0, MOST_LISTED).map(quote).join(", ") + (names.length > MOST_LISTED ? " and more" : "");
+function list(files: FileEntry[]): string {
+  const names = files.slice(0, MOST_LISTED).map(({ filename }) => quote(filename));
+  return names.join(", ") + (files.length > MOST_LISTED ? " and more" : "");
 }

@@ -7,7 +7,6 @@ import type { Phase } from "./run.js";
 import type { Origin } from "./samples.js";
 import { type Entry, entries, failure, preparing } from "./session.js";
 
-const MOST_WARNINGS = 3;
 const PHASES: Record<Phase, string> = {
   training: "Training.",
   paused: "Paused.",
@@ -32,19 +31,22 @@ const ENCODINGS = {
   "windows-1257": "Baltic (1257)",
   "windows-1258": "Vietnamese (1258)",
   "windows-874": "Thai (874)",
+  macintosh: "Western (Mac Roman)",
+  "utf-16le": "UTF-16 (little-endian)",
+  "utf-16be": "UTF-16 (big-endian)",
 };
 
 /** The lines under figure 9's buttons. */
 export function status(entry: Entry): VNode {
   const { corpus, run } = entry;
   const warnings = [...(corpus?.warnings ?? []), ...(run?.warnings ?? [])];
-  const { message, origin } = failure.value ?? { message: warnings.join(), origin: corpus?.origin };
+  const { message, origin } = failure.value ?? { message: "", origin: corpus?.origin };
   const isEncodingInDoubt = origin && (origin.encoding || message.includes("--encoding"));
   return box("messages", [
     <p class="status" role="status">
       {preparing.value ? `Preparing to train on ${preparing.value.name}…` : describe(entry)}
     </p>,
-    warnings.slice(0, MOST_WARNINGS).map((warning) => <p class="status">Warning: {forPage(warning)}</p>),
+    warnings.map((warning) => <p class="status">Warning: {forPage(warning)}</p>),
     problem(failure.value && forPage(message)),
     isEncodingInDoubt && encodingMenu(origin),
   ]);
@@ -71,12 +73,16 @@ function forPage(message: string): string {
   return /[ (]--[a-z]/.test(text) ? `${text} ${advice}` : text;
 }
 
-function encodingMenu({ file }: Origin): VNode {
+function encodingMenu({ file, encoding = "windows-1252" }: Origin): VNode {
   const readAgain = (event: SubmitEvent): void => {
     event.preventDefault();
     openFile({ file, encoding: String(new FormData(event.target as HTMLFormElement).get("encoding")) });
   };
-  const options = Object.entries(ENCODINGS).map(([value, name]) => <option value={value}>{name}</option>);
+  const options = Object.entries(ENCODINGS).map(([value, name]) => (
+    <option value={value} selected={value === encoding}>
+      {name}
+    </option>
+  ));
   return (
     <form class="controls" onSubmit={readAgain}>
       <label class="field">
