@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { COMMAND, QUICK, sample, scratch } from "./command.js";
 
-const CONTROLS = "a\x1B]0;b \x9B2J \x7F";
+const CONTROLS = "a\x1B]0;b \x9B2J \x7F\u202E\u2067\u200F";
 const { ok, run, shell, exists, write } = scratch({
   train: sample(0, 200),
   text: `${CONTROLS}\n`,
@@ -60,7 +60,7 @@ test.each([
   const { status, stdout, stderr } = onTerminal(args);
   expect(status, stderr).toBe(0);
   expect(stdout).toMatch(/\uFFFD|\\u009b/);
-  expect(stdout + stderr).not.toMatch(/(?![\t\n])\p{Cc}/u);
+  expect(stdout + stderr).not.toMatch(/(?![\t\n])[\p{Cc}\p{Bidi_Control}]/u);
 });
 
 test("a pipe gets the text as it was, and so does a terminal in JSON", () => {

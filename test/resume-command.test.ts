@@ -13,6 +13,9 @@ const EPOCHS = 6;
 const training = (out: string, threads = 1) =>
   `train train --out ${out} ${TINY} --epochs ${EPOCHS} --patience 0 --threads ${threads}`;
 
+/** Its last bytes tell it from any model that a run writes. */
+const oldModel = () => Buffer.concat([read("unbroken-1"), Buffer.from("old")]);
+
 // The process signals itself, so the moment is exact however busy the machine is.
 const SIGNALLER = `
 const fs = require("node:fs");
@@ -45,12 +48,12 @@ describe.each([1, 2])("with --threads %i", (threads) => {
 
   test.each(signals)("after %s at several moments, --resume writes the very same model", (signal) => {
     const out = `${signal}-${threads}`;
-    write(out, "the old model");
+    write(out, oldModel());
     for (const moment of MOMENTS) {
       const { status, stderr } = interrupt(`${training(out, threads)} --resume`, signal, moment);
       if (signal === "SIGKILL") expect(status, stderr).not.toBe(0);
       else expect({ status, stderr }).toEqual({ status: 130, stderr: expect.stringContaining("with --resume") });
-      expect(read(out).toString()).toBe("the old model");
+      expect(read(out).equals(oldModel())).toBe(true);
       expect(list(out).filter((name) => name.endsWith(".tmp")).length).toBeLessThanOrEqual(1);
     }
     const result = json(`${training(out, threads)} --resume`);
@@ -62,9 +65,9 @@ describe.each([1, 2])("with --threads %i", (threads) => {
 });
 
 test("a kill just before the model is in place, or just after, loses nothing", () => {
-  write("late", "the old model");
+  write("late", oldModel());
   interrupt(training("late"), "SIGKILL", /^renameSync .*late$/);
-  expect(read("late").toString()).toBe("the old model");
+  expect(read("late").equals(oldModel())).toBe(true);
   expect(list("late.backtag")).toHaveLength(1);
   interrupt(`${training("late")} --resume`, "SIGKILL", /^rmSync late.checkpoint /);
   expect(read("late").equals(read("unbroken-1"))).toBe(true);
@@ -101,7 +104,38 @@ test("a checkpoint that does not fit is named and kept, and a fresh run sets it 
   expect(read("kept.checkpoint").equals(checkpoint)).toBe(true);
 
   expect(ok(`${training("kept")} --epochs 1`).stderr).toMatch(/warning: .*kept.old.checkpoint/);
-  expect(read("kept.old.checkpoint").equals(checkpoint)).toBe(true);
+  write("kept.checkpoint", checkpoint);
+  expect(ok(`${training("kept")} --epochs 1`).stderr).toMatch(/warning: .*kept.old-2.checkpoint/);
+  for (const name of ["old", "old-2"]) expect(read(`kept.${name}.checkpoint`).equals(checkpoint)).toBe(true);
+});
+
+test.each([
+  ["precious", training("precious")],
+  ["mine.checkpoint", training("mine")],
+  ["notes.html", `${training("noted")} --report notes.html`],
+  ["index.html", "explore --out index.html"],
+])("%s is not replaced if backtag did not write it", (name, args) => {
+  write(name, "<!doctype html>\n<title>Mine</title>");
+  fails(args, `${name}: cannot be written: it exists, and is not a \\w+ that backtag wrote`);
+  expect(read(name).toString()).toBe("<!doctype html>\n<title>Mine</title>");
+});
+
+test("an empty file or an earlier output of the same kind is replaced, though each rename fails once", () => {
+  write(
+    "scanner.cjs",
+    `const fs = require("node:fs"), { renameSync } = fs;
+    let calls = 0;
+    fs.renameSync = (...args) => {
+      if (calls++ % 2 === 0) throw Object.assign(new Error("held"), { code: "EPERM" });
+      renameSync(...args);
+    };`,
+  );
+  write("twice", "");
+  const args = `${training("twice")} --report twice.html`;
+  ok(`${args} --epochs 1`);
+  expect(run(args, undefined, ["--require", "./scanner.cjs", COMMAND]).status).toBe(0);
+  expect(read("twice").equals(read("unbroken-1"))).toBe(true);
+  fails(`${training("thrice")} --report twice`, "twice: .*not a page");
 });
 
 test("the temporary of a dead run is cleared away, and that of a live one is not", () => {
@@ -134,13 +168,13 @@ test.each([
 
 test.skipIf(process.platform === "win32")("a full disk is an error, and the old files stay whole", () => {
   interrupt(training("full"), "SIGKILL", /epoch 2\//);
-  write("full", "the old model");
+  write("full", oldModel());
   const checkpoint = read("full.checkpoint");
   // A limit on a file's size cuts a write short, as a full disk does.
   const args = ["-c", 'ulimit -f 8; exec "$@"', "sh", process.execPath, COMMAND, ...training("full").split(" ")];
   const { status, stderr } = spawnSync("sh", [...args, "--resume"], { cwd: folder, encoding: "utf8" });
   expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining("checkpoint: cannot be written") });
-  expect(read("full").toString()).toBe("the old model");
+  expect(read("full").equals(oldModel())).toBe(true);
   expect(read("full.checkpoint").equals(checkpoint)).toBe(true);
   expect(list("full")).toEqual(["full", "full.checkpoint"]);
 });

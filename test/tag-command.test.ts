@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
@@ -57,11 +58,18 @@ test("offsets count code points, in the n best too", () => {
   expect(chances[0] + chances[1] + chances[2]).toBeLessThan(1);
 });
 
-test("only a line feed ends a record, and no character is split between chunks", () => {
+test("only CR and LF end a record, and no character is split between chunks", () => {
   const lines = ["one\u2028two\u2029three\x85four\vfive", `a${"é😀 ".repeat(12_000)}`];
   write("wide", lines.join("\n"));
   expect(records("wide").map(({ text }) => text)).toEqual(lines);
   expect(ok("tag model", lines[0]).stdout).not.toMatch(/[\u2028\u2029\x85]/);
+});
+
+test("a lone CR ends a record, and a CRLF that is split between chunks ends only one", () => {
+  const texts = records("", readFileSync("test/fixtures/faults/cr-only.txt")).map(({ text }) => text);
+  expect(texts).toEqual(["We met John Smith", "Mary Jones flew to London"]);
+  write("split", `${" ".repeat(65_535)}\r\nb\r\r\nc\r\rd`);
+  expect(records("split").map(({ text }) => text.trim())).toEqual(["", "b", "c", "", "d"]);
 });
 
 test("every token of a long sentence comes back in its own spelling, and a list past the limit is refused", () => {
@@ -89,9 +97,9 @@ test("tokenised input keeps its tokens", () => {
 
 test("text stays text in HTML and on a terminal", () => {
   const page = ok("tag model --format html", "We saw Zed < i\n<script>&amp;\n").stdout;
-  expect(page).toMatch(/<mark data-type="&#60;b&#62;&#34;" [^>]*>Zed &#60; i<\/mark>/);
-  expect(page).toContain("&#60;");
-  expect(page).not.toMatch(/<script|&amp;/);
+  expect(page).toMatch(/<mark data-type="&lt;b&gt;&quot;" [^>]*>Zed &lt; i<\/mark>/);
+  expect(page).toContain("&lt;script&gt;&amp;amp;");
+  expect(page).not.toMatch(/<script/);
   const text = ok("tag model --format text", `${SENTENCE}\n\x1B[2J\n`).stdout;
   expect(text).toMatch(/\[London LOC [01]\.\d\d\]/);
   expect(text).not.toContain("\x1B");

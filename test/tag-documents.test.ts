@@ -58,7 +58,7 @@ test("a long document in text, conll and html is what its paragraphs give", () =
   expect(output("short", "text")).toMatch(/^\[Maria\r\nLindgren PER/);
   expect(output("short", "conll").trim().split("\n\n")).toHaveLength(3);
   const [head, body, tail] = output("short", "html").split(/(?<=<p dir="auto">)|(?=<\/p>)/);
-  expect(body).toContain("&#60;");
+  expect(body).toContain("&lt;");
   expect(output("long", "html") === head + body.repeat(4000) + tail).toBe(true);
 });
 

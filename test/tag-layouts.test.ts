@@ -1,9 +1,11 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { beforeAll, describe, expect, test } from "vitest";
 import { QUICK, sample, scratch } from "./command.js";
 
 const { ok, fails, records, json, write, run, start } = scratch({ train: sample(0, 400) });
+const fault = (name: string) => readFileSync(`test/fixtures/faults/${name}`, "utf8");
 const TEXT = "We flew to London";
 const WORDS = TEXT.split(" ");
 const lines = (...values: unknown[]) => values.map((value) => `${JSON.stringify(value)}\n`).join("");
@@ -57,7 +59,43 @@ test("the flags of train say where the text is", () => {
   expect(records("tag model --token-column abstract", lines(record))).toMatchObject([{ text: TEXT }]);
   write("words.csv", `Word,Tag\n${WORDS.join(",O\n")},O\n`);
   expect(records("tag model words.csv --layout csv")).toMatchObject([{ text: TEXT }]);
-  expect(ok("tag model words.csv").stderr).toContain("--input corpus");
+});
+
+test("without --input, a file is read as its ending says, and a corpus is never tagged as prose", () => {
+  const columns = `${WORDS.join("\tO\n")}\tO\n`;
+  write("kinds/a.CONLL", columns);
+  write("kinds/b.jsonl", lines({ text: TEXT }));
+  write("kinds/c.csv", `Word,Tag\n${WORDS.join(",O\n")},O\n`);
+  write("kinds/d.txt", TEXT);
+  expect(records("tag model kinds").map(({ text }) => text)).toEqual([TEXT, TEXT, TEXT, TEXT]);
+  expect(records("tag model kinds/a.CONLL --input text")).toHaveLength(4);
+  fails("tag model", "standard input: .*columns.*--input corpus", columns);
+  fails("tag model", "standard input: .*JSON.*--input corpus", JSON.stringify([task], null, 2));
+});
+
+test("a record without the model's extra columns is refused at its line", () => {
+  write("pos", "We\tPRP\tO\nOslo\tNNP\tB-LOC\n");
+  ok(`train pos --feature-columns 2 --out pos.model ${QUICK}`);
+  const message = "the model was trained with 1 extra input column, and is given 0";
+  const input = lines({ tokens: ["Oslo"], feature1: ["NNP"] }, { tokens: ["Oslo"] });
+  fails("tag pos.model --input jsonl", `standard input:2: ${message}`, input);
+  fails("tag pos.model --input conll", message, "We\tO\nOslo\tB-LOC\n");
+  for (const args of ["tag pos.model", "suggest pos.model", "explain pos.model Oslo", "eval pos.model train"]) {
+    fails(args, message, TEXT);
+  }
+});
+
+test("doccano gets no record for a blank line, and the same keys in every record", () => {
+  const { stdout } = ok("tag model --input jsonl --format doccano", fault("blank-line.jsonl"));
+  expect(stdout.match(/^.{0,25}/gm)).toEqual(['{"id":1234567890123456789', '{"id":1234567890123456790', ""]);
+  expect(records("tag model --format doccano", `${TEXT}\n \n\n${TEXT}\n`)).toHaveLength(2);
+  const uneven = fault("uneven-keys.jsonl") + lines({ id: null, text: "Nobody came at all." });
+  for (const command of ["tag", "suggest"]) {
+    const written = records(`${command} model --input jsonl --format doccano`, uneven);
+    expect(written.map(({ id, source }) => `${id} ${source}`).sort()).toEqual([" ", "1 mail", "2 "]);
+  }
+  const failed = run("tag model --input jsonl --format doccano", `${lines({ text: TEXT })}{`);
+  expect([failed.status, JSON.parse(failed.stdout).text]).toEqual([1, TEXT]);
 });
 
 test("a record with text and tokens gets offsets into that text", () => {
@@ -68,7 +106,8 @@ test("a record with text and tokens gets offsets into that text", () => {
 });
 
 test("a record keeps its other keys in every JSON format, long numbers too", () => {
-  const kept = '"id":1234567890123456789,"meta":{"ids":[-98765432109876543210],"note":": 1234567890123456789"}';
+  const kept =
+    '"id":1234567890123456789,"meta":{"ids":[-98765432109876543210,0.12345678901234567890,1e400],"note":": 1234567890123456789"}';
   const record = `{${kept},"text":"${TEXT}","label":[[0,2,"OLD"]],"nBest":[{"entities":[{"type":"OLD"}]}]}`;
   for (const format of ["jsonl", "doccano", "prodigy", "label-studio"]) {
     for (const input of [record, `[\n${record}]`]) {

@@ -85,7 +85,7 @@ describe("train", () => {
     expect(json("inspect grown")).toMatchObject({ types: ["LOC", "ORG", "PER", HOSTILE], hiddenSize: 8 });
     const page = read("report.html").toString();
     expect(page.match(/<polyline points="\S+ \S+"/g)).toHaveLength(2);
-    expect(page).toContain("<th>S-&#60;img/src=x&#62;</th>");
+    expect(page).toContain("<th>S-&lt;img/src=x&gt;</th>");
     expect(page).not.toMatch(/<img|<script|http:|https:|NaN|Infinity/);
   });
 
@@ -103,16 +103,15 @@ describe("train", () => {
     expect(ok(`train dev --dev dev --out warned ${QUICK}`).stderr).toContain("also in train");
   });
 
-  test("extra columns are used and remembered, and eval and tag warn when they are missing", () => {
+  test("extra columns are used and remembered, and eval refuses a file without them", () => {
     ok("train columns --feature-columns 2 --dev none --out pos --model feature-crf --epochs 8 --threads 1");
     const full = ok("eval pos columns --json");
     write("bare", sample(200, 260));
-    const lacking = ok("eval pos bare --json");
+    fails("eval pos bare", "1 extra input column, and is given 0.*--feature-columns");
     expect(full.stderr).not.toContain("extra input columns");
-    expect(lacking.stderr).toContain("--feature-columns");
+    ok("train columns --dev none --out no-pos --model feature-crf --epochs 8 --threads 1");
     // On its training sentences the model needs no column, so the gain shows only on others.
-    expect(json("eval pos unseen-columns").f1).toBeGreaterThan(JSON.parse(lacking.stdout).f1);
-    expect(ok("tag pos", "Oslo wakes\n").stderr).toContain("trained with 1 and is given 0");
+    expect(json("eval pos unseen-columns").f1).toBeGreaterThan(json("eval no-pos bare").f1);
 
     const tagged = ok("tag pos columns --input conll --format conll");
     expect(tagged.stderr).toBe("");
@@ -199,7 +198,7 @@ describe("train", () => {
     });
 
     test.skipIf(process.platform === "win32")("a link to the model stays a link", () => {
-      write("target", "old");
+      write("target", read("model"));
       symlinkSync("target", path("latest"));
       ok(`train dev --out latest ${QUICK}`);
       expect(lstatSync(path("latest")).isSymbolicLink()).toBe(true);

@@ -53,10 +53,8 @@ command("train", "train a tagger on labelled sentences", [
   flag("--out <model>", "the model file to write").makeOptionMandatory(),
   devFlag('the corpus that chooses the best epoch, or "none" (default: a held-out share)'),
   ...learningFlags,
-  flag(
-    "--partial",
-    "with --from: the file labels only the types that it has, so keep what the model knows of the others",
-  ),
+  flag("--partial", "with --from: keep the model's types that the files never label (the default)"),
+  flag("--no-partial", "with --from: take every O at its word, so that the model unlearns those types"),
   flag("--resume", "go on from the checkpoint of an interrupted run"),
   flag("--report <file>", "write an HTML page with the curves and the transitions"),
   threads,
@@ -94,10 +92,10 @@ const asCorpus = (option: Option): Option =>
   /^(layout|(token|tag)-column)$/.test(option.name()) ? option.implies({ input: "corpus" }) : option;
 const inputHelp =
   "a text on each line, a whole file as one text, tokens between spaces, a token on each line, JSON records, " +
-  "or any layout that train reads";
+  "or any layout that train reads (default: what the file's ending says, else text)";
 const textFlags = (): Option[] => [
   flag("--format <format>", "what to write (default: text on a terminal, else jsonl)").choices(formats),
-  flag("--input <kind>", inputHelp).choices(["text", "document", "tokens", "conll", "jsonl", "corpus"]).default("text"),
+  flag("--input <kind>", inputHelp).choices(["text", "document", "tokens", "conll", "jsonl", "corpus"]),
   flag("--json", "the same as --format jsonl").conflicts("format"),
 ];
 command("tag", "find the entities in text", [

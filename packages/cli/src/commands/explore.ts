@@ -13,7 +13,7 @@ export async function run({ out, port = 0 }: { out?: string; port?: number }): P
   // The build puts this module in dist/command/, and the page in dist/.
   const page = readFileSync(new URL("../explorer.html", import.meta.url));
   if (out === undefined) return serve(page, port);
-  prepareOutputs([out], []);
+  prepareOutputs([[out, "page"]], []);
   writeAtomically(out, page);
   print(`Wrote ${out}. Open it in a browser; it needs no network.`);
 }

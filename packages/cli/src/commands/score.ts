@@ -1,4 +1,4 @@
-import { type Corpus, countTypes, findMistakes, judgeable, score } from "@backtag/corpus";
+import { type Corpus, countTypes, findMistakes, InputError, judgeable, type Sentence, score } from "@backtag/corpus";
 import { parseFile, readCorpus } from "../io/corpora.js";
 import { nameOf, readBytes } from "../io/files.js";
 import { warn } from "../io/output.js";
@@ -19,11 +19,21 @@ export async function run(goldPath: string, predictedPath: string | undefined, f
   const predicted = await readCorpus([path], { ...predictedFlags, scheme }, { bytes });
   align(gold.sentences, predicted.sentences, nameOf(path));
   const [goldTypes, types] = [gold, predicted].map(({ sentences }) => [...countTypes(sentences).keys()]);
+  for (const type of types.filter((type) => !goldTypes.includes(type))) {
+    const twin = goldTypes.find((other) => other.toLowerCase() === type.toLowerCase());
+    if (twin)
+      throw new InputError(`its type ${type} is ${twin} in the gold file; spell them alike`, { file: nameOf(path) });
+  }
   if (goldTypes.length > 0 && types.length > 0 && !types.some((type) => goldTypes.includes(type))) {
     warn(`no predicted type (such as ${types[0]}) is a gold type (such as ${goldTypes[0]})`);
   }
-  const guesses = predicted.sentences.map(({ spans }) => spans);
-  const judged = judgeable(gold.sentences, guesses);
+  const judge = (key: "spans" | "overlapping"): Pick<Sentence, "spans">[] =>
+    judgeable(
+      gold.sentences,
+      predicted.sentences.map((sentence) => sentence[key] ?? []),
+    );
+  const overlapping = judge("overlapping");
+  const judged = judge("spans").map(({ spans }, index) => ({ spans, overlapping: overlapping[index].spans }));
   const errors = flags.errors ? findMistakes(gold.sentences, judged) : [];
   printScores(gold.sentences, { ...score(gold.sentences, judged), errors }, flags);
 }

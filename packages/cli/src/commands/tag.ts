@@ -1,13 +1,13 @@
-import { setFlagsFromString } from "node:v8";
-import { InputError, type Sentence } from "@backtag/corpus";
+import v8 from "node:v8";
+import { InputError } from "@backtag/corpus";
 import { pMapIterable } from "p-map";
 import { nameOf } from "../io/files.js";
 import { isFolder, listFiles } from "../io/folders.js";
-import { checkColumns, loadModel } from "../io/models.js";
+import { loadModel } from "../io/models.js";
 import { readPins } from "../io/names.js";
 import { FORMATS, type Format, formatOf } from "../tag/formats.js";
 import { documentOf, type InputFlags, isRaw, readItems } from "../tag/inputs.js";
-import { sizeOf } from "../tag/items.js";
+import { type Item, isBlank, sizeOf } from "../tag/items.js";
 import type { Batch, Outcome } from "../tag/tasks.js";
 import { Writer } from "../tag/writer.js";
 import { TaggerPool } from "../threads/pool.js";
@@ -25,7 +25,6 @@ type TagFlags = InputFlags & {
 
 /** Less input than this is tagged before a worker would be up to speed. */
 const CHARACTERS_BEFORE_WORKERS = 200_000;
-const COLUMN_ADVICE = "give them with --input conll or jsonl, and name them with --feature-columns";
 
 /** `backtag tag MODEL [FILE...]` */
 export async function run(modelPath: string, given: string[], flags: TagFlags): Promise<void> {
@@ -35,7 +34,7 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   if (nBest && (format === "conll" || needsWhole))
     throw new InputError(`--n-best needs another --format than ${format}`);
   // With memory to spare, V8 lets garbage pile up to three times what is in use, and a stream makes little else.
-  setFlagsFromString("--heap-growing-percent=100");
+  if (!process.versions.bun) v8.setFlagsFromString("--heap-growing-percent=100");
   const model = await loadModel(modelPath);
   const pins = await readPins(model.tagger, flags);
   const except = [modelPath, ...(flags.force ?? []), ...(flags.forbid ?? [])];
@@ -49,11 +48,15 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
       ? `for --format ${format}; divide it, or write jsonl`
       : undefined;
 
+  // An annotation tool has no use for a task that is only a blank line.
+  const isWanted = (item: Item): boolean => !needsWhole || item.rest !== undefined || !isBlank(item);
+
   async function* batches(): AsyncGenerator<Batch> {
     for (const path of paths) {
       const document = documentOf(path, flags);
       const input = document ? "document" : flags.input;
-      for await (const items of readItems(document ?? path, { ...flags, input }, model.tagger, wholeAdvice)) {
+      for await (const read of readItems(document ?? path, { ...flags, input }, model.tagger, wholeAdvice)) {
+        const items = read.filter(isWanted);
         if (items.length > 0)
           yield { ...options, items, file: nameOf(document ?? path), isDocument: Boolean(document) };
       }
@@ -61,24 +64,24 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   }
 
   const pool = new TaggerPool(model, pins);
-  const columnCounts = new Set<number>();
   let characters = 0;
   const tag = async (batch: Batch): Promise<[Batch, Outcome]> => {
-    const count = (batch.items[0].input as Partial<Sentence>).columns?.length ?? 0;
-    if (!columnCounts.has(count)) checkColumns(model.tagger, count, COLUMN_ADVICE, namesFile ? batch.file : undefined);
-    columnCounts.add(count);
     for (const item of batch.items) characters += sizeOf(item);
     // Each thread has a heap and a model of its own, so a long text, which promises little memory, gets more only if asked.
     const isSparing = flags.threads === undefined && batch.items.some(({ piece }) => piece);
     return [batch, await pool.next(isSparing || characters < CHARACTERS_BEFORE_WORKERS ? 1 : threads).tag(batch)];
   };
 
-  const writer = new Writer(format);
+  const writer = new Writer(format, { hasSameKeys: paths.every((path) => isRaw(flags, path)) });
   await writer.begin();
-  // Outputs and failures keep their order. Reading waits for writing, so memory is bounded however slow our reader is.
-  for await (const [batch, outcome] of pMapIterable(batches(), tag, { concurrency: 2 * threads })) {
-    await writer.add(batch, outcome);
-    if (outcome.refusal) throw new InputError(outcome.refusal);
+  try {
+    // Outputs and failures keep their order. Reading waits for writing, so memory is bounded however slow our reader is.
+    for await (const [batch, outcome] of pMapIterable(batches(), tag, { concurrency: 2 * threads })) {
+      await writer.add(batch, outcome);
+      if (outcome.refusal) throw new InputError(outcome.refusal);
+    }
+  } finally {
+    await writer.flush();
   }
   await writer.end();
 }

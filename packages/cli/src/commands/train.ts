@@ -5,7 +5,7 @@ import { type EpochReport, type StartReport, train } from "@backtag/ner";
 import { CheckpointError, DivergenceError, STORE_PARTS } from "@backtag/ner/internal";
 import { nameOf } from "../io/files.js";
 import { counted, describeFailure, note, print, printJson, warn } from "../io/output.js";
-import { lockOutput, prepareOutputs, writeAtomically } from "../io/saving.js";
+import { lockOutput, type OutputFile, prepareOutputs, writeAtomically } from "../io/saving.js";
 import { DEFAULT_THREADS } from "../threads/start.js";
 import { CheckpointFile } from "../train/checkpoint.js";
 import { findInputs, type InputFlags, readInputs } from "../train/inputs.js";
@@ -27,10 +27,12 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
   const began = performance.now();
   const checkpoint = new CheckpointFile(flags.out);
   const inputs = findInputs(paths, flags);
-  prepareOutputs(
-    [flags.out, checkpoint.path, checkpoint.oldPath, flags.report].filter((output) => output !== undefined),
-    inputs.all,
-  );
+  const outputs: OutputFile[] = [
+    [flags.out, "model"],
+    [checkpoint.path, "checkpoint"],
+  ];
+  if (flags.report !== undefined) outputs.push([flags.report, "page"]);
+  prepareOutputs(outputs, inputs.all);
   lockOutput(flags.out);
 
   let display: ProgressDisplay | undefined;
@@ -76,6 +78,8 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
     await setImmediate();
     await setImmediate();
     process.off("SIGINT", stop).off("SIGTERM", stop);
+    // Another file may have taken an output's name while the run went on.
+    prepareOutputs(outputs, []);
     const saved = tagger.save();
     bytes = saved.length;
     writeAtomically(flags.out, saved);

@@ -1,9 +1,7 @@
 // What the pages of `tag --format html` and `train --report` share.
+import { escape as escapeHtml } from "html-escaper";
 
-/** Makes any text safe between tags and in a quoted attribute. */
-export function escapeHtml(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
+export { escapeHtml };
 
 /** How each of our pages begins. */
 export const PAGE_START = `<!doctype html>

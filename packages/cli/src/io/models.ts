@@ -1,8 +1,9 @@
 // Opening a model file, and checking that it is given the extra columns that it was trained with.
 import { readFileSync, statSync } from "node:fs";
+import { InputError } from "@backtag/corpus";
 import { Tagger } from "@backtag/ner";
 import { nameOf, readBytes } from "./files.js";
-import { warn } from "./output.js";
+import { counted } from "./output.js";
 
 export interface LoadedModel {
   tagger: Tagger;
@@ -17,11 +18,10 @@ export async function loadModel(path: string): Promise<LoadedModel> {
   return { tagger: Tagger.load(bytes, { file: nameOf(path) }), bytes };
 }
 
-/** Warns if the input has another number of extra columns than the model was trained with. */
-export function checkColumns(tagger: Tagger, given: number, advice: string, file?: string): void {
+/** Refuses input with another number of extra columns than the model was trained with. A model with none reads none. */
+export function checkColumns(tagger: Tagger, given: number, advice: string, file?: string, line?: number): void {
   const { columns } = tagger.description;
-  if (given === columns) return;
-  const effect = given < columns ? `so it will be less accurate; ${advice}` : "so the rest are ignored";
-  const place = file === undefined ? "" : `${file}: `;
-  warn(`${place}extra input columns: the model was trained with ${columns} and is given ${given}, ${effect}`);
+  if (given === columns || columns === 0) return;
+  const cause = `the model was trained with ${counted(columns, "extra input column")}, and is given ${given}`;
+  throw new InputError(`${cause}; ${advice}`, { file, line });
 }

@@ -49,15 +49,18 @@ export function warn(message: string): void {
   note(`warning: ${message}`);
 }
 
-/** Replaces control characters, so that text from a file cannot steer the terminal. */
+/** Replaces control characters, so that text from a file cannot steer the terminal or reverse a line. */
 export function printable(text: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
-  return text.replace(/(?!\r\n)[\x00-\x08\x0B-\x1F\x7F-\x9F]/g, "\uFFFD");
+  return text.replace(/(?!\r\n)[\x00-\x08\x0B-\x1F\x7F-\x9F\p{Bidi_Control}]/gu, "\uFFFD");
 }
 
 /** Escapes the controls that `JSON.stringify` leaves, and what some readers take for line ends. Nothing is lost. */
 function printableJson(json: string): string {
-  return json.replace(/[\x7F-\x9F\u2028\u2029]/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return json.replace(
+    /[\x7F-\x9F\u2028\u2029\p{Bidi_Control}]/gu,
+    (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 /** Makes output in this format safe to show. Columns and HTML have no escapes, so only a terminal's copy is changed. */

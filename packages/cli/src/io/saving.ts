@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { uptime } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "@backtag/corpus";
+import stubbornFs from "stubborn-fs";
 import { nameOf } from "./files.js";
 import { describeFailure } from "./output.js";
 
@@ -10,6 +11,20 @@ import { describeFailure } from "./output.js";
 type Suffix = [before: string, after: string];
 const TEMPORARY: Suffix = [".backtag-", ".tmp"];
 const LOCK: Suffix = [".locked-by-", ""];
+
+/** What the start of each kind of file that backtag writes holds. */
+const SIGNATURES = {
+  model: /^.{8}\{"__metadata__":.*"format":"backtag-model"/s,
+  checkpoint: /^.{8}\{"__metadata__":.*"format":"backtag-checkpoint"/s,
+  page: /^<!doctype html>.*(<title>[^<]* backtag<\/title>|default-src 'none'; style-src 'unsafe-inline'">\n<title>)/s,
+};
+
+export type OutputFile = [path: string, kind: keyof typeof SIGNATURES];
+
+/** A virus scanner or an indexer may hold a new file for a moment, so a refused rename is tried again. */
+export function rename(from: string, to: string): void {
+  stubbornFs.retry.renameSync({ timeout: 3000 })(from, to);
+}
 
 /**
  * Replaces the file all at once: the bytes go to a temporary beside it, and are on the disk before it is renamed.
@@ -25,14 +40,17 @@ export function writeAtomically(path: string, ...parts: (Uint8Array | string)[])
     } finally {
       fs.closeSync(file);
     }
-    fs.renameSync(temporary, target);
+    rename(temporary, target);
   });
 }
 
-/** Refuses outputs that could not be written, or that are an input or each other, and clears up after killed runs. */
-export function prepareOutputs(outputs: string[], inputs: string[]): void {
+/**
+ * Refuses outputs that could not be written, that are an input or each other, or that would replace anything but an
+ * earlier output of the same kind. It also clears up after killed runs.
+ */
+export function prepareOutputs(outputs: OutputFile[], inputs: string[]): void {
   const taken = new Map(inputs.map((path) => [identityOf(path), `an input of this run (${nameOf(path)})`]));
-  for (const path of outputs) {
+  for (const [path, kind] of outputs) {
     if (path === "" || path === "-") throw new InputError(`an output needs the name of a file, not "${path}"`);
     throughTemporary(path, (target, temporary) => {
       const existing = fs.statSync(target, { throwIfNoEntry: false });
@@ -41,11 +59,22 @@ export function prepareOutputs(outputs: string[], inputs: string[]): void {
       const identity = identityOf(target);
       if (taken.has(identity)) throw new Error(`it is also ${taken.get(identity)}`);
       taken.set(identity, "another output of this run");
+      if (existing?.size && !SIGNATURES[kind].test(startOf(target))) {
+        throw new Error(`it exists, and is not a ${kind} that backtag wrote; choose another name, or remove it first`);
+      }
       if (existing) fs.accessSync(target, fs.constants.W_OK);
       fs.writeFileSync(temporary, "");
       sweep(target, TEMPORARY);
     });
   }
+}
+
+function startOf(path: string): string {
+  const start = Buffer.alloc(4096);
+  const file = fs.openSync(path, "r");
+  fs.readSync(file, start);
+  fs.closeSync(file);
+  return start.toString("latin1");
 }
 
 /**

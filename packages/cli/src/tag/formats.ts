@@ -1,9 +1,9 @@
 // The ways in which `tag` writes what it has tagged.
 import {
   type AnnotationTool,
-  DEFAULT_SPLITTING,
   formatCorpus,
   formatRecord,
+  type Splitting,
   sentencesOf,
   toCodePoints,
 } from "@backtag/corpus";
@@ -21,7 +21,8 @@ interface Part {
   /** In code points. */
   before: number;
   isLast: boolean;
-  isDocument: boolean;
+  /** Given for a document: how the model cuts it into sentences. */
+  splitting?: Splitting;
   /** The record's other keys. */
   rest: Record<string, unknown>;
 }
@@ -34,7 +35,7 @@ export interface Output {
 
 interface Style {
   record(tagged: Tagged, part: Part): Output;
-  /** It cannot write a record in parts. */
+  /** It is for an annotation tool, and cannot write a record in parts. */
   needsWhole?: boolean;
   /** How to name the file of the records that follow, if they have no key for it. */
   heading?: Writer<string>;
@@ -85,9 +86,9 @@ function asRecord({ text, entities, nBest }: Tagged, { before, isLast, rest }: P
 }
 
 /** A blank line follows each sentence of a document, and each whole record of any other input. */
-function asColumns(tagged: Tagged, { isLast, isDocument }: Part): Output {
-  const rows = formatCorpus(isDocument ? sentencesOf(tagged, DEFAULT_SPLITTING) : [tagged], { to: "conll" });
-  return { now: isDocument || isLast ? rows : rows.slice(0, -1) };
+function asColumns(tagged: Tagged, { isLast, splitting }: Part): Output {
+  const rows = formatCorpus(splitting ? sentencesOf(tagged, splitting) : [tagged], { to: "conll" });
+  return { now: splitting || isLast ? rows : rows.slice(0, -1) };
 }
 
 function asText({ text, entities, nBest = [] }: Tagged, { isLast }: Part, hasColor: boolean): Output {

@@ -1,48 +1,79 @@
 // The kinds of input that `tag` takes, and which reader each goes to.
-import { InputError, LIMITS } from "@backtag/corpus";
+import { InputError, LIMITS, type Sentence } from "@backtag/corpus";
 import type { Tagger } from "@backtag/ner";
 import type { CorpusFlags } from "../flags.js";
 import { nameOf, partnerOf, readLines } from "../io/files.js";
-import { note, warn } from "../io/output.js";
-import { type Item, type Items, itemsOf } from "./items.js";
+import { checkColumns } from "../io/models.js";
+import { note } from "../io/output.js";
+import { type Item, type Items, isBlank, itemsOf } from "./items.js";
 import { readRecords } from "./records.js";
 import { readTexts } from "./texts.js";
 
-export type InputFlags = CorpusFlags & { input: "text" | "document" | "tokens" | "conll" | "jsonl" | "corpus" };
+type InputKind = "text" | "document" | "tokens" | "conll" | "jsonl" | "corpus";
+export type InputFlags = CorpusFlags & { input?: InputKind };
+
+const CORPUS_ENDING = /\.(conll\w*|(nd)?jsonl?|[ct]sv|iob[12]?|bio(es)?|bilou|bmes|ann|pubtator)(\.gz)?$/i;
+const COLUMN_ADVICE = "give them with --input conll or jsonl, and name them with --feature-columns";
+
+/** What `--input` says, or else what the file's name does. */
+function kindOf(path: string, { input }: InputFlags): InputKind {
+  return input ?? (/\.(jsonl|ndjson)(\.gz)?$/i.test(path) ? "jsonl" : CORPUS_ENDING.test(path) ? "corpus" : "text");
+}
 
 /** Whether the input is bare text, and not in a layout of a corpus. */
-export function isRaw({ input }: InputFlags): boolean {
-  return input === "text" || input === "document" || input === "tokens";
+export function isRaw(flags: InputFlags, path = ""): boolean {
+  return ["text", "document", "tokens"].includes(kindOf(path, flags));
 }
 
 /** The file to read as a document, if there is one. Of a brat pair, there is only the text to tag. */
 export function documentOf(path: string, flags: InputFlags): string | undefined {
   if (flags.input === "document") return path;
-  return !isRaw(flags) && path.endsWith(".ann") ? partnerOf(path) : undefined;
+  return !isRaw(flags, path) && path.endsWith(".ann") ? partnerOf(path) : undefined;
 }
 
 /** Streams one file. `wholeAdvice` is given if a record cannot be written in pieces. */
 export async function* readItems(path: string, flags: InputFlags, tagger: Tagger, wholeAdvice?: string): Items {
-  const { splitting, featureColumns, columns: columnCount } = tagger.description;
-  const { input, encoding } = flags;
   const file = nameOf(path);
-  const ending = /\.(conllu?|jsonl?|[ct]sv|iob2?|ann)(?:\.gz)?$/.exec(path)?.[1];
-  if (input === "text" && ending) {
-    const kind = ending === "conll" || ending === "jsonl" ? ending : "corpus";
-    warn(`${path} is read as plain text; --input ${kind} reads its tokens`);
+  const checked = (item: Item): Item => {
+    const { columns = [] } = item.input as Partial<Sentence>;
+    if (!isBlank(item)) checkColumns(tagger, columns.length, COLUMN_ADVICE, file, item.line);
+    return item;
+  };
+  let isInDoubt = flags.input === undefined && isRaw(flags, path);
+  for await (const items of readAs(kindOf(path, flags), path, flags, tagger, wholeAdvice)) {
+    if (isInDoubt) refuseCorpus(items, file);
+    isInDoubt &&= items.length === 0;
+    yield* itemsOf(items, checked);
   }
+}
+
+async function* readAs(input: InputKind, path: string, flags: InputFlags, tagger: Tagger, wholeAdvice?: string): Items {
+  const { splitting, featureColumns, columns: columnCount } = tagger.description;
+  const { encoding } = flags;
+  const file = nameOf(path);
   if (path === "-" && process.stdin.isTTY) {
     note(input === "document" ? "Type the text. Ctrl-D ends it." : "Type a sentence on each line. Ctrl-C ends.");
   }
 
-  if (!isRaw(flags)) {
-    return yield* readRecords(readLines(path, encoding), { featureColumns, ...flags, file, columnCount });
+  if (!isRaw({ input })) {
+    return yield* readRecords(readLines(path, encoding), { featureColumns, ...flags, input, file, columnCount });
   }
   const options = { encoding, splitting, isDocument: input === "document" };
   if (input !== "tokens") return yield* readTexts(path, { ...options, wholeAdvice });
   for await (const lines of readTexts(path, { ...options, wholeAdvice: "for one sentence; divide it" })) {
     yield* itemsOf(lines, (line) => withTokens(line, file));
   }
+}
+
+/** Nothing has said what this file is, so it is not tagged as prose if it begins as a corpus does. */
+function refuseCorpus(items: Item[], file: string): void {
+  const lines = items.map(({ input }) => (input as string).trim()).filter((line) => line !== "");
+  const tagged = lines.filter((line) => /^\S+(?:[ \t]+\S+){0,20}?[ \t]+(?:O|[BIESLUM]-\S+)$/.test(line));
+  const isColumns =
+    tagged.length > Math.max(1, 0.7 * lines.length) || /^(#FORMAT=|# sent_id|-DOCSTART-)/.test(lines[0]);
+  if (!isColumns && !/^(\[\s*)?\{\s*"[^"]*"\s*:/.test(lines.slice(0, 3).join(""))) return;
+  const cause = `it looks like ${isColumns ? "columns of tokens and tags" : "JSON"}, and not like prose`;
+  throw new InputError(`${cause}; add --input corpus to read it so, or --input text to tag each line`, { file });
 }
 
 /** Only spaces and tabs part tokens: a no-break space may lie within one. */

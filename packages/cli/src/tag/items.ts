@@ -23,6 +23,10 @@ export function sizeOf({ input }: Item): number {
   return ("tokens" in input ? input.tokens : input).reduce((total, token) => total + token.length + 1, 0);
 }
 
+export function isBlank({ input }: Item): boolean {
+  return typeof input === "string" ? !/\S/.test(input) : sizeOf({ input }) === 0;
+}
+
 /** Makes an item of each source, and yields them in batches that are small enough to share among threads. */
 export async function* itemsOf<Source>(sources: Iterable<Source>, toItem: (source: Source) => Item): Items {
   let [items, size] = [[] as Item[], 0];

@@ -61,12 +61,9 @@ async function* readJson(lines: Batches, options: RecordOptions): Items {
   }
   let line = 0;
   for await (const batch of all) {
-    yield* itemsOf(batch, (text) => {
-      line++;
-      // Trimming also takes off the byte order marks of files that were joined.
-      const source = markLongNumbers(text.trim());
-      return source === "" ? { input: "", line } : toItem({ value: parseJson(source, file, line), line });
-    });
+    // Trimming also takes off the byte order marks of files that were joined.
+    const sources = batch.map((text) => ({ text: text.trim(), line: ++line })).filter(({ text }) => text !== "");
+    yield* itemsOf(sources, ({ text, line }) => toItem({ value: parseJson(markLongNumbers(text), file, line), line }));
   }
 }
 

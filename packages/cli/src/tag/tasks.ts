@@ -42,7 +42,7 @@ function tag(tagger: Tagger, pins: Pins | undefined, batch: Batch): Outcome {
       const place = { before: 0, isLast: true, ...piece };
       return FORMATS[format].record(keepConfident(tagged, batch), {
         ...place,
-        isDocument,
+        splitting: isDocument ? tagger.description.splitting : undefined,
         rest: { ...(namesFile && { file }), ...rest },
       });
     });

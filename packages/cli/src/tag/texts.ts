@@ -16,8 +16,7 @@ export async function* readTexts(path: string, { encoding, isDocument, splitting
   let [held, before] = ["", 0];
   let line = isDocument ? undefined : 1;
   const finish = (): Item => {
-    const input = isDocument || !held.endsWith("\r") ? held : held.slice(0, -1);
-    const item = { input, line: line && line++, ...(before > 0 && { piece: { before, isLast: true } }) };
+    const item = { input: held, line: line && line++, ...(before > 0 && { piece: { before, isLast: true } }) };
     [held, before] = ["", 0];
     return item;
   };
@@ -29,9 +28,13 @@ export async function* readTexts(path: string, { encoding, isDocument, splitting
     return item;
   };
 
+  let lastChunk = "";
   for await (const chunk of readText(path, encoding)) {
+    // A line is answered at its CR, and its LF may come with the next chunk.
+    const fresh = lastChunk.endsWith("\r") ? chunk.replace(/^\r?\n/, "") : chunk;
+    lastChunk = chunk || lastChunk;
     const items: Item[] = [];
-    for (const [index, part] of (isDocument ? [chunk] : chunk.split("\n")).entries()) {
+    for (const [index, part] of (isDocument ? [chunk] : fresh.split(/\r{0,2}\n|\r/)).entries()) {
       if (index > 0) items.push(finish());
       held += part;
       while (!wholeAdvice && held.length > BATCH_CHARACTERS) items.push(cutOff());

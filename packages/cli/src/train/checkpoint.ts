@@ -1,20 +1,17 @@
 // The file beside a model that lets an interrupted run go on.
-import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { InputError } from "@backtag/corpus";
 import { progressIn } from "@backtag/ner/internal";
 import { note, warn } from "../io/output.js";
-import { writeAtomically } from "../io/saving.js";
+import { rename, writeAtomically } from "../io/saving.js";
 
 export class CheckpointFile {
   readonly path: string;
-  /** Where a fresh run puts the checkpoint of an interrupted one. */
-  readonly oldPath: string;
   /** Whether the file on the disk belongs to this run. */
   isOurs = false;
 
-  constructor(modelPath: string) {
+  constructor(private readonly modelPath: string) {
     this.path = `${modelPath}.checkpoint`;
-    this.oldPath = `${modelPath}.old.checkpoint`;
   }
 
   read(): { bytes: Uint8Array; threads: number } | undefined {
@@ -37,9 +34,11 @@ export class CheckpointFile {
 
   write(parts: Uint8Array[]): void {
     if (!this.isOurs && this.holdsWork()) {
-      renameSync(this.path, this.oldPath);
+      let oldPath = `${this.modelPath}.old.checkpoint`;
+      for (let n = 2; existsSync(oldPath); n++) oldPath = `${this.modelPath}.old-${n}.checkpoint`;
+      rename(this.path, oldPath);
       const advice = `to go on with that run instead, rename it to ${this.path} and add --resume`;
-      warn(`starting afresh; the checkpoint of an interrupted run is now ${this.oldPath} (${advice})`);
+      warn(`starting afresh; the checkpoint of an interrupted run is now ${oldPath} (${advice})`);
     }
     writeAtomically(this.path, ...parts);
     this.isOurs = true;

@@ -1,5 +1,6 @@
 // The page of `train --report`: the curves of a run, and the transitions that it learned.
 import type { EpochReport, Tagger } from "@backtag/ner";
+import { max, nice, ticks } from "d3-array";
 import { escapeHtml, pageHead } from "../io/html.js";
 
 const STYLE = `h1 { overflow-wrap: anywhere; }
@@ -44,24 +45,17 @@ ${details("Settings", Object.entries(tagger.settings))}
 `;
 }
 
-/** Round values from 0, the last of which is at least `most`. */
-function ticksTo(most: number): number[] {
-  const power = 10 ** Math.floor(Math.log10(most / 5));
-  const step = power * ([1, 2, 5].find((factor) => 5 * factor * power >= most) ?? 10);
-  return Array.from({ length: Math.ceil(most / step) + 1 }, (_, i) => Number((i * step).toPrecision(6)));
-}
-
 function curve(title: string, values: number[], kept: number): string {
   const { left, right, top, bottom } = PLOT;
-  const levels = ticksTo(values.reduce((most, value) => Math.max(most, value), 0) || 1);
+  const levels = ticks(...nice(0, max(values) || 1, 5), 5);
   const x = (epoch: number): string => (left + ((right - left) * epoch) / values.length).toFixed(1);
   const y = (value: number): string => (bottom - ((bottom - top) * value) / levels[levels.length - 1]).toFixed(1);
   const grid = levels.map(
     (level) => `<path d="M${left} ${y(level)}H${right}" stroke="#8884"/>
 <text x="${left - 6}" y="${y(level)}" dy="4" text-anchor="end">${level}</text>`,
   );
-  const epochs = ticksTo(values.length)
-    .filter((epoch) => Number.isInteger(epoch) && epoch <= values.length)
+  const epochs = ticks(0, values.length, 5)
+    .filter(Number.isInteger)
     .map((epoch) => `<text x="${x(epoch)}" y="${bottom + 18}" text-anchor="middle">${epoch}</text>`);
   const points = values.map((value, i) => `${x(i + 1)},${y(value)}`).join(" ");
   return `<section><h2>${title}</h2><svg viewBox="0 0 444 250" role="img" aria-label="${title}, by epoch">
@@ -76,7 +70,7 @@ function heatMap(tagger: Tagger): string {
   const tags = crf.tags.slice(0, MOST_TAGS).map(escapeHtml);
   const table = crf.toTable();
   const scores = tags.map((_, from) => table[from].slice(0, tags.length));
-  const most = scores.flat().reduce((most, score) => (score > -Infinity ? Math.max(most, Math.abs(score)) : most), 0);
+  const most = max(scores.flat().filter(Number.isFinite), Math.abs);
   const cell = (score: number): string => {
     if (score === -Infinity) return "<td></td>";
     const strength = ((0.75 * Math.abs(score)) / (most || 1)).toFixed(2);
