@@ -90,7 +90,7 @@ test("neither the text nor the entities of a document are held in memory", () =>
 test("what must be held whole is refused past a limit, after the records before it", () => {
   write("wide", `Oslo\n${"word ".repeat(1_100_000)}\n`);
   fails("tag model wide --input document --format doccano", "wide: this document .*5 million.*doccano");
-  for (const flags of ["--format prodigy", "--n-best 2", "--input tokens"]) {
+  for (const flags of ["--format prodigy", "--n-best 2", "--input tokens", "--input conll"]) {
     fails(`tag model wide ${flags}`, "wide:2: this line .*5 million");
   }
   write("wide", `{"text":"Oslo"}\n{"text":"${"word ".repeat(1_100_000)}"}\n`);

@@ -30,7 +30,7 @@ export async function* readRecords(lines: Batches, options: RecordOptions): Item
   const isJson = layout ? layout.startsWith("json") : input === "jsonl" || looksLikeJson;
   if (isJson) return yield* readJson(all, options);
   if (!isStandoff(start, options)) {
-    for await (const sentences of streamTokens(all, options, warn)) {
+    for await (const sentences of streamTokens(withinLimit(all, options), options, warn)) {
       yield sentences.map((sentence) => ({ input: sentence, line: sentence.line }));
     }
     return;
@@ -39,6 +39,20 @@ export async function* readRecords(lines: Batches, options: RecordOptions): Item
   // Only WebAnno has tokens of its own. The others' were cut to fit their labels, which must not help the model.
   const hasTokens = corpus.layout === "webanno";
   yield* itemsOf(corpus.sentences, (one) => ({ input: hasTokens ? one : (one.text ?? one), line: one.line }));
+}
+
+/** A row is split into cells before it is judged, so one that could not be a row is refused first. */
+async function* withinLimit(lines: Batches, { file }: RecordOptions): Batches {
+  let count = 0;
+  for await (const batch of lines) {
+    const index = batch.findIndex((line) => line.length > LIMITS.charactersInText);
+    yield index < 0 ? batch : batch.slice(0, index);
+    if (index >= 0) {
+      const cause = `this line passes the limit of ${LIMITS.charactersInText / 1e6} million characters for a row`;
+      throw new InputError(`${cause}; divide it, or tag it with --input text`, { file, line: count + index + 1 });
+    }
+    count += batch.length;
+  }
 }
 
 /** JSON Lines are a stream, and any other JSON is read whole. */
