@@ -161,9 +161,9 @@ describe("train", () => {
     ["train --from dev", "dev: this is not a usable backtag model"],
     ["train --from model --hidden-size 9", "hiddenSize 8"],
   ])("train %s gets one message, and the old model stays", (args, message) => {
-    write("old", "the old model");
+    write("old", read("model"));
     fails(`train ${args} --out old`, message);
-    expect(read("old").toString()).toBe("the old model");
+    expect(read("old").equals(read("model"))).toBe(true);
     expect(list("old")).toEqual(["old"]);
   });
 
