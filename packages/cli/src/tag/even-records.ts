@@ -25,7 +25,7 @@ export class EvenRecords {
 
   /** Gives the lines back, once, with an empty string for each value that is missing or null. */
   async *drain(): AsyncGenerator<string> {
-    for await (const lines of decodeLines(this.spool.drain(), {}, () => {})) {
+    for await (const lines of decodeLines(this.spool.drain(), {})) {
       for (const line of lines) {
         const values = new Map(Object.entries(JSON.parse(markLongNumbers(line))));
         yield `${toJson(Object.fromEntries([...this.keys].map((key) => [key, values.get(key) ?? ""])))}\n`;

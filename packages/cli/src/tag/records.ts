@@ -12,7 +12,6 @@ import {
   readUnlabelled,
   streamTokens,
 } from "@backtag/corpus";
-import { warn } from "../io/output.js";
 import { type Item, type Items, itemsOf } from "./items.js";
 import { markLongNumbers } from "./numbers.js";
 
@@ -30,12 +29,13 @@ export async function* readRecords(lines: Batches, options: RecordOptions): Item
   const isJson = layout ? layout.startsWith("json") : input === "jsonl" || looksLikeJson;
   if (isJson) return yield* readJson(all, options);
   if (!isStandoff(start, options)) {
-    for await (const sentences of streamTokens(withinLimit(all, options), options, warn)) {
+    for await (const sentences of streamTokens(withinLimit(all, options), options)) {
       yield sentences.map((sentence) => ({ input: sentence, line: sentence.line }));
     }
     return;
   }
-  const corpus = parseCorpus(await joined(all, options), options);
+  // Only the texts are wanted, so a fault in the old labels stops nothing.
+  const corpus = parseCorpus(await joined(all, options), { ...options, lossy: true });
   // Only WebAnno has tokens of its own. The others' were cut to fit their labels, which must not help the model.
   const hasTokens = corpus.layout === "webanno";
   yield* itemsOf(corpus.sentences, (one) => ({ input: hasTokens ? one : (one.text ?? one), line: one.line }));

@@ -1,5 +1,5 @@
 // Raw text as a stream: a record is a line or a whole file, and a long one comes in pieces.
-import { InputError, LIMITS, placeToCut, type Splitting, toCodePoints } from "@backtag/corpus";
+import { InputError, LIMITS, LINE_END, placeToCut, type Splitting, toCodePoints } from "@backtag/corpus";
 import { nameOf, readText } from "../io/files.js";
 import { BATCH_CHARACTERS, type Item, type Items } from "./items.js";
 
@@ -28,13 +28,9 @@ export async function* readTexts(path: string, { encoding, isDocument, splitting
     return item;
   };
 
-  let lastChunk = "";
   for await (const chunk of readText(path, encoding)) {
-    // A line is answered at its CR, and its LF may come with the next chunk.
-    const fresh = lastChunk.endsWith("\r") ? chunk.replace(/^\r?\n/, "") : chunk;
-    lastChunk = chunk || lastChunk;
     const items: Item[] = [];
-    for (const [index, part] of (isDocument ? [chunk] : fresh.split(/\r{0,2}\n|\r/)).entries()) {
+    for (const [index, part] of (isDocument ? [chunk] : chunk.split(LINE_END)).entries()) {
       if (index > 0) items.push(finish());
       held += part;
       while (!wholeAdvice && held.length > BATCH_CHARACTERS) items.push(cutOff());
