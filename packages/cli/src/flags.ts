@@ -21,6 +21,10 @@ export function corpusFlags(schemeFlag = "--scheme"): Option[] {
     flag("--labels <tags>", "the names of integer tags in order, such as O,B-PER,I-PER").argParser(list),
     flag("--unknown-tag <tag>", 'the marker of a tag that is not known (default: "?")'),
     flag("--outside-tag <tag>", 'the tag of a token outside every entity (default: "O")'),
+    flag("--offsets <counting>", "code-points, utf-16, utf-8, graphemes or tokens, perhaps with ,end-included"),
+    flag("--entity-keys <keys>", "an entity's keys in JSON, such as type=tag_name,start=from").argParser(entityKeys),
+    flag("--unchecked", "read a file that holds only pre-labels, which no person has checked"),
+    flag("--lossy", "go on where a label cannot be kept as it is (default: refuse)"),
     encodingFlag(),
   ].map((option) => option.helpGroup("Reading a corpus (detected unless given):"));
 }
@@ -65,6 +69,12 @@ export function probability(value: string): number {
 
 function list(value: string): string[] {
   return value.split(",").map((item) => item.trim());
+}
+
+function entityKeys(value: string): CorpusFlags["entityKeys"] {
+  const pairs = list(value).map((pair) => /^(start|end|type|text) *= *(.+)$/.exec(pair)?.slice(1) ?? []);
+  if (pairs.every((pair) => pair.length > 0)) return Object.fromEntries(pairs);
+  throw new InvalidArgumentError("Expected start=KEY, end=KEY, type=KEY or text=KEY, with commas between them.");
 }
 
 function column(value: string): number | string {

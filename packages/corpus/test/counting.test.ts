@@ -1,17 +1,38 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LIMITS, parseCorpus } from "../src/index.js";
+import { InputError, LIMITS, parseCorpus } from "../src/index.js";
+import { fault } from "./fault.js";
 import { read } from "./reading.js";
 
 const lines = (...records: unknown[]) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 const warningsOf = (file: string) => parseCorpus(file).warnings;
 const label = (text: string, ...triples: [number, number, string][]) => ({ text, label: triples });
 
-test("doccano's UTF-16 units are known by the edges of words", () => {
+test("doccano counts UTF-16 units", () => {
   const file = lines(label("😀😀 Ines left Porto today", [5, 9, "PER"], [15, 20, "LOC"]));
   expect(read(file)).toEqual(["😀 😀 [Ines]PER left [Porto]LOC today"]);
-  expect(warningsOf(file)).toEqual(["offsets were taken to count UTF-16 units: 2, first at line 1"]);
+  expect(warningsOf(file)).toEqual([]);
 });
+
+test.each([
+  ["short-offsets.jsonl", ["Add [5]QTY g salt", "Add [250]QTY g flour", "Add [2]QTY eggs"]],
+  ["korean-particles.jsonl", ["[서울]LOC 에 갑니다", "[부산]LOC 은 멀다", "[민수]PER 가 왔다"]],
+])("the entities of %s end inside words, in doccano's layout and in spaCy's", (name, expected) => {
+  expect(read(fault(name))).toEqual(expected);
+  expect(read(fault(name).replaceAll('"label"', '"entities"'))).toEqual(expected);
+});
+
+test("grapheme clusters are counted when the flag says so", () => {
+  const [{ tokens, spans }] = parseCorpus(fault("grapheme-thai.jsonl"), { offsets: "graphemes" }).sentences;
+  expect(tokens.slice(spans[0].start, spans[0].end).join("")).toBe("กรุงเทพ");
+  expect(() => read(fault("grapheme-thai.jsonl"))).toThrow('"กรุงเทพ" with --offsets graphemes');
+  const long = label(`a${"👩‍🔬🇳🇴e\u0301".repeat(200)} Oslo`, [602, 606, "LOC"]);
+  expect(read(lines(long), { offsets: "graphemes" })[0]).toMatch(/ \[Oslo\]LOC$/);
+});
+
+test.each(["bytes", "utf-8,utf-16", ""])("the counting %j is refused", (offsets) =>
+  expect(() => read(lines(label("a")), { offsets })).toThrow("--offsets takes"),
+);
 
 test("a line end that was counted as one character is known by the entities' text", () => {
   const region = (start: number, text: string, type: string) => ({
@@ -24,42 +45,54 @@ test("a line end that was counted as one character is known by the entities' tex
     ["PER", 12, 16],
     ["LOC", 22, 27],
   ]);
-  expect(warningsOf(file)).toEqual([expect.stringContaining("a line end as one character")]);
 });
 
 const points = (text: string) => [...text].length;
 const WAYS: [string, (before: string) => number, number, number][] = [
-  ["code points", points, 0, 0],
-  ["UTF-16 units", (text) => text.length, 0, 0],
-  ["UTF-8 bytes", (text) => new TextEncoder().encode(text).length, 0, 0],
-  ["CRLF as one", (text) => points(text.replaceAll("\r\n", "\n")), 0, 0],
-  ["UTF-16 units with CRLF as one", (text) => text.replaceAll("\r\n", "\n").length, 0, 0],
-  ["LF as two", (text) => points(text.replace(/\r?\n/g, "\r\n")), 0, 0],
-  ["an included end", points, 0, -1],
-  ["an included end, from 1", points, 1, 0],
+  ["code-points", points, 0, 0],
+  ["utf-16", (text) => text.length, 0, 0],
+  ["utf-8", (text) => new TextEncoder().encode(text).length, 0, 0],
+  ["crlf-as-1", (text) => points(text.replaceAll("\r\n", "\n")), 0, 0],
+  ["utf-16,crlf-as-1", (text) => text.replaceAll("\r\n", "\n").length, 0, 0],
+  ["lf-as-2", (text) => points(text.replace(/\r?\n/g, "\r\n")), 0, 0],
+  ["end-included", points, 0, -1],
+  ["from-1", points, 1, 0],
 ];
 
-test.each(WAYS)("a file that counts %s is read rightly, with or without the entities' text", (_, count, from, to) => {
-  const filler = fc.array(fc.constantFrom("😀", "déjà", "went", "\r\n", "\n", "to", "東"), { maxLength: 6 });
-  const record = fc.tuple(filler, fc.constantFrom("Ines", "Porto", "Zoë Vale", "Åsa"), filler);
-  const property = fc.property(fc.array(record, { minLength: 12 }), fc.boolean(), (records, isQuoted) => {
-    const file = records.map(([left, name, right]) => {
-      const before = `${left.join(" ")} `;
-      const span = { start: count(before) + from, end: count(before + name) + to, label: "X" };
-      return { text: `${before}${name} ${right.join(" ")}`, spans: [isQuoted ? { ...span, text: name } : span] };
+test.each(WAYS)(
+  "a file that counts %s is read by that flag or by its entities' text, or else refused",
+  (offsets, count, from, to) => {
+    const filler = fc.array(fc.constantFrom("😀", "déjà", "went", "\r\n", "\n", "to", "東"), { maxLength: 6 });
+    const record = fc.tuple(filler, fc.constantFrom("Ines", "Porto", "Zoë Vale", "Åsa"), filler);
+    const property = fc.property(fc.array(record, { minLength: 12 }), fc.boolean(), (records, isQuoted) => {
+      const file = records.map(([left, name, right]) => {
+        const before = `${left.join(" ")} `;
+        const span = { start: count(before) + from, end: count(before + name) + to, label: "X" };
+        return { text: `${before}${name} ${right.join(" ")}`, spans: [isQuoted ? { ...span, text: name } : span] };
+      });
+      const found = (options = {}) =>
+        parseCorpus(lines(...file), options).sentences.map(({ tokens, spans }) =>
+          spans.map(({ start, end }) => tokens.slice(start, end).join(" ")),
+        );
+      const names = records.map(([, name]) => [name]);
+      expect(found({ offsets })).toEqual(names);
+      try {
+        expect(found()).toEqual(names);
+      } catch (error) {
+        if (isQuoted || !(error instanceof InputError && error.message.includes("--offsets"))) throw error;
+      }
     });
-    const found = parseCorpus(lines(...file)).sentences.map(({ tokens, spans }) =>
-      spans.map(({ start, end }) => tokens.slice(start, end).join(" ")),
-    );
-    expect(found).toEqual(records.map(([, name]) => [name]));
-  });
-  fc.assert(property, { seed: 1, numRuns: 60 });
-});
+    fc.assert(property, { seed: 1, numRuns: 60 });
+  },
+);
 
-test("one record settles the count for another that would fit either way", () => {
+test("edges of words are a reason to ask, and only an offset that cannot be is a reason to count another way", () => {
   const doubtful = label("😀😀 a b c", [5, 6, "X"]);
-  expect(read(lines(doubtful, label("😀 Oslo is", [2, 6, "X"])))[0]).toBe("😀 😀 a [b]X c");
-  expect(read(lines(doubtful, label("😀 Oslo is", [3, 7, "X"])))[0]).toBe("😀 😀 [a]X b c");
+  expect(read(lines(doubtful))).toEqual(["😀 😀 [a]X b c"]);
+  expect(() => read(lines(label("😀 Oslo is", [2, 6, "X"])))).toThrow(
+    'line 1: an entity is " Osl" with --offsets utf-16, and "Oslo" with --offsets code-points',
+  );
+  expect(read(lines(doubtful, label("😀😀 Oslo", [3, 7, "X"])))).toEqual(["😀 😀 a [b]X c", "😀 😀 [Oslo]X"]);
 });
 
 test("slips in a script without spaces do not shift the whole file", () => {
@@ -76,26 +109,26 @@ test("an entity's own text places it in a file that counts in two ways", () => {
   expect(read(lines(span(2), span(2), span(3)))).toEqual(Array(3).fill("😀 [Oslo]X is"));
 });
 
-test("it is said when no way of counting fits", () => {
-  const file = lines(label("Yesterday Ines left Porto", [2, 6, "PER"], [12, 17, "LOC"]));
-  expect(warningsOf(file)[0]).toContain("under no way of counting");
+test("an entity whose text is elsewhere is refused", () => {
+  const file = lines({ text: "Yesterday Ines left", spans: [{ start: 2, end: 6, label: "PER", text: "Ines" }] });
+  expect(() => read(file)).toThrow('line 1: the entity from 2 to 6 does not cover "Ines"');
 });
 
-test("an entity outside its text is dropped with its line, and its tokens are not taught as outside", () => {
+test("an entity outside its text is refused, and with lossy its tokens are not taught as outside", () => {
   const good = label("Ines left Porto", [0, 4, "PER"]);
-  const { sentences, warnings } = parseCorpus(lines(good, label("Regards, Omar", [9, 17, "PER"])));
-  expect(sentences).toMatchObject([{ spans: [{ type: "PER" }] }, { spans: [], unknown: [2] }]);
-  expect(warnings).toEqual(["entities that do not fit in their text were dropped: 1, first at line 2"]);
-  for (const bad of [label("Omar", [-1, 3, "X"]), label("Omar", [3, 1, "X"]), label("Omar", [8, 9, "X"])]) {
-    expect(read(lines(good, bad))).toEqual(["[Ines]PER left Porto", "Omar"]);
+  for (const bad of [label("Omar", [-1, 3, "X"]), label("Omar", [3, 1, "X"]), label("Omar", [0, 5, "X"])]) {
+    expect(() => read(lines(good, bad))).toThrow(/line 2: the entity .* does not fit its text of 4 characters/);
+    const { sentences, warnings } = parseCorpus(lines(good, bad), { lossy: true });
+    expect(sentences).toMatchObject([{ spans: [{ type: "PER" }] }, { spans: [], unknown: [0] }]);
+    expect(warnings).toEqual([expect.stringMatching(/do not fit are dropped.*: 1, first at line 2/)]);
   }
 });
 
 test("so is one outside its tokens", () => {
   const record = (end: number) => ({ tokens: ["Al", "left"], ner: [[0, end, "PER"]] });
   const file = lines(record(1), record(2), record(7));
-  expect(read(file)).toEqual(["[Al]PER left", "[Al left]PER", "Al left"]);
-  expect(warningsOf(file)).toEqual([expect.stringMatching(/dropped: 1, first at line 3/)]);
+  expect(() => read(file)).toThrow("line 3: the entity from 0 to 7 does not fit its 2 tokens");
+  expect(parseCorpus(file, { lossy: true }).sentences[2]).toMatchObject({ spans: [], unknown: [0, 1] });
 });
 
 test("a record may be a document of more tokens than a sentence may have, but not of any length", () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { type CorpusOptions, parseCorpus } from "../src/index.js";
+import { type CorpusOptions, formatCorpus, parseCorpus } from "../src/index.js";
+import { fault } from "./fault.js";
 import { read } from "./reading.js";
 
 const text = "Ines Vale left";
@@ -100,6 +101,11 @@ test("rejected and unannotated records are skipped with a count, and those witho
   );
   expect(corpus.sentences.map(({ spans }) => spans.length)).toEqual([0, 1]);
   expect(corpus.warnings).toEqual([expect.stringContaining("skipped: 2, first at line 2")]);
+  expect(corpus.skipped).toEqual([text, text]);
+  const cancelled = { data: { story: text }, annotations: [{ was_cancelled: true }] };
+  const onlySkipped = lines([cancelled, { data: { story: "Not yet seen" }, annotations: [] }]);
+  expect(parseCorpus(onlySkipped, { allowEmpty: true })).toMatchObject({ sentences: [], skipped: [text] });
+  expect(() => read(onlySkipped)).toThrow("no sentences");
   expect(
     read(
       lines([
@@ -129,11 +135,31 @@ test("offsets count code points, unless the entity's text shows otherwise", () =
     ],
     spans: [{ start: 2, end: 3 }],
   });
-  const units = parseCorpus(lines({ text: "😀 Oslo is", spans: [{ start: 3, end: 7, label: "LOC", text: "Oslo" }] }));
-  expect(units).toMatchObject({
-    sentences: [{ tokens: ["😀", "Oslo", "is"] }],
-    warnings: [expect.stringContaining("UTF-16")],
-  });
+  const quoted = { text: "😀 Oslo is", spans: [{ start: 3, end: 7, label: "LOC", text: "Oslo" }] };
+  expect(read(lines(quoted))).toEqual(["😀 [Oslo]LOC is"]);
+});
+
+test("an entity's keys can be named", () => {
+  expect(() => read(fault("tag-name.json"))).toThrow("--entity-keys");
+  expect(read(fault("tag-name.json"), { entityKeys: { type: "tag_name" } })).toEqual([
+    "Take [velkamol]Medicine for gout",
+  ]);
+  const record = { text, marks: [{ from: 0, to: 8, kind: "PER", is: "Ines Vale" }] };
+  const entityKeys = { start: "from", end: "to", type: "kind", text: "is" };
+  expect(read(lines(record), { tagColumn: "marks", entityKeys })).toEqual(["[Ines Vale]PER left"]);
+});
+
+test("entities under the key tokens are not taken for all the tokens", () => {
+  const expected = ["We want [Rust]SKILL and [Go]SKILL from a [baker]JOB"];
+  expect(read(fault("ubiai.json"))).toEqual(expected);
+  const other = fault("ubiai.json").replaceAll("entityLabel", "label");
+  expect(() => read(other)).toThrow("--tag-column tokens");
+  expect(read(other, { tagColumn: "tokens" })).toEqual(expected);
+});
+
+test("tokens of white space are left out of spaCy's sentences, and out of columns", () => {
+  expect(read(fault("spacy-spaces.json"))).toEqual(["😀 [Ines]PER left [New York]LOC .", "[Bo]PER stayed in Oslo ."]);
+  expect(formatCorpus([{ tokens: ["\n", "Bo"], spans: [] }], { to: "conll" })).toBe("Bo\tO\n\n");
 });
 
 test("a span that cuts a token splits it, and of overlapping spans the longer is kept", () => {
@@ -172,6 +198,7 @@ test.each([
     "f:4: the entity from 0 to 99 does not fit",
   ],
   [lines({ text, label: [[0, "x", "X"]] }), "f:1: expected an entity's start, end and type"],
+  [lines({ ask: "Who left the town", reply: text, spans: [span] }), 'fit each of "ask", "reply"'],
   [lines({ text, label: ["positive"] }), 'the keys are "text", "label"'],
   [lines({ tokens, ner_tags: [1, 2, 0] }), "--labels"],
   ["[]", "f: there are no sentences"],
@@ -193,12 +220,19 @@ describe("entities whose positions count tokens", () => {
     ["beside an id and a title", { id: "a1", title: "Who left the town today", tokens, entities: [from(0, 2)] }],
     ["tokens that are objects", { id: "doc-1", tokens: tokens.map((text) => ({ text })), spans: [from(0, 2)] }],
     ["beside a text that they do not fit", { text, tokens, spans: [from(0, 2)] }],
+  ])("%s need a flag if the end may be included", (_, record) => {
+    expect(() => read(lines(record))).toThrow("give --offsets tokens,end-included");
+    expect(read(lines(record), { offsets: "tokens" })).toEqual([PERSON]);
+    expect(read(lines(record), { offsets: "tokens,end-included" })).toEqual(["[Ines Vale left]PER"]);
+  });
+
+  test.each<[string, object]>([
+    ["with their own text", { tokens, spans: [{ ...from(0, 1), text: "Ines Vale" }] }],
     ["Prodigy's, whose end is the last token", { tokens, spans: [byToken(0, 1)] }],
     ["Prodigy's, with a text", { text, tokens: tokens.map((text) => ({ text })), spans: [byToken(0, 1)] }],
     ["Prodigy's, with offsets but no text", { tokens, spans: [{ ...span, ...byToken(0, 1) }] }],
   ])("%s", (_, record) => {
     expect(read(lines(record))).toEqual([PERSON]);
-    expect(parseCorpus(lines(record)).warnings.join()).toContain("an entity's end was taken for");
   });
 
   test("one entity can settle what the end means in the whole file", () => {
@@ -212,10 +246,14 @@ describe("entities whose positions count tokens", () => {
     }
   });
 
-  test("offsets that fall on the edges of tokens in a text still count characters", () => {
+  test("offsets that fit both the tokens and the text need a flag", () => {
     const record = { text: "Al is at home", tokens: ["Al", "is", "at", "home"], spans: [from(0, 2)] };
     const { text: utterance, ...rest } = record;
-    for (const one of [record, { utterance, ...rest }]) expect(read(lines(one))).toEqual(["[Al]PER is at home"]);
+    for (const one of [record, { utterance, ...rest }]) {
+      expect(() => read(lines(one))).toThrow("--offsets tokens or --offsets code-points");
+      expect(read(lines(one), { offsets: "code-points" })).toEqual(["[Al]PER is at home"]);
+    }
+    expect(read(lines({ ...record, spans: [from(0, 2), from(9, 13)] }))).toEqual(["[Al]PER is at [home]PER"]);
   });
 
   test.each<[object, RegExp]>([

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formatCorpus, parseCorpus, type Sentence, type Span } from "../src/index.js";
+import { type FormatOptions, formatCorpus, parseCorpus, type Sentence, type Span } from "../src/index.js";
+import { fault } from "./fault.js";
 
 const AWKWARD = [
   '"',
@@ -62,11 +63,38 @@ test.each(["conll", "jsonl"] as const)("any corpus survives being written as %s,
 });
 
 test("JSON Lines keeps the text, with offsets in code points", () => {
-  const written = formatCorpus(parseCorpus('{"text":"😀  Oslo!","label":[[3,7,"LOC"]]}').sentences, { to: "jsonl" });
+  const written = formatCorpus(parseCorpus('{"text":"😀  Oslo!","entities":[[3,7,"LOC"]]}').sentences, { to: "jsonl" });
   expect(JSON.parse(written)).toMatchObject({ text: "😀  Oslo!", entities: [{ type: "LOC", start: 3, end: 7 }] });
   expect(formatCorpus(parseCorpus(written).sentences, { to: "jsonl" })).toBe(written);
 });
 
 test("a token that columns cannot hold is refused", () => {
   expect(() => formatCorpus([{ tokens: ["a\tb"], spans: [] }], { to: "conll" })).toThrow("convert to jsonl");
+});
+
+const nested = parseCorpus('{"text":"Port Elmwood won","label":[[0,12,"ORG"],[5,8,"LOC"],[0,12,"TEAM"],[0,12,"ORG"]]}');
+
+test.each(["jsonl", "doccano", "prodigy", "label-studio"] as const)("entities that overlap survive %s", (to) => {
+  const [{ tokens, spans, overlapping }] = parseCorpus(formatCorpus(nested.sentences, { to }), {
+    unchecked: true,
+  }).sentences;
+  expect({ tokens, spans, overlapping }).toEqual({
+    tokens: ["Port", "Elm", "wood", "won"],
+    spans: [{ type: "ORG", start: 0, end: 3 }],
+    overlapping: [
+      { type: "TEAM", start: 0, end: 3 },
+      { type: "LOC", start: 1, end: 2 },
+    ],
+  });
+});
+
+test.each<[Sentence[], FormatOptions, string]>([
+  [nested.sentences, { to: "conll" }, "line 1: conll cannot hold entities that overlap"],
+  [parseCorpus(fault("unknown-to-doccano.conll")).sentences, { to: "doccano" }, "cannot say that a tag is unknown"],
+  [parseCorpus(fault("unknown-to-doccano.conll")).sentences, { to: "prodigy" }, "cannot say that a tag is unknown"],
+  [[{ tokens: ["a"], spans: [], columns: [["N"]] }], { to: "label-studio" }, "cannot hold feature columns"],
+  [parseCorpus("Al B-PER\nBo B-PER\n").sentences, { to: "jsonl", scheme: "io" }, "IO would join"],
+])("a loss is refused unless it is accepted (%#)", (sentences, options, message) => {
+  expect(() => formatCorpus(sentences, options)).toThrow(message);
+  expect(formatCorpus(sentences, { ...options, lossy: true })).toContain(sentences[0].tokens[0]);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { type CorpusOptions, parseCorpus } from "../src/index.js";
+import { fault } from "./fault.js";
 import { read } from "./reading.js";
 
 const warnings = (input: string, options?: CorpusOptions) => parseCorpus(input, options).warnings.join("\n");
@@ -15,18 +16,21 @@ describe("brat", () => {
     expect(read("", { text })).toEqual([text]);
   });
 
-  test("skips what is no entity, and keeps the longest of nested entities", () => {
+  test("skips what is no entity, and sets the shorter of nested entities aside", () => {
     const more = `${annotations}R1\tFrom Arg1:T1 Arg2:T2\t\n#1\tAnnotatorNotes T1\tWho?\n*\tSame T1 T2\nT3\tX 0 2\tIn\n`;
-    expect(read(more, { text })).toEqual(["[Ines]PER left [Porto]LOC"]);
-    expect(warnings(more, { text })).toMatch(/notes were skipped: 3, first at line 3\n.*overlap/);
+    expect(read(more, { text })).toEqual(["[In es]PER left [Porto]LOC"]);
+    expect(parseCorpus(more, { text }).sentences[0].overlapping).toEqual([{ type: "X", start: 0, end: 1 }]);
+    expect(warnings(more, { text })).toMatch(/notes were skipped: 3, first at line 3\n.*overlap/s);
   });
 
   test("joins parts that a line break divides, and no others", () => {
     const options = { text: "Ines\n Vale and Omar" };
     expect(read("T1\tPER 0 4;6 10\tInes Vale\n", options)).toEqual(["[Ines Vale]PER and Omar"]);
     expect(read("T1\tPER 0 10\tInes\n Vale\n", options)).toEqual(["[Ines Vale]PER and Omar"]);
-    expect(read("T1\tPER 15 19;0 4\tOmar Ines\n", options)).toEqual(["[Ines]PER Vale and [Omar]PER"]);
-    expect(warnings("T1\tPER 0 4;15 19\tInes Omar\n", options)).toContain("entities with gaps");
+    expect(read("T1\tPER 15 19;0 4\tOmar Ines\n", { ...options, lossy: true })).toEqual([
+      "[Ines]PER Vale and [Omar]PER",
+    ]);
+    expect(() => read("T1\tPER 0 4;15 19\tInes Omar\n", options)).toThrow("line 1: this entity has a gap");
   });
 
   test.each([
@@ -40,8 +44,8 @@ describe("brat", () => {
   test.each<[string, string, CorpusOptions]>([
     [annotations, "f.ann: these are brat's annotations, which need the .txt", {}],
     [`${annotations}T3\tPER 4\n`, "f.ann:3: expected an id", { text }],
-    [annotations, "f.ann:1: the entity from 0 to 4 does not fit", { text: "No" }],
-    [annotations, "f.txt:2: it is not UTF-8", { text: Uint8Array.of(0xc3, 0xa9, 10, 0xff) }],
+    [annotations, "f.ann:1: the entity from 0 to 4 does not cover", { text: "No" }],
+    [annotations, "f.txt:2: it is not valid UTF-8", { text: Uint8Array.of(0xc3, 0xa9, 10, 0xff) }],
   ])("refuses %j with %j", (input, message, options) => {
     expect(() => read(input, { file: "f.ann", ...options })).toThrow(message);
   });
@@ -86,7 +90,7 @@ describe("WebAnno TSV", () => {
     expect(read(asOnWindows(plain.replaceAll("\n", "\t\n")))).toEqual(read(plain));
     expect(read(plain.replace(/[^\t\n]+/g, '"$&"'))).toEqual(read(plain));
     expect(read(plain.replaceAll("\t", ";"))).toEqual(read(plain));
-    expect(warnings(plain.replace(/1-4.*/, ""))).toContain("tokens differ from their text: 1, first at line 5");
+    expect(() => read(plain.replace(/1-4.*/, ""))).toThrow("line 5: this sentence's tokens differ from its text");
     expect(parseCorpus(plain)).toMatchObject({ layout: "webanno", source: "entities in Entity.value", warnings: [] });
     expect(read(file(ENTITY, "1-1 0-1 a X", "1-2 2-3 b X"))).toEqual(["[a]X [b]X"]);
   });
@@ -100,7 +104,7 @@ describe("WebAnno TSV", () => {
     );
     expect(read(text)).toEqual(["[😀]A|B[1] [a_b ex]JOB_TITLE - [Porto]LOC ;"]);
     expect(parseCorpus(text).sentences[0].text).toBe("😀 a_b\r\nex-Porto ;");
-    expect(warnings(text)).toMatch(/without a type were dropped: 1.*overlap/s);
+    expect(parseCorpus(text).sentences[0]).toMatchObject({ unknown: [5], overlapping: [{ type: "X" }] });
   });
 
   test("prefers the layer of entities, and is told of another", () => {
@@ -119,11 +123,25 @@ describe("WebAnno TSV", () => {
     expect(() => read(text, { tagColumn: "x" })).toThrow('the columns of spans are "POS.PosValue"');
   });
 
-  test("cuts an entity at the end of a sentence, and reads files that were joined", () => {
+  test("cuts an entity at the end of a sentence only if told to, and reads files that were joined", () => {
     const crossing = file(["a.B|c", ...ENTITY], "#Text=a", "1-1 0-1 a _ X[1]", "", "#Text=b", "2-1 2-3 b _ X[1]");
     const text = plain + crossing + file([], "#Text=c", "1-1 0-1 c");
-    expect(read(text).slice(1)).toEqual(["[a]X", "[b]X", "c"]);
-    expect(warnings(text)).toMatch(/^entities that cross the end of a sentence were cut there: 1, first at line 18$/);
+    expect(read(text, { lossy: true }).slice(1)).toEqual(["[a]X", "[b]X", "c"]);
+    expect(() => read(text)).toThrow("line 18: an entity runs into this sentence");
+  });
+
+  test.each([
+    ["wa-boolean.tsv", ["[Ines]Person left"]],
+    ["wa-backslash.tsv", ["Open [C:\\temp\\new]PATH now"]],
+    ["wa-quote.tsv", ['[Ines]PER "," left']],
+    ["wa-typeO.tsv", ["[Ines]P left", "[Bo]P joined [Acme]O"]],
+  ])("reads %s", (name, expected) => expect(read(fault(name))).toEqual(expected));
+
+  test("reads every layer that is its own type, and asks which of two others to read", () => {
+    const own = file(["custom.Person|note", "custom.Place|"], "1-1 0-2 Al new _", "1-2 3-7 Oslo _ *");
+    expect(read(own)).toEqual(["[Al]Person [Oslo]Place"]);
+    const two = file(["custom.Mood|kind", "custom.Role|kind"], "1-1 0-2 Al sad boss");
+    expect(() => read(two)).toThrow('any of "Mood.kind", "Role.kind"; choose one with --tag-column');
   });
 
   test.each([

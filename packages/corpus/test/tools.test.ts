@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { formatCorpus, formatRecord, jsonItems, parseCorpus, readUnlabelled, type Sentence } from "../src/index.js";
+import { fault } from "./fault.js";
 import { read } from "./reading.js";
 
 const lines = (...records: unknown[]) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
@@ -88,15 +89,38 @@ test("Prodigy's yes-or-no answers about one text are joined, and leave the rest 
   expect(parseCorpus(file).sentences[0].unknown).toEqual([1, 2]);
 });
 
-test("Label Studio's regions without a label are skipped, and those of a taxonomy are read", () => {
+test("Label Studio's regions without a label are unknown, and those of a taxonomy are read", () => {
   const bare = lines(task(region(anna), { start: 14, end: 18, labels: [] }));
   expect(read(bare)).toEqual(["[Anna]PER lives in Oslo"]);
-  expect(warningsOf(bare)).toEqual([expect.stringContaining("without a label were skipped: 1")]);
+  expect(parseCorpus(bare).sentences[0].unknown).toEqual([3]);
   const city = { start: 14, end: 18, taxonomy: [["Place", "City"]] };
   for (const record of [task(city, { taxonomy: [["News"]] }), { text, tree: [city] }]) {
     expect(read(lines(record))).toEqual(["Anna lives in [Oslo]Place/City"]);
   }
   expect(read(lines(task(city, region(anna), region(oslo))))).toEqual([BOTH]);
+});
+
+test("the newest of a task's annotations is read, in whatever order they come", () => {
+  expect(read(fault("ls-corrected.min.json"))).toEqual(["[Jordan]PER scored twice ."]);
+  const annotation = (created_at: string, span: typeof anna) => ({ ...task(region(span)).annotations[0], created_at });
+  const annotations = [annotation("2026-02-01T10:00:00Z", anna), annotation("2026-01-01T10:00:00Z", oslo)];
+  expect(read(lines({ data: { text }, annotations }))).toEqual(["[Anna]PER lives in Oslo"]);
+});
+
+test("each text of a Label Studio task has its own regions", () => {
+  const [file, expected] = [fault("ls-two-fields.json"), ["[Oslo]LOC news", "Rain left [Porto]LOC"]];
+  expect(read(file)).toEqual(expected);
+  expect(read(file.replace(/"to_name": "/g, "$&shown_"))).toEqual(expected);
+  expect(read(file, { tokenColumn: "title" })).toEqual([expected[0]]);
+  const [{ data, annotations }] = JSON.parse(file);
+  const [first, second] = annotations[0].result;
+  expect(read(lines({ ...data, id: 1, annotation_id: 1, a: [first.value], b: [second.value] }))).toEqual(expected);
+});
+
+test("Label Studio's regions are refused if the export lacks the text that they mark", () => {
+  const file = fault("ls-upload-path.json");
+  for (const one of [file, file.replace("/data", "s3://bucket")]) expect(() => read(one)).toThrow("a file's address");
+  expect(() => read(lines(task({ start: "/p[1]", hypertextlabels: ["PER"] })))).toThrow("only plain text is read");
 });
 
 test("predictions are not read beside what people annotated", () => {
@@ -183,8 +207,8 @@ describe("pre-labels", () => {
     expect([textOf(tokens), textOf([..."花子は"]), textOf(["I", "a"])]).toEqual([text, "花子は", "I a"]);
   });
 
-  test.each(["prodigy", "label-studio"] as const)("that nobody answered in %s are read with a warning", (to) =>
-    expect(warningsOf(formatCorpus([tagged], { to }))).toEqual([expect.stringContaining("a model's guesses")]),
+  test.each(["prodigy", "label-studio"] as const)("that nobody answered in %s are refused", (to) =>
+    expect(() => read(formatCorpus([tagged], { to }))).toThrow(/nobody has checked.*--unchecked/),
   );
 
   const piece = fc.record({
@@ -222,7 +246,9 @@ describe("pre-labels", () => {
     (to) => {
       const property = fc.property(fc.array(pair, { minLength: 1, maxLength: 3 }), (pairs) => {
         const [guesses, truths] = [0, 1].map((side) => pairs.map((both) => both[side]));
-        expect(parseCorpus(formatCorpus(guesses, { to })).sentences.map(entitiesOf)).toEqual(guesses.map(entitiesOf));
+        expect(parseCorpus(formatCorpus(guesses, { to }), { unchecked: true }).sentences.map(entitiesOf)).toEqual(
+          guesses.map(entitiesOf),
+        );
         const corrected = pairs.map(([guess, truth]) => CORRECT[to](formatRecord(to, guess), formatRecord(to, truth)));
         const { sentences, warnings } = parseCorpus(lines(...corrected));
         expect(sentences.map(entitiesOf)).toEqual(truths.map(entitiesOf));

@@ -28,7 +28,12 @@ export function parseCorpus(input: string | Uint8Array, options?: CorpusOptions)
     "outsideTag",
     "text",
     "strict",
+    "offsets",
+    "entityKeys",
+    "unchecked",
+    "lossy",
   ]);
+  checkOptions("parseCorpus's entityKeys", options?.entityKeys, ["start", "end", "type", "text"]);
   return corpus.parseCorpus(input, options);
 }
 
@@ -39,7 +44,7 @@ export function parseNames(input: string | Uint8Array, options?: NameListOptions
 
 /** Writes sentences as text that `parseCorpus` reads back. */
 export function formatCorpus(sentences: readonly Sentence[], options: FormatOptions): string {
-  return corpus.formatCorpus(sentences, checkOptions("formatCorpus", options, ["to", "scheme", "unknownTag"]));
+  return corpus.formatCorpus(sentences, checkOptions("formatCorpus", options, ["to", "scheme", "unknownTag", "lossy"]));
 }
 
 /** Reads a vector file from chunks of its bytes. Only the rows that are kept are parsed and held in memory. */

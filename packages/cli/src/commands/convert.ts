@@ -1,18 +1,15 @@
-import { type FormatOptions, formatCorpus, InputError, type TagScheme, touches } from "@backtag/corpus";
+import { type FormatOptions, formatCorpus, InputError, type TagScheme } from "@backtag/corpus";
 import type { CorpusFlags } from "../flags.js";
 import { type CorpusFile, readCorpus } from "../io/corpora.js";
 import { listFiles } from "../io/folders.js";
-import { harmless, warn, write } from "../io/output.js";
+import { harmless, write } from "../io/output.js";
 
 type ConvertFlags = CorpusFlags & { to: FormatOptions["to"]; scheme: TagScheme; inputScheme?: TagScheme };
 
 /** `backtag convert FILE... --to LAYOUT` */
 export async function run(paths: string[], flags: ConvertFlags): Promise<void> {
-  const { sentences, files } = await readCorpus(listFiles(paths), { ...flags, scheme: flags.inputScheme });
-  if (flags.scheme === "io") {
-    const merged = sentences.flatMap(({ spans }) => spans.filter((span, index) => touches(spans[index - 1], span)));
-    if (merged.length > 0) warn(`entities that IO joins to a neighbour of the same type: ${merged.length}`);
-  }
+  const options = { ...flags, scheme: flags.inputScheme, unchecked: true };
+  const { sentences, files } = await readCorpus(listFiles(paths), options);
   try {
     await write(harmless(formatCorpus(sentences, flags), flags.to));
   } catch (error) {

@@ -28,7 +28,7 @@ export interface Corpus {
 export function parseCorpus(input: string | Uint8Array, options: CorpusOptions = {}): Corpus {
   const draft: Draft = new Draft(options);
   if (input.length > LIMITS.bytes) draft.fail(`it passes the limit of ${LIMITS.bytes / 1e6} MB`);
-  const decoded = typeof input === "string" ? input : decodeText(input, options, (message) => draft.warn(message));
+  const decoded = typeof input === "string" ? input : decodeText(input, options);
   const { layout, source } = readSentences(tidy(decoded), draft);
   const { sentences, skipped } = draft;
   if (sentences.length === 0 && !options.allowEmpty) draft.fail("there are no sentences in it");

@@ -37,15 +37,21 @@ export function formatRecord(tool: AnnotationTool, sentence: Labelled, rest: Fie
       `cannot write ${quote(String(tool))}; choose conll, jsonl, ${Object.keys(WRITERS).join(", ")}`,
     );
   }
+  const placed = withOffsets(sentence);
+  return WRITERS[tool](placed, without(rest, ["text"]));
+}
+
+/** The sentence's text, with its entities and then those that overlap them. */
+export function withOffsets(sentence: Labelled): Placed {
   const { text, offsets } =
     sentence.text !== undefined && sentence.offsets ? (sentence as Required<Sentence>) : joined(sentence);
-  const entities = sentence.spans.map(({ type, start, end }, index) => ({
+  const entities = [...sentence.spans, ...(sentence.overlapping ?? [])].map(({ type, start, end }, index) => ({
     type,
     start: offsets[start][0],
     end: offsets[end - 1][1],
     score: sentence.entities?.[index]?.confidence,
   }));
-  return WRITERS[tool]({ text, offsets, entities }, without(rest, ["text"]));
+  return { text, offsets, entities };
 }
 
 /** Spaces go between tokens, unless these are the characters of a script that has none. */

@@ -1,13 +1,13 @@
 // Reads the entities of a JSON record, however they are nested and whatever their keys are called.
 import { quote } from "../../errors.js";
+import type { Mark } from "../counting.js";
 import type { Draft } from "../draft.js";
-import type { Mark } from "../marks.js";
 import { ENTITY_KEYS } from "../names.js";
 import { asText, type Fields, isFields, objectsIn } from "./fields.js";
 import { isRejected } from "./tools.js";
 
 export function marksIn(value: unknown, draft: Draft): Mark[] {
-  return entitiesIn(value).flatMap((entity) => asMark(entity, draft) ?? []);
+  return entitiesIn(value).flatMap((entity) => asMarks(entity, draft));
 }
 
 /** The entities in a record's field, each as a flat object, less those that the annotator rejected. */
@@ -33,22 +33,29 @@ function flattened(item: unknown): Fields[] {
   return [{ ...range, ...(paths && { labels: paths }), ...item }];
 }
 
-function asMark(entity: Fields, draft: Draft): Mark | undefined {
-  const given = (keys: string[]): unknown => entity[keys.find((key) => entity[key] != null) ?? keys[0]];
-  const [start, end] = [asText(given(ENTITY_KEYS.start)), asText(given(ENTITY_KEYS.end))];
-  const labels = [given(ENTITY_KEYS.type)].flat();
-  if (labels.length === 0) {
-    draft.warn("regions without a label were skipped");
-    return undefined;
-  }
-  const [label] = labels;
-  const type = asText(label).trim();
-  if (!/^-?\d+$/.test(start) || !/^-?\d+$/.test(end) || type === "") {
+/** A mark for each of the entity's labels. */
+function asMarks(entity: Fields, draft: Draft): Mark[] {
+  const { entityKeys = {}, labels: names } = draft.options;
+  const given = (part: "start" | "end" | "type"): unknown =>
+    entity[entityKeys[part] ?? ENTITY_KEYS[part].find((key) => entity[key] != null) ?? part];
+  const [start, end, labels] = [asText(given("start")), asText(given("end")), [given("type")].flat()];
+  if (!/^-?\d+$/.test(start) || !/^-?\d+$/.test(end) || labels.some((label) => asText(label).trim() === "")) {
     const found = Object.entries(entity).map(([key, value]) => `${key} ${quote(asText(value))}`);
-    draft.fail(`expected an entity's start, end and type, and found ${found.slice(0, 6).join(", ") || "none"}`);
+    const advice = "name other keys as in --entity-keys type=KEY,start=KEY,end=KEY";
+    draft.fail(
+      `expected an entity's start, end and type, and found ${found.slice(0, 6).join(", ") || "none"}; ${advice}`,
+    );
   }
-  if (labels.length > 1) draft.warn("regions with several labels were given the first");
-  const name = typeof label === "number" ? draft.options.labels?.[label] : type;
-  if (!name) draft.warn("entities whose type is a number (--labels names them, from 0)");
-  return { type: name || type, start: Number(start), end: Number(end), quoted: entity.text };
+  const [quoted, group] = [entity[entityKeys.text ?? "text"], asText(entity.to_name) || undefined];
+  return (labels.length > 0 ? labels : [""]).map((label) => {
+    const name = typeof label === "number" && names ? names[label] : asText(label).trim();
+    const type = name ?? draft.fail(`the type ${label} has no name in --labels`);
+    return {
+      type,
+      start: Number(start),
+      end: Number(end),
+      quoted: typeof quoted === "string" ? quoted : undefined,
+      group,
+    };
+  });
 }

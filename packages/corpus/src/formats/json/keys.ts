@@ -1,7 +1,6 @@
 // Finds which keys of JSON records hold the tokens or the text, and which the tags or the entities.
-import { quote } from "../../errors.js";
 import { splitAtSpaces } from "../columns/rows.js";
-import type { Column, Draft } from "../draft.js";
+import type { Column } from "../draft.js";
 import { ANY_NAME, findName, NAMES } from "../names.js";
 import { standardTag } from "../tags.js";
 import { hasCells, isEmpty, isNested } from "./fields.js";
@@ -29,32 +28,32 @@ export function findKey(
   return given === undefined ? keys[findName(keys, names)] : keys.find((key) => key === String(given));
 }
 
+/** The keys whose strings may be a text. */
+export function textKeysIn(examples: Examples): string[] {
+  return [...examples.keys()].filter((key) => typeof examples.get(key) === "string" && !NAMES.bookkeeping.test(key));
+}
+
 /** In Label Studio the user names the text's key, so failing a usual name it is the string with most words. */
 export function findTextKey(examples: Examples, given: Column | undefined): string | undefined {
   const named = findKey(examples, given, (example) => typeof example === "string", NAMES.text);
-  if (named !== undefined) return named;
-  const others = new Map([...examples].filter(([key]) => !NAMES.bookkeeping.test(key)));
-  const wordCount = (example: unknown): number => (typeof example === "string" ? example.split(" ").length : 0);
-  const most = [...others.values()].reduce((best: number, example) => Math.max(best, wordCount(example)), 1);
-  return findKey(others, given, (example) => wordCount(example) === most, ANY_NAME);
+  if (named !== undefined || given !== undefined) return named;
+  const wordCount = (key: string): number => String(examples.get(key)).split(" ").length;
+  return textKeysIn(examples).sort((a, b) => wordCount(b) - wordCount(a))[0];
 }
 
-export function findTagKey(examples: Examples, tokenKey: string | undefined, draft: Draft): string | undefined {
+/** The key with the surest name for tags, or else all those whose values look like tags. */
+export function findTagKeys(examples: Examples, tokenKey: string | undefined, given?: Column): string[] {
   const holdsTags = (example: unknown): boolean => {
     const items = typeof example === "string" ? splitAtSpaces(example) : example;
     return hasCells(items) && items.every((item) => standardTag(String(item)) !== undefined);
   };
   // Beside a plain text, a list of names or numbers is more likely to classify the whole of it.
-  const named = findKey(examples, draft.options.tagColumn, tokenKey === undefined ? holdsTags : hasCells, NAMES.tags);
-  if (named !== undefined || draft.options.tagColumn !== undefined) return named;
-  const keys = [...examples.keys()].filter((key) => {
+  const named = findKey(examples, given, tokenKey === undefined ? holdsTags : hasCells, NAMES.tags);
+  if (named !== undefined || given !== undefined) return named === undefined ? [] : [named];
+  return [...examples.keys()].filter((key) => {
     const example = examples.get(key);
     return key !== tokenKey && holdsTags(example) && (Array.isArray(example) || /tags|labels/i.test(key));
   });
-  if (keys.length > 1) {
-    draft.warn(`the keys ${keys.map(quote).join(", ")} all hold tags; the first was read (--tag-column chooses)`);
-  }
-  return keys[0];
 }
 
 export function findEntityKey(examples: Examples, given: Column | undefined): string | undefined {

@@ -1,9 +1,10 @@
 // Reads entities whose positions count tokens, and tells them from those that count characters.
-import { areStrings, type Span } from "../../sentence.js";
-import { locateTokens, toStringIndices } from "../../text/offsets.js";
-import { Draft } from "../draft.js";
-import { withoutOverlaps } from "../marks.js";
-import { findName, NAMES } from "../names.js";
+import { areStrings } from "../../sentence.js";
+import { locateTokens } from "../../text/offsets.js";
+import { CODE_POINTS, parseCounting, place } from "../counting.js";
+import type { Draft } from "../draft.js";
+import { asLabels, longestFirst } from "../marks.js";
+import { ENTITY_KEYS, findName, NAMES } from "../names.js";
 import { entitiesIn, marksIn } from "./entities.js";
 import type { JsonRecord } from "./records.js";
 import { asCell, listOf, sentenceIn, wordsIn } from "./tokens.js";
@@ -19,33 +20,31 @@ interface Keys {
 export function countsTokens(records: JsonRecord[], keys: Keys, draft: Draft): boolean {
   const first = records.find(({ fields }) => entitiesIn(fields[keys.entities]).length > 0);
   if (!first || !Array.isArray(first.fields[keys.tokens])) return false;
-  const located = records.map(({ fields, line }) => {
-    const [tokens, text] = [wordsIn(fields[keys.tokens]), fields[keys.text ?? ""]];
-    const offsets = areStrings(tokens) && typeof text === "string" ? locateTokens(tokens, text) : undefined;
-    return { fields, line, tokens, text, offsets };
-  });
-  // Beside tokens, a string that has no usual name and does not hold them is an id or a title, and not their text.
-  const holdsTokens = located.every(({ tokens, offsets }) => offsets || !areStrings(tokens));
-  if (keys.text === undefined || (!holdsTokens && findName([keys.text], NAMES.text) < 0)) return true;
+  if (keys.text === undefined) return true;
+  if (draft.options.offsets !== undefined) return parseCounting(draft.options.offsets).includes("tokens");
   const [entity] = entitiesIn(first.fields[keys.entities]);
-  if ("token_start" in entity) return !["start", "start_char", "start_offset"].some((key) => key in entity);
+  if ("token_start" in entity && !ENTITY_KEYS.start.some((key) => key in entity)) return true;
 
-  // There are both a text and tokens. Offsets into the text would fall on the tokens' edges, or pass their number.
-  const quiet = new Draft(draft.options); // The entities are read again later, and should warn only then.
-  let missesAnEdge = false;
-  for (const { fields, tokens, text, offsets = [] } of quiet.each(located)) {
+  const isOnEdges: boolean[] = [];
+  let mustCountCharacters = first.key !== undefined || "token_start" in entity;
+  for (const { fields } of draft.each(records)) {
+    const [tokens, text] = [wordsIn(fields[keys.tokens]), fields[keys.text]];
     if (!areStrings(tokens) || typeof text !== "string") return false;
-    const toIndex = toStringIndices(text);
-    const [starts, ends] = [0, 1].map((side) => new Set<unknown>(offsets.map((range) => range[side])));
-    for (const { start, end, quoted } of marksIn(fields[keys.entities], quiet)) {
-      if (end > tokens.length) return false;
-      const [from, to] = [toIndex(start), toIndex(end)];
-      missesAnEdge ||= !(starts.has(from) && ends.has(to)) && quoted !== text.slice(from, to);
+    const edges = new Set(locateTokens(tokens, text)?.flat());
+    // Beside tokens, a string that has no usual name and does not hold them is an id or a title, and not their text.
+    if (edges.size < Math.min(1, tokens.length) && findName([keys.text], NAMES.text) < 0) return true;
+    const marks = marksIn(fields[keys.entities], draft);
+    for (const [index, range] of place({ text, marks }, CODE_POINTS).entries()) {
+      mustCountCharacters ||= marks[index].end > tokens.length || (!!range && marks[index].quoted !== undefined);
+      isOnEdges.push(range?.every((edge) => edges.has(edge)) ?? false);
     }
   }
-  const notice = "the entities' positions fit the tokens and not the text, so they were taken to count tokens";
-  if (missesAnEdge) draft.warn(notice);
-  return missesAnEdge;
+  if (mustCountCharacters) return false;
+  if (isOnEdges.filter(Boolean).length < isOnEdges.length / 2) return true;
+  return draft.fail(
+    "the entities fit both the tokens and the text; give --offsets tokens or --offsets code-points",
+    first.line,
+  );
 }
 
 export function readTokenSpans(records: JsonRecord[], keys: Keys, draft: Draft): void {
@@ -60,28 +59,32 @@ export function readTokenSpans(records: JsonRecord[], keys: Keys, draft: Draft):
       return { ...entity, start_char: entity.token_start, end_char: entity.token_end };
     });
     const marks = marksIn(entities, draft);
-    mustInclude ||= marks.some(({ start, end }) => start === end);
-    mustExclude ||= marks.some(({ end }) => end === tokens.length);
+    for (const { start, end, quoted } of marks) {
+      const quotes = (last: number): boolean => tokens.slice(start, last).join("") === quoted?.replace(/\s/g, "");
+      mustExclude ||= end === tokens.length || quotes(end);
+      mustInclude ||= start === end || (end < tokens.length && quotes(end + 1));
+    }
     return { fields, line, tokens, marks };
   });
-  const includesEnd = mustInclude || (namesTokenEnd && !mustExclude);
-  if (!mustInclude && !mustExclude) {
-    draft.warn(`an entity's end was taken for ${includesEnd ? "its last token" : "the token after it"}`);
-  }
+  const named = draft.options.offsets === undefined ? undefined : parseCounting(draft.options.offsets);
+  const includesEnd = named?.includes("end-included") ?? (mustInclude || (namesTokenEnd && !mustExclude));
+  const first = Number(named?.includes("from-1") ?? false);
 
-  const fits = ({ start, end }: Span, tokens: string[]): boolean =>
-    start >= 0 && start < end + Number(includesEnd) && end + Number(includesEnd) <= tokens.length;
-  const verdicts = sentences.flatMap(({ tokens, marks }) => marks.map((mark) => fits(mark, tokens)));
-  const areSlips = verdicts.filter(Boolean).length > verdicts.length / 2;
   for (const { fields, tokens, marks } of draft.each(sentences)) {
-    const spans = marks.flatMap((mark) => {
-      const { type, start, end } = mark;
-      if (fits(mark, tokens)) return { type, start, end: end + Number(includesEnd) };
-      const cause = `the entity from ${start} to ${end} does not fit its ${tokens.length} tokens`;
-      if (!areSlips) draft.fail(`${cause}; offsets that count characters need a "text"`);
-      draft.warn("entities that do not fit in their tokens were dropped");
+    const spans = marks.flatMap(({ type, start, end }) => {
+      const span = { type, start: start - first, end: end + Number(includesEnd) };
+      if (span.start >= 0 && span.start < span.end && span.end <= tokens.length) return span;
+      const cause = `the entity from ${start} to ${end} does not fit its ${tokens.length} tokens; correct it, or say how to count with --offsets`;
+      draft.lose(cause, "entities that do not fit are dropped, and the unlabelled tokens of their texts are unknown");
       return [];
     });
-    draft.add({ ...sentenceIn(fields, tokens, draft), spans: withoutOverlaps(spans, tokens.length, draft) });
+    const labels = asLabels(spans.sort(longestFirst), tokens.length, draft, spans.length < marks.length);
+    draft.add({ ...sentenceIn(fields, tokens, draft), ...labels });
   }
+  if (named || mustInclude || mustExclude || namesTokenEnd) return;
+  const advice = "give --offsets tokens,end-included if it is, and otherwise --offsets tokens";
+  draft.fail(
+    `nothing shows whether an entity's end is its last token; ${advice}`,
+    sentences.find(({ marks }) => marks.length)?.line,
+  );
 }

@@ -2,12 +2,12 @@
 import { quote } from "../../errors.js";
 import type { Draft, Layout } from "../draft.js";
 import { NAMES } from "../names.js";
-import { hasCells, isNested } from "./fields.js";
-import { examplesIn, findEntityKey, findKey, findTagKey, findTextKey } from "./keys.js";
+import { hasCells, isNested, objectsIn } from "./fields.js";
+import { examplesIn, findEntityKey, findKey, findTagKeys, findTextKey } from "./keys.js";
 import { countsTokens, readTokenSpans } from "./positions.js";
 import { readRecords } from "./records.js";
 import { readMarkedTexts } from "./texts.js";
-import { readTagged, unzip } from "./tokens.js";
+import { placesOf, readTagged, unzip } from "./tokens.js";
 
 /** Adds the sentences of a JSON or JSON Lines file to `draft`, and says which keys it read. */
 export function readJson(text: string, layout: Layout, draft: Draft): string {
@@ -23,31 +23,46 @@ export function readJson(text: string, layout: Layout, draft: Draft): string {
 
   const textKey = findTextKey(examples, tokenColumn);
   const listKey = findKey(examples, tokenColumn, hasCells, NAMES.tokens);
-  const tagKey = findTagKey(examples, listKey, draft);
+  const [tagKey, ...otherTagKeys] = findTagKeys(examples, listKey, tagColumn);
   // Under a tool's name for its key, a file may well have something else, such as tags or the text's class.
   for (const record of records) if (hasCells(examples.get(record.key ?? ""))) record.key = undefined;
   const toolKey = tagColumn === undefined ? records.find(({ key }) => key !== undefined)?.key : undefined;
   const tokenKey = listKey ?? textKey;
   if (tokenKey !== undefined && tagKey !== undefined && (toolKey === undefined || textKey === undefined)) {
+    if (otherTagKeys.length > 0)
+      draft.warn(
+        `the tags in ${quote(tagKey)} were read, and not ${otherTagKeys.map(quote).join(", ")} (--tag-column chooses)`,
+      );
     for (const { fields } of draft.each(records)) readTagged(fields, tokenKey, tagKey, draft);
     return `tokens in ${quote(tokenKey)}, tags in ${quote(tagKey)}`;
   }
 
   const [tokens, entities] = [listKey ?? "tokens", toolKey ?? findEntityKey(examples, tagColumn)];
   const keys = entities !== undefined && { tokens, entities, text: textKey };
-  if (keys && (tagKey === undefined || textKey === undefined) && countsTokens(records, keys, draft)) {
+  if (
+    keys &&
+    tokens !== entities &&
+    (tagKey === undefined || textKey === undefined) &&
+    countsTokens(records, keys, draft)
+  ) {
     readTokenSpans(records, keys, draft);
     return `tokens in ${quote(tokens)}, entities in ${quote(keys.entities)}, counted in tokens`;
   }
   if (textKey !== undefined && entities !== undefined) {
     if (featureColumns.length) refuse("--feature-columns needs lists of tokens and tags, and this file has offsets");
-    readMarkedTexts(records, { text: textKey, entities, tags: tagKey }, draft);
-    return `text in ${quote(textKey)}, entities in ${quote(entities)}`;
+    const textKeys = readMarkedTexts(records, { text: textKey, entities, tags: tagKey }, draft);
+    return `text in ${textKeys.map(quote).join(" and ")}, entities in ${quote(entities)}`;
   }
 
   if (!isNested(examples.get("tokens"))) {
     refuse("found neither tokens and tags nor text and entities (--token-column and --tag-column name them)");
   }
-  for (const { fields } of draft.each(records)) readTagged(unzip(fields.tokens), "tokens", "tags", draft);
+  for (const { fields } of draft.each(records)) {
+    const text = fields[textKey ?? ""];
+    if (typeof text === "string" && "start" in (objectsIn(fields.tokens)[0] ?? {}) && !placesOf(fields.tokens, text)) {
+      draft.fail('the "tokens" leave out part of the text; if they are its entities, give --tag-column tokens');
+    }
+    readTagged(unzip(fields.tokens), "tokens", "tags", draft);
+  }
   return "each token with its tag";
 }

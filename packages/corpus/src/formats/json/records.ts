@@ -1,7 +1,8 @@
 // From the text of a JSON or JSON Lines file to its records, each with its line.
 import { itemLines, parseJson } from "../../text/json.js";
 import type { Draft, Layout } from "../draft.js";
-import { type Fields, isFields } from "./fields.js";
+import { asText, type Fields, isFields } from "./fields.js";
+import { examplesIn, findTextKey } from "./keys.js";
 import { hasRegions, type Task, tasksIn } from "./tools.js";
 
 /** A task, and the line on which it begins. */
@@ -34,22 +35,25 @@ export function readRecords(text: string, layout: Layout, draft: Draft): JsonRec
     for (const task of tasksIn(value, draft)) all.push({ ...task, line });
   }
   // A project that is half done must not teach a model its own guesses.
-  const isBegun = all.some(({ state }) => state === undefined);
+  const isBegun = all.some(({ state }) => state === undefined || state === "partial");
   // Among the rows of a JSON-MIN export, a task that nobody has opened may lack even the empty keys.
   const isJsonMin = all.some(({ fields, id }) => id && "annotation_id" in fields);
   const isUnopened = ({ fields, key }: Task): boolean =>
     isJsonMin && key === undefined && "id" in fields && !Object.values(fields).some(hasRegions);
   const records: JsonRecord[] = [];
   for (const record of draft.each(all)) {
-    const state = isUnopened(record) ? "skipped" : record.state;
-    if (record.state === "skipped") draft.skipped.push(String(record.fields.text));
-    if (state === "skipped") draft.warn("records that were rejected, ignored or never annotated were skipped");
-    else if (state === "predicted" && isBegun) draft.warn("tasks that have only a model's guesses were skipped");
-    else {
+    const { fields, state = isUnopened(record) ? "unopened" : undefined } = record;
+    const { tokenColumn, unchecked } = draft.options;
+    if (state === "skipped") draft.skipped.push(asText(fields[findTextKey(examplesIn([record]), tokenColumn) ?? ""]));
+    if (state === "skipped" || state === "unopened") {
+      draft.warn("records that were rejected, ignored or never annotated were skipped");
+    } else if (state !== "predicted") records.push(record);
+    else if (isBegun) draft.warn("tasks that have only a model's guesses were skipped");
+    else if (unchecked) {
+      draft.warn("pre-labels that nobody has checked were read");
       records.push(record);
-      if (state === "predicted" || state === "unanswered") {
-        draft.warn("tasks that nobody has answered were read, though their entities may be a model's guesses");
-      }
+    } else {
+      draft.fail("it holds only pre-labels, which nobody has checked; export the corrected tasks, or give --unchecked");
     }
   }
   return records;

@@ -2,13 +2,13 @@
 import { quote } from "../../errors.js";
 import { areStrings } from "../../sentence.js";
 import { locateTokens } from "../../text/offsets.js";
-import { CODE_POINTS, UTF_16 } from "../counting.js";
+import { CODE_POINTS, type Mark, onlyFit, UTF_16 } from "../counting.js";
 import type { Draft } from "../draft.js";
-import { addMarkedTexts, checkLength, type MarkedRecord } from "../marks.js";
+import { addMarkedTexts, type MarkedRecord } from "../marks.js";
 import { findName, NAMES } from "../names.js";
 import { marksIn } from "./entities.js";
-import { isNested } from "./fields.js";
-import { examplesIn, findEntityKey } from "./keys.js";
+import { type Fields, isNested } from "./fields.js";
+import { examplesIn, findEntityKey, textKeysIn } from "./keys.js";
 import type { JsonRecord } from "./records.js";
 import { placesOf } from "./tokens.js";
 
@@ -20,30 +20,73 @@ interface Keys {
   tags?: string;
 }
 
-export function readMarkedTexts(records: JsonRecord[], keys: Keys, draft: Draft): void {
-  const texts = new Map<string | JsonRecord, MarkedRecord>();
-  for (const record of draft.each(records)) {
-    const { fields, id, line } = record;
-    const text = fields[keys.text];
-    if (typeof text !== "string") draft.fail(`${quote(keys.text)} is missing, or is not a string`);
-    checkLength(text, draft);
-    const marks = marksIn(fields[entityKeyOf(record, keys, draft)], draft);
-    const { tokens } = fields;
-    const given = keys.tags !== undefined && areStrings(tokens) ? locateTokens(tokens, text) : placesOf(tokens, text);
+/** Adds the texts to `draft`, and returns their keys. */
+export function readMarkedTexts(records: JsonRecord[], keys: Keys, draft: Draft): string[] {
+  const marked = Array.from(draft.each(records), (record) => ({
+    ...record,
+    marks: marksIn(record.fields[entityKeyOf(record, keys, draft)], draft),
+  }));
+  const groups = new Set(marked.flatMap(({ marks }) => marks.map(({ group }) => group)));
+  const homes = new Map([...groups].map((group) => [group, textKeyOf(group, marked, keys.text, draft)]));
+  const textKeys =
+    draft.options.tokenColumn === undefined && groups.size > 0 ? [...new Set(homes.values())] : [keys.text];
 
-    const task = id ? `${id} ${text}` : record;
-    const earlier = texts.get(task);
-    if (record.state === "partial" && earlier) for (const mark of marks) earlier.marks.push(mark);
-    else {
-      if (earlier) draft.warn("tasks with several annotations were read by the last");
-      texts.set(task, { text, marks, given, line, isPartial: record.state === "partial" });
+  const texts = new Map<string, MarkedRecord>();
+  const dates = new Map<string, string>();
+  for (const { fields, id, line, state, date = "", marks: all, key: toolKey } of draft.each(marked)) {
+    for (const key of textKeys) {
+      const [text, tokens] = [fields[key], fields.tokens];
+      if (typeof text !== "string") draft.fail(`${quote(key)} is missing, or is not a string`);
+      const marks = all.filter(({ group }) => groups.size === 1 || homes.get(group) === key);
+      const isLink =
+        /^[a-z][\w-]*:\/\/\S+$/.test(text) && marks.some(({ group, quoted }) => group && !text.includes(quoted ?? " "));
+      if (isLink || (toolKey !== undefined && /^\/data\/(upload|local-files)\//.test(text))) {
+        draft.fail(`${quote(key)} holds a file's address, ${quote(text)}; put the file's text in its place`);
+      }
+      const given = keys.tags !== undefined && areStrings(tokens) ? locateTokens(tokens, text) : placesOf(tokens, text);
+      const task = id ? `${id} ${key} ${text}` : String(texts.size);
+      const earlier = texts.get(task);
+      if (earlier && state === "partial") for (const mark of marks) earlier.marks.push(mark);
+      else if (date >= (dates.get(task) ?? "")) {
+        texts.set(task, { text, marks, given, line, isPartial: state === "partial" });
+        dates.set(task, date);
+      }
+      if (state === "partial") draft.warn("yes-or-no answers leave the other tokens of their texts unknown");
+      else if (earlier) draft.warn("tasks with several annotations were read by the newest");
     }
   }
-  for (const { isPartial } of draft.each(texts.values())) {
-    if (isPartial) draft.warn("texts with only yes-or-no answers were read with their other tokens unknown");
-  }
-  const isUtf16 = records.filter(({ countsUtf16 }) => countsUtf16).length > records.length / 2;
-  addMarkedTexts([...texts.values()], draft, isUtf16 ? UTF_16 : CODE_POINTS);
+  const isDoccano = records.filter(({ countsUtf16 }) => countsUtf16).length > records.length / 2;
+  const isToolKnown = records.some(({ key }) => key !== undefined);
+  addMarkedTexts([...texts.values()], draft, isDoccano ? UTF_16 : isToolKnown ? CODE_POINTS : undefined);
+  return textKeys;
+}
+
+/** The key of the text that a group of entities marks. In Label Studio, a task may have several, under any names. */
+function textKeyOf(
+  group: string | undefined,
+  records: (JsonRecord & { marks: Mark[] })[],
+  usual: string,
+  draft: Draft,
+): string {
+  const isNamed = draft.options.tokenColumn !== undefined || findName([usual], NAMES.text) >= 0;
+  if (group === undefined && isNamed) return usual;
+  const textIn = (fields: Fields, key: string): string => (typeof fields[key] === "string" ? fields[key] : "");
+  const textsIn = (key: string): MarkedRecord[] =>
+    records.map(({ fields, marks }) => ({
+      text: textIn(fields, key),
+      marks: marks.filter((mark) => mark.group === group),
+    }));
+  const all = textKeysIn(examplesIn(records));
+  const fitting = all.length < 2 ? all : all.filter((key) => onlyFit(textsIn(key), CODE_POINTS));
+  const isAlone = records.every(({ marks }) => marks.every((mark) => mark.group === group));
+  if (group !== undefined && (fitting.length > 0 ? fitting : all).includes(group)) return group;
+  if (fitting.length === 0 || (isNamed && isAlone && fitting.includes(usual))) return usual;
+  if (fitting.length === 1) return fitting[0];
+  if (draft.options.tokenColumn !== undefined && fitting.includes(usual)) return usual;
+  return draft.fail(
+    `the entities fit each of ${fitting.map(quote).join(", ")}; name the text with --token-column`,
+    records[0].line,
+  );
 }
 
 function entityKeyOf(record: JsonRecord, keys: Keys, draft: Draft): string {

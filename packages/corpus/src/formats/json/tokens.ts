@@ -5,14 +5,18 @@ import { locateTokens, type Range, toStringIndices } from "../../text/offsets.js
 import { splitAtSpaces } from "../columns/rows.js";
 import type { Draft } from "../draft.js";
 import { findName, NAMES } from "../names.js";
-import { type Fields, isFields, isFlatList } from "./fields.js";
+import { asText, type Fields, isFields, isFlatList, objectsIn } from "./fields.js";
 
 /** Turns tokens such as `["Oslo", "B-LOC"]` or `{ "orth": "Oslo", "ner": "U-LOC" }` into two lists. */
 export function unzip(items: unknown): Fields {
   if (!Array.isArray(items)) return {};
   // spaCy writes "-" for a tag that is not known.
   const tags = partOfEach(items, NAMES.tags, -1).map((tag) => (tag === "-" ? null : tag));
-  return { tokens: partOfEach(items, NAMES.tokens, 0), tags };
+  // It also makes tokens of white space, which become empty here and are then left out.
+  const tokens = partOfEach(items, NAMES.tokens, 0).map((token, index) =>
+    isFields(items[index]) && typeof token === "string" && token.trim() === "" ? "" : token,
+  );
+  return { tokens, tags };
 }
 
 /** The tokens themselves, if each is an object that also holds other things. */
@@ -27,7 +31,7 @@ function partOfEach(items: unknown[], names: RegExp[], position: number): unknow
   });
 }
 
-/** Where the token objects of Prodigy and spaCy lie in the text, if they all lie in it in order. */
+/** Where the token objects of Prodigy and spaCy lie in the text, if they are in order and leave out only white space. */
 export function placesOf(tokens: unknown, text: string): Range[] | undefined {
   if (!Array.isArray(tokens) || tokens.length === 0) return undefined;
   if (!tokens.every((token) => Number.isInteger(token?.start) && Number.isInteger(token?.end))) return undefined;
@@ -37,7 +41,9 @@ export function placesOf(tokens: unknown, text: string): Range[] | undefined {
   const words = tokens.map((token) => token.text);
   // Their own text tells where they are, however they were counted.
   const isOff = areStrings(words) && stated.some((range, index) => text.slice(...range) !== words[index]);
-  return (isOff ? locateTokens(words, text) : undefined) ?? (isInOrder ? stated : undefined);
+  const places = (isOff ? locateTokens(words, text) : undefined) ?? (isInOrder ? stated : undefined);
+  const gaps = [[0, 0], ...(places ?? [])].map(([, end], index) => text.slice(end, places?.[index]?.[0]));
+  return gaps.join("").trim() === "" ? places : undefined;
 }
 
 export function readTagged(fields: Fields, tokenKey: string, tagKey: string, draft: Draft): void {
@@ -47,7 +53,15 @@ export function readTagged(fields: Fields, tokenKey: string, tagKey: string, dra
   const tags = listBeside(all, fields, tagKey, draft).map(asTag);
   draft.warn("empty tokens were skipped", all.length - tags.length);
   for (const tag of tags) draft.sawTag(tag);
-  draft.add(sentenceIn(fields, all, draft), tags);
+  const sentence = sentenceIn(fields, all, draft);
+  // Tags cannot show entities that overlap, so `formatCorpus` gives those their token positions in `entities`.
+  const overlapping = objectsIn(fields.entities).flatMap(({ type, overlapping: range }) => {
+    if (!Array.isArray(range)) return [];
+    const [start, end] = range;
+    const fits = range.every(Number.isInteger) && start >= 0 && start < end && end <= tags.length;
+    return fits ? { type: asText(type), start, end } : draft.fail("an overlapping entity does not fit its tokens");
+  });
+  draft.add(overlapping.length > 0 ? { ...sentence, overlapping } : sentence, tags);
 }
 
 /** A record's sentence, as yet without entities. Empty tokens are left out. */

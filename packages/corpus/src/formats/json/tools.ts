@@ -10,11 +10,13 @@ export interface Task {
   key?: string;
   /**
    * Absent if the labels are a person's, and complete. `partial` ones say nothing of the other tokens.
-   * `predicted` ones wait in a project for a person, and `unanswered` ones were written for a tool to show.
+   * `predicted` ones wait for a person to check them. A person saw a `skipped` task, and nobody saw an `unopened` one.
    */
-  state?: "skipped" | "partial" | "predicted" | "unanswered";
+  state?: "skipped" | "unopened" | "partial" | "predicted";
   /** Tasks with the same id and text are one task, labelled more than once. */
   id?: string;
+  /** When it was labelled, in a form that sorts. */
+  date?: string;
   countsUtf16?: boolean;
   /** What the tool keeps around `fields`, apart from labels. */
   envelope?: Fields;
@@ -34,6 +36,19 @@ const TOOLS: Record<string, Tool> = {
         .flatMap(({ sentences }) => objectsIn(sentences))
         .map((fields) => ({ fields, envelope: without(record, ["paragraphs"]) })),
   },
+  "UBIAI, whose tokens are its entities": {
+    wrote: ({ document, tokens }) =>
+      typeof document === "string" && isListOf(tokens, (one) => isFields(one) && "entityLabel" in one),
+    open: ({ tokens, ...rest }) => {
+      const entities = objectsIn(tokens).map(({ start, end, text, entityLabel }) => ({
+        start,
+        end,
+        text,
+        label: entityLabel,
+      }));
+      return [{ fields: { ...rest, entities }, key: "entities" }];
+    },
+  },
   "Label Studio": {
     wrote: (record) => isFields(record.data) && (!("text" in record || "tokens" in record) || "annotations" in record),
     open: (record, draft) => [fromLabelStudio(record, draft)],
@@ -48,10 +63,15 @@ const TOOLS: Record<string, Tool> = {
       // Each set of labels has the key that the project gave it, which is left out if nothing was marked.
       const keys = Object.keys(record).filter((key) => hasRegions(record[key]));
       const [key = "entities"] = keys;
-      const regions = regionsIn(keys.flatMap((one) => objectsIn(record[one])));
+      const regions = regionsIn(
+        keys.flatMap((one) => objectsIn(record[one]).map((value) => ({ ...value, to_name: one }))),
+        draft,
+      );
       const fields = draft.options.tagColumn === undefined ? { ...without(record, keys), [key]: regions } : record;
-      const state = keys.length === 0 && isEmpty(record.annotation_id) ? "skipped" : undefined;
-      return [{ fields, key, state, id: asText(record.id) }];
+      const state = keys.length === 0 && isEmpty(record.annotation_id) ? "unopened" : undefined;
+      return [
+        { fields, key, state: record.was_cancelled ? "skipped" : state, id: asText(record.id), date: dateOf(record) },
+      ];
     },
   },
   "Prodigy, answered": {
@@ -76,6 +96,11 @@ const TOOLS: Record<string, Tool> = {
     wrote: ({ text, data, label }) => typeof (text ?? data) === "string" && isListOf(label, isTriple),
     open: (fields) => [{ fields, key: "label", countsUtf16: true }],
   },
+  "doccano before 1.3": {
+    wrote: ({ text, labels, annotations, entities }) =>
+      typeof text === "string" && !entities && (isListOf(labels, isTriple) || isListOf(annotations, hasOffsets)),
+    open: (fields) => [{ fields, countsUtf16: true }],
+  },
   "any other, given what `tag` wrote": {
     wrote: (record) => keyBesideOurs(record) !== undefined,
     open: (fields) => [{ fields, key: keyBesideOurs(fields) }],
@@ -85,7 +110,7 @@ const TOOLS: Record<string, Tool> = {
       answer === undefined &&
       Array.isArray(spans) &&
       (_task_hash !== undefined || objectsIn(tokens)[0]?.ws !== undefined),
-    open: (fields) => [{ fields, key: "spans", state: "unanswered" }],
+    open: (fields) => [{ fields, key: "spans", state: "predicted" }],
   },
 };
 
@@ -106,7 +131,7 @@ export function isRejected({ answer }: Fields): boolean {
 
 /** Whether this is a list of Label Studio's regions. */
 export function hasRegions(value: unknown): boolean {
-  return objectsIn(value).some((item) => "labels" in item || ("taxonomy" in item && "start" in item));
+  return objectsIn(value).some((item) => "labels" in item || isMarkup(item) || ("taxonomy" in item && "start" in item));
 }
 
 /** spaCy's [text, { entities }], then [tokens, tags], then a list of tokens that carry their tags. */
@@ -120,26 +145,39 @@ function fromList(list: unknown[]): Fields {
 function fromLabelStudio(task: Fields, draft: Draft): Task {
   const all = objectsIn(task.annotations ?? task.completions);
   const done = all.filter((one) => !one.was_cancelled && !one.skipped);
-  if (done.length > 1) draft.warn("tasks with several annotations were read by the ground truth or the last");
+  if (done.length > 1) draft.warn("tasks with several annotations were read by the ground truth or the newest");
+  done.sort((a, b) => dateOf(a).localeCompare(dateOf(b), "en"));
   const prediction = all.length === 0 ? objectsIn(task.predictions).at(-1) : undefined;
   const chosen = done.findLast((annotation) => annotation.ground_truth) ?? done.at(-1) ?? prediction;
-
-  const values = objectsIn(objectsIn(chosen?.result).map(({ value }) => value));
-  const inMarkup = values.filter((value) => "hypertextlabels" in value || "paragraphlabels" in value);
-  draft.warn("regions of HTML or of a dialogue were skipped, since only plain text is read", inMarkup.length);
+  const values = objectsIn(chosen?.result).map(({ value, to_name = "text" }) => ({
+    ...(isFields(value) && value),
+    to_name,
+  }));
   return {
-    fields: { ...(task.data as Fields), entities: regionsIn(values) },
+    fields: { ...(task.data as Fields), entities: regionsIn(values, draft) },
     key: "entities",
-    state: chosen === undefined ? "skipped" : prediction && "predicted",
+    state: chosen ? prediction && "predicted" : all.length > 0 ? "skipped" : "unopened",
     envelope: without(task, ["data", "annotations", "completions", "predictions", "drafts"]),
   };
 }
 
+/** Label Studio writes times in UTC, and numbers its annotations in order. */
+function dateOf({ created_at, annotation_id, id }: Fields): string {
+  return `${asText(created_at)} ${asText(annotation_id ?? id).padStart(16, "0")}`;
+}
+
+function isMarkup(value: Fields): boolean {
+  return "hypertextlabels" in value || "paragraphlabels" in value;
+}
+
 /** The other values are relations, choices and notes. A taxonomy on a region that has a label only describes it. */
-function regionsIn(values: Fields[]): Fields[] {
+function regionsIn(values: Fields[], draft: Draft): Fields[] {
+  const cause = "its regions are in HTML or in a dialogue, and only plain text is read; label it with the Text tag";
+  if (values.some(isMarkup)) draft.lose(cause, "regions of HTML or of a dialogue are left out");
   const placeOf = ({ start, end }: Fields): string => `${asText(start)} ${asText(end)}`;
   const labelled = new Set(values.filter(({ labels }) => !isEmpty(labels)).map(placeOf));
-  return values.filter((value) => hasRegions([value]) && ("labels" in value || !labelled.has(placeOf(value))));
+  const isTaxonomy = (value: Fields): boolean => "taxonomy" in value && "start" in value;
+  return values.filter((value) => "labels" in value || (isTaxonomy(value) && !labelled.has(placeOf(value))));
 }
 
 /** If `entities` are as backtag writes them, another key that holds entities, or would if any were left. */

@@ -6,7 +6,7 @@ import { locateTokens } from "../../text/offsets.js";
 import { type Column, Draft } from "../draft.js";
 import { findName, NAMES } from "../names.js";
 import { type Fields, hasCells, isFlatList, isNested, without } from "./fields.js";
-import { examplesIn, findEntityKey, findKey, findTagKey, findTextKey } from "./keys.js";
+import { examplesIn, findEntityKey, findKey, findTagKeys, findTextKey } from "./keys.js";
 import { asCell, listOf, placesOf, unzip } from "./tokens.js";
 import { hasRegions, isRejected, type Task, tasksIn } from "./tools.js";
 
@@ -27,7 +27,7 @@ export interface Unlabelled {
 
 /** Throws an `InputError`, without a place, if the record has nothing to tag. */
 export function readUnlabelled(record: unknown, options: UnlabelledOptions = {}): Unlabelled {
-  const draft: Draft = new Draft({});
+  const draft: Draft = new Draft({ lossy: true });
   if (areStrings(record)) return { input: { tokens: record, columns: [] }, rest: {} };
   const task = joined(tasksIn(record, draft));
   const { fields } = task;
@@ -36,7 +36,7 @@ export function readUnlabelled(record: unknown, options: UnlabelledOptions = {})
   const listKey =
     findKey(examples, options.tokenColumn, hasCells, NAMES.tokens) ??
     findKey(examples, options.tokenColumn, isList, [/^tokens$/]);
-  const tagKey = findTagKey(examples, listKey, draft);
+  const [tagKey] = findTagKeys(examples, listKey);
   const isLabelled = (task.key ?? tagKey ?? findEntityKey(examples, undefined)) !== undefined;
   // Only labels show that a string without a usual name is a text, and not a title or an address.
   const textKey =

@@ -3,8 +3,9 @@
 import { quote } from "../../errors.js";
 import { decodeText } from "../../text/decode.js";
 import { toStringIndices } from "../../text/offsets.js";
+import { CODE_POINTS, type Mark } from "../counting.js";
 import { type Draft, numbered } from "../draft.js";
-import { addMarkedTexts, type Mark } from "../marks.js";
+import { addMarkedTexts } from "../marks.js";
 
 const ENTITY = /^ *T\S*[ \t]+(\S[^\t]{0,99}?)[ \t]{1,9}(\d+[ \t]\d+(?:; ?\d+ \d+){0,999})(?:[ \t]+(.*))?$/s;
 /** Relations, events, attributes, modifiers, normalisations, notes and equivalences. */
@@ -27,9 +28,13 @@ export function readBrat(annotations: string, draft: Draft): string {
     const last = marks.at(-1);
     if (type !== undefined) {
       const parts = partsOf(places, slice);
-      if (parts.length > 1) draft.warn("entities with gaps were read as one entity for each part");
+      if (parts.length > 1)
+        draft.lose(
+          "this entity has a gap, which a tagger cannot mark",
+          "each part of an entity with gaps is an entity",
+        );
       for (const part of parts)
-        marks.push({ type, line, ...part, ...(!places.includes(";") && { quoted: quoted?.trim() }) });
+        marks.push({ type, line, ...part, ...(!places.includes(";") && { quoted: quoted?.trim() || undefined }) });
     } else if (OTHER.test(content)) {
       draft.warn("relations, events, attributes and notes were skipped");
     } else if (last && slice(last.start, last.end).split(/\r?\n/).includes(content, 1)) {
@@ -44,7 +49,7 @@ export function readBrat(annotations: string, draft: Draft): string {
     marks.filter(({ start, end, quoted }) => slice(start + shift, end + shift) === quoted).length;
   const shift = fitting(-1) > fitting(0) && startsWithMark(draft.options.text) ? -1 : 0;
   const shifted = marks.map((mark) => ({ ...mark, start: Math.max(0, mark.start + shift), end: mark.end + shift }));
-  addMarkedTexts([{ text, marks: shifted }], draft);
+  addMarkedTexts([{ text, marks: shifted }], draft, CODE_POINTS);
   return "entities in the T lines";
 }
 
@@ -53,7 +58,7 @@ function textOf(draft: Draft): string {
   if (text === undefined) draft.fail("these are brat's annotations, which need the .txt file of the same name");
   if (typeof text === "string") return text.replace(/^\uFEFF/, "");
   const options = { file: file?.replace(/\.ann$/, ".txt"), encoding };
-  return decodeText(text, options, (message) => draft.warn(`its text: ${message}`));
+  return decodeText(text, options);
 }
 
 function startsWithMark(text: string | Uint8Array = ""): boolean {
@@ -66,7 +71,7 @@ function partsOf(places: string, slice: Slice): { start: number; end: number }[]
   const given = places.split(";").map((place) => place.trim().split(/\s/).map(Number));
   for (const [start, end] of given.sort((a, b) => a[0] - b[0])) {
     const last = parts.at(-1);
-    if (last && (start <= last.end + 1 || slice(last.end, start).trim() === "")) last.end = Math.max(last.end, end);
+    if (last && slice(last.end, start).trim() === "") last.end = Math.max(last.end, end);
     else parts.push({ start, end });
   }
   return parts;

@@ -1,8 +1,9 @@
 // Reads PubTator files: each article is `id|t|title`, `id|a|abstract`, and then a line for each entity or relation.
 
 import { quote } from "../../errors.js";
+import { CODE_POINTS, type Mark } from "../counting.js";
 import { type Draft, numbered } from "../draft.js";
-import { addMarkedTexts, type Mark } from "../marks.js";
+import { addMarkedTexts } from "../marks.js";
 
 interface Article {
   id: string;
@@ -34,11 +35,11 @@ export function readPubTator(text: string, draft: Draft): string {
     if (passage !== undefined) article.passages.push(passage.replace(/(?<!\t)\t+$/, ""));
     else if (/^\p{L}/u.test(start)) draft.warn("relations were skipped");
     else if (/^\d+ \d+$/.test(`${start} ${end}`) && type)
-      article.marks.push({ type, start: +start, end: +end, quoted, line });
+      article.marks.push({ type, start: +start, end: +end, quoted: quoted || undefined, line });
     else draft.fail(`expected an id, two offsets, the entity's text and its type, not ${quote(content)}`);
   }
   // Offsets run on from the title into the abstract, with one character between them.
   const records = articles.map(({ passages, marks, line }) => ({ text: passages.join(" "), marks, line }));
-  addMarkedTexts(records, draft);
+  addMarkedTexts(records, draft, CODE_POINTS);
   return "titles and abstracts";
 }

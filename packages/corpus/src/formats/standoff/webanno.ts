@@ -2,11 +2,11 @@
 
 import { quote } from "../../errors.js";
 import type { Span } from "../../sentence.js";
-import { locateTokens, type Range, toCodePoints } from "../../text/offsets.js";
-import { hasQuotedCells, type Row, readRows } from "../columns/rows.js";
+import { locateTokens, type Range } from "../../text/offsets.js";
+import { type Row, readRows } from "../columns/rows.js";
 import type { Draft } from "../draft.js";
-import { addMarkedTexts, type MarkedRecord } from "../marks.js";
-import { chooseFeature, type Feature, featuresOf } from "./layers.js";
+import { addMarkedText, type MarkedRecord } from "../marks.js";
+import { chooseFeatures, type Feature } from "./layers.js";
 
 /** A sentence: its `#Text=` lines, and the rows of its tokens (`1-3`) and of parts of them (`1-3.1`). */
 interface Block {
@@ -19,7 +19,8 @@ const ESCAPES: Record<string, string> = { t: "\t", n: "\n", r: "\r", f: "\f", b:
 
 /** A file with this header and BIO tags was written by a script, and reads as plain columns. */
 export function looksLikeWebAnno(start: string): boolean {
-  return /^"?#FORMAT=WebAnno TSV 3/m.test(start) && !/^(?:[^\t\n]+\t){3}O\t*$/m.test(start);
+  const hasCell = (cell: string): boolean => new RegExp(`^(?:[^\t\n]+\t){3}${cell}\t*$`, "m").test(start);
+  return /^"?#FORMAT=WebAnno TSV 3/m.test(start) && (hasCell("_") || !hasCell("O") || !hasCell("[BI]-.+"));
 }
 
 /** Adds the sentences to `draft`, and says what was read. */
@@ -28,7 +29,7 @@ export function readWebAnno(text: string, draft: Draft): string {
   const documents: { layers: string[]; blocks: Block[] }[] = [];
   // A spreadsheet may have saved it with another separator, or with quotation marks.
   const [, mark, separator = "\t"] = /^("?)\d+-\d+"?([\t,;])/m.exec(text) ?? [];
-  const quoted = Boolean(mark) || separator !== "\t" || hasQuotedCells(text);
+  const quoted = Boolean(mark) || separator !== "\t" || /^"#/m.test(text);
   for (const row of draft.each(readRows(text, { separator, quoted }, 1))) {
     const [first = "", range = ""] = row.cells;
     if (first.startsWith("#FORMAT=") || documents.length === 0) documents.push({ layers: [], blocks: [] });
@@ -49,60 +50,56 @@ export function readWebAnno(text: string, draft: Draft): string {
     else block.rows.push(row);
   }
 
-  const records: MarkedRecord[] = [];
   const names = new Set<string>();
   for (const { layers, blocks } of documents) {
     const rows = blocks.flatMap((one) => one.rows);
-    const feature = chooseFeature(featuresOf(layers), rows, draft);
-    if (feature) names.add(feature.name);
+    const features = chooseFeatures(layers, rows, draft);
+    for (const { name } of features) names.add(name);
     const earlier = new Set<string>();
-    for (const one of draft.each(blocks)) records.push(recordOf(one, feature, earlier, draft));
+    for (const one of draft.each(blocks)) addMarkedText(recordOf(one, features, earlier, draft), draft);
   }
-  addMarkedTexts(records, draft);
   return names.size > 0 ? `entities in ${[...names].join(", ")}` : "no layer of entities";
 }
 
 /** `earlier` holds the ids of the annotations in the document so far. */
-function recordOf(block: Block, feature: Feature | undefined, earlier: Set<string>, draft: Draft): MarkedRecord {
+function recordOf(block: Block, features: Feature[], earlier: Set<string>, draft: Draft): MarkedRecord {
   const { lines, rows } = block;
   if (rows.length === 0 && lines.join("").trim() !== "")
     draft.fail("this sentence has no tokens; is the file cut short?");
   const isToken = ({ cells }: Row): boolean => !cells[0].includes(".");
-  const tokens = rows
-    .filter(isToken)
-    .map(({ cells, line }) => unescaped(cells[2] || draft.fail("no token here", line)));
+  // Versions differ on whether a token is escaped. Its offsets say how long it is.
+  const tokens = rows.filter(isToken).map(({ cells: [, range, token], line }) => {
+    const [from, to] = range.split("-").map(Number);
+    return token?.length === to - from ? token : unescaped(token || draft.fail("no token here", line));
+  });
   // The tokens are found by their spelling, since scripts that write this format seldom count UTF-16 units as it asks.
   const text = lines.length > 0 && locateTokens(tokens, lines.join("\n")) ? lines.join("\n") : tokens.join(" ");
   const offsets = locateTokens(tokens, text) ?? [];
   const letters = (parts: string[]): string => parts.join("").replace(/\s+/g, "");
   if (lines.length > 0 && letters(lines) !== letters(tokens))
-    draft.warn("sentences whose tokens differ from their text");
+    draft.lose("this sentence's tokens differ from its text; is a row missing?", "sentences are read by their tokens");
 
   const spans = new Map<string, Span>();
   let [token, shift] = [-1, 0];
-  for (const row of feature ? rows : []) {
+  for (const row of rows) {
     const [from, to] = row.cells[1].split("-").map(Number);
     if (isToken(row)) shift = offsets[++token][0] - from;
     const [start, end]: Range = isToken(row) ? offsets[token] : [from + shift, to + shift];
     if (token < 0 || start < offsets[token][0] || end > offsets[token][1] || start > end) {
       draft.fail("this part lies outside its token", row.line);
     }
-    for (const { type, id = `${spans.size} alone` } of annotationsIn(row, feature as Feature, draft)) {
+    for (const { type, id = `${spans.size} alone` } of features.flatMap((one) => annotationsIn(row, one, draft))) {
       const span = spans.get(id) ?? { type, start, end };
       spans.set(id, { type, start: Math.min(span.start, start), end: Math.max(span.end, end) });
     }
   }
 
-  const ids = [...spans.keys()].filter((id) => !id.endsWith("alone"));
-  draft.warn("entities that cross the end of a sentence were cut there", ids.filter((id) => earlier.has(id)).length);
-  for (const id of ids) earlier.add(id);
-  const typed = [...spans.values()].filter(({ type }) => type !== "");
-  draft.warn("entities without a type were dropped", spans.size - typed.length);
-  const count = toCodePoints(text);
-  const marks = typed.map(({ type, start, end }) => {
-    return { type, start: count(start), end: count(end), quoted: text.slice(start, end) };
-  });
-  return { text, marks, given: offsets, line: block.line };
+  for (const id of [...spans.keys()].filter((one) => !one.endsWith("alone"))) {
+    if (earlier.has(id))
+      draft.lose("an entity runs into this sentence from an earlier one", "entities are cut at a sentence's end");
+    earlier.add(id);
+  }
+  return { text, marks: [...spans.values()], given: offsets, line: block.line };
 }
 
 /** `PER[1]|LOC[2]` is two annotations, and an id joins the rows of one. `_` is none, and `*` is one with no value. */
@@ -110,7 +107,9 @@ function annotationsIn({ cells, line }: Row, feature: Feature, draft: Draft): { 
   const cell = cells[feature.column] || draft.fail(`this row has no column ${feature.column + 1}`, line);
   return (cell.match(/(?:\\.|[^|]){1,9999}/g) ?? []).flatMap((part) => {
     const [, value, id] = /^(.*?)(?:\[(\d+)\])?$/s.exec(part) ?? [];
-    return value === "_" ? [] : { type: value === "*" ? (feature.defaultType ?? "") : unescaped(value), id };
+    return value === "_"
+      ? []
+      : { type: feature.type ?? (value === "*" ? "" : unescaped(value)), id: id && `${feature.column} ${id}` };
   });
 }
 
