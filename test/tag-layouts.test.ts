@@ -34,6 +34,7 @@ test.each([
   ["Label Studio", "jsonl", JSON.stringify([task], null, 2)],
   ["Label Studio on one line", "jsonl", JSON.stringify([task])],
   ["Rasa", "jsonl", lines({ rasa_nlu_data: { common_examples: [{ text: TEXT, entities: [] }] } })],
+  ["JSON Lines in a code fence", "jsonl", `\`\`\`jsonl\n${lines({ text: TEXT })}\`\`\`\n`],
   ["a list of tokens", "jsonl", lines(WORDS)],
 ])("%s is tagged as its text is, and its old labels are gone", (_, kind, content) => {
   const [{ entities }] = records("tag model", TEXT);
@@ -131,8 +132,9 @@ test("each record on a pipe is answered before the next is sent", async () => {
 
 test("a record with nothing to tag is named by its line, after the records before it", () => {
   const list = `[\n{"text":"Oslo"},\n{"id":2}\n]`;
+  fails("tag model --input jsonl", "standard input:1: .*tokens of one sentence", lines([TEXT, "It rained."]));
   fails("tag model --input jsonl", "standard input:3: .*text", list);
-  fails("tag model --input corpus", "standard input:1: invalid JSON", `// exported\n${list}`);
+  fails("tag model --input corpus", "standard input:4: .*text", `// exported\n${list}`);
   expect(JSON.parse(run("tag model --input jsonl", list).stdout).text).toBe("Oslo");
 });
 

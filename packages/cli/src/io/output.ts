@@ -1,6 +1,5 @@
 // Results go to standard output. Everything else goes to standard error.
-import { writeFileSync } from "node:fs";
-import { Socket } from "node:net";
+import { fstatSync, writeFileSync } from "node:fs";
 
 const SYSTEM_ERRORS = new Map([
   ["ENOENT", "no such file or folder"],
@@ -15,10 +14,13 @@ const SYSTEM_ERRORS = new Map([
   ["ENAMETOOLONG", "the name is too long"],
 ]);
 
+const target = fstatSync(1);
+/** A device such as /dev/null is written as a file is. Pipes and terminals are streams. */
+const isToFile = target.isFile() || (target.isCharacterDevice() && !process.stdout.isTTY);
+
 /** Writes all of a result, or throws. The promise says when a pipe's reader has taken it. */
 export function write(data: string | Uint8Array): Promise<unknown> {
-  // Pipes and terminals are sockets.
-  if (process.stdout instanceof Socket) return new Promise((resolve) => process.stdout.write(data, resolve));
+  if (!isToFile) return new Promise((resolve) => process.stdout.write(data, resolve));
   try {
     // On a file, `process.stdout` overlooks a short write, which is how a full disk first shows itself.
     writeFileSync(1, data);

@@ -1,5 +1,6 @@
 // The layouts that `train` reads, as things to tag. Each is read by the reader that `train` uses, with or without labels.
 import {
+  areStrings,
   type CorpusOptions,
   detectJson,
   InputError,
@@ -27,7 +28,7 @@ export async function* readRecords(lines: Batches, options: RecordOptions): Item
   // JSON under a comment or a code fence must not pass for columns.
   const looksLikeJson = input === "corpus" && detectJson(start.replace(/^(?:(?:\/\/ |# |```).*\n){1,100}/, ""));
   const isJson = layout ? layout.startsWith("json") : input === "jsonl" || looksLikeJson;
-  if (isJson) return yield* readJson(all, options);
+  if (isJson) return yield* readJson(withoutRemarks(all), options);
   if (!isStandoff(start, options)) {
     for await (const sentences of streamTokens(withinLimit(all, options), options)) {
       yield sentences.map((sentence) => ({ input: sentence, line: sentence.line }));
@@ -55,11 +56,19 @@ async function* withinLimit(lines: Batches, { file }: RecordOptions): Batches {
   }
 }
 
+/** Blanks the comments and code fences that people put around JSON. No line of JSON can begin as they do. */
+async function* withoutRemarks(lines: Batches): Batches {
+  for await (const batch of lines) yield batch.map((line) => (/^(\/\/|#|```)/.test(line) ? "" : line));
+}
+
 /** JSON Lines are a stream, and any other JSON is read whole. */
 async function* readJson(lines: Batches, options: RecordOptions): Items {
   const { file } = options;
   const toItem = ({ value, line }: JsonItem): Item => {
     try {
+      if (areStrings(value) && value.filter((token) => /\S \S/.test(token)).length > value.length / 2) {
+        throw new InputError('a list of strings is the tokens of one sentence; give each text as {"text": …}');
+      }
       return { ...readUnlabelled(value, options), line };
     } catch (error) {
       throw error instanceof InputError ? new InputError(error.message, { file, line }) : error;
