@@ -15,6 +15,9 @@ const CORPORA = {
   weibo: ["train.conll", "dev.conll", "test.conll"],
 };
 
+/** Corpora of raw text with offsets. */
+const RAW_FILES = ["train.jsonl", "dev.jsonl", "test.jsonl"];
+
 export type CorpusName = keyof typeof CORPORA;
 
 export interface Splits {
@@ -31,9 +34,10 @@ function within(variable: string, path: string, advice: string): string {
   return whole;
 }
 
-export function corpus(name: CorpusName): Splits {
+export function corpus(name: CorpusName | "references" | "snips"): Splits {
   const advice = "It names the folder of corpora; packages/bench/README.md says how to get them.";
-  const [train, dev, test] = CORPORA[name].map((file) => within("BACKTAG_DATA", join(name, file), advice));
+  const files = name === "references" || name === "snips" ? RAW_FILES : CORPORA[name];
+  const [train, dev, test] = files.map((file) => within("BACKTAG_DATA", join(name, file), advice));
   return { train, dev, test };
 }
 

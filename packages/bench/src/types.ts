@@ -30,8 +30,8 @@ async function measure({ dev }: { dev?: boolean }): Promise<void> {
     const [old, added] = [keeping(false, both.slice(0, SENTENCES)), keeping(true, both.slice(SENTENCES))];
     const from = await train(old);
     judge("The old model", from);
+    judge("`--from --no-partial`", await train(added, { from, partial: false }));
     judge("`--from`", await train(added, { from }));
-    judge("`--from --partial`", await train(added, { from, partial: true }));
     judge("A new model, with every type labelled in the old sentences", await train(both.slice(0, SENTENCES)));
   }
   const rows = [...scores].map(([title, runs]) => [

@@ -13,8 +13,18 @@ export { reviewCorpus } from "./formats/review.js";
 export { isStandoff } from "./formats/standoff/readers.js";
 export { LIMITS } from "./limits.js";
 export { legalSpans, SCHEMES, spansToTags, type TagScheme, tagsToSpans, touches } from "./schemes.js";
-export { findMistakes, judgeable, type Mistake, type Rates, type Scores, score, type Tally } from "./scoring.js";
 export {
+  findMistakes,
+  judgeable,
+  type Mistake,
+  notAmong,
+  type Rates,
+  type Scores,
+  score,
+  type Tally,
+} from "./scoring.js";
+export {
+  allSpans,
   areStrings,
   countEach,
   countEntities,
@@ -22,15 +32,19 @@ export {
   countTypes,
   type Sentence,
   type Span,
+  shifted,
   spanKey,
   type Tokens,
 } from "./sentence.js";
 export { decodeChunks, decodeLines, LINE_END } from "./text/decode.js";
-export { cutAt, type Passage, placeToCut, sentenceStarts, sentencesOf } from "./text/documents.js";
+export { cutAt, excerptsAt, type Passage, placeToCut, sentenceStarts, sentencesOf } from "./text/documents.js";
+export { fitToLabels } from "./text/fitting.js";
 export { sentenceOf, type TagInput } from "./text/input.js";
 export { parseJson } from "./text/json.js";
+export { amongTokens, cutAtEdges, inText, isRawText, retokenized } from "./text/labelled.js";
 export { toCodePoints } from "./text/offsets.js";
 export { learnSplitting } from "./text/splitting.js";
-export { DEFAULT_SPLITTING, type Splitting } from "./text/tokenize.js";
+export { DEFAULT_SPLITTING, type Splitting, tokenize } from "./text/tokenize.js";
 export { isAscii, plainToken } from "./text/typography.js";
+export { isLoneLetter } from "./text/unspaced.js";
 export { countCovered, readVectors, type VectorOptions, type Vectors } from "./vectors.js";

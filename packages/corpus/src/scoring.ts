@@ -1,5 +1,5 @@
 import { InputError } from "./errors.js";
-import { countTypes, type Sentence, type Span, spanKey } from "./sentence.js";
+import { allSpans, countTypes, type Sentence, type Span, spanKey } from "./sentence.js";
 
 /** Precision, recall and F1, each from 0 to 100. */
 export interface Rates {
@@ -31,11 +31,15 @@ export interface Mistake<Predicted extends Span = Span> {
 }
 
 /** Scores entities as conlleval does: one is correct when its type and both of its ends are. */
-export function score(gold: readonly Pick<Sentence, "spans">[], predicted: readonly Pick<Sentence, "spans">[]): Scores {
-  checkLengths(gold, predicted);
+export function score(
+  wanted: readonly Pick<Sentence, "spans" | "overlapping">[],
+  found: readonly Pick<Sentence, "spans" | "overlapping">[],
+): Scores {
+  checkLengths(wanted, found);
+  const [gold, predicted] = [wanted, found].map((side) => side.map((one) => ({ spans: allSpans(one) })));
   const correct = gold.map(({ spans }, index) => {
-    const wanted = new Set(spans.map(spanKey));
-    return { spans: predicted[index].spans.filter((span) => wanted.delete(spanKey(span))) };
+    const unfound = new Set(spans.map(spanKey));
+    return { spans: predicted[index].spans.filter((span) => unfound.delete(spanKey(span))) };
   });
   const counts = [gold, predicted, correct].map(countTypes);
   const names = [...new Set(counts.flatMap((byType) => [...byType.keys()]))].sort();
@@ -51,13 +55,14 @@ export function score(gold: readonly Pick<Sentence, "spans">[], predicted: reado
 
 /** Lists what the predictions got wrong, in the order of the text. Each wrong entity is in exactly one mistake. */
 export function findMistakes<Predicted extends Span>(
-  gold: readonly Pick<Sentence, "spans">[],
-  predicted: readonly { spans: Predicted[] }[],
+  gold: readonly Pick<Sentence, "spans" | "overlapping">[],
+  predicted: readonly { spans: Predicted[]; overlapping?: Predicted[] }[],
 ): Mistake<Predicted>[] {
   checkLengths(gold, predicted);
   const mistakes: Mistake<Predicted>[] = [];
-  gold.forEach(({ spans }, sentence) => {
-    const guesses = predicted[sentence].spans;
+  gold.forEach((record, sentence) => {
+    const [labels, found] = [allSpans(record), allSpans(predicted[sentence])];
+    const [spans, guesses] = [notAmong(labels, found), notAmong(found, labels)];
     let [nextGold, nextGuess] = [0, 0];
     while (nextGold < spans.length || nextGuess < guesses.length) {
       const [wanted, guess] = [spans[nextGold], guesses[nextGuess]];
@@ -66,14 +71,20 @@ export function findMistakes<Predicted extends Span>(
       } else if (wanted === undefined || guess.end <= wanted.start) {
         mistakes.push({ kind: "spurious", sentence, predicted: guesses[nextGuess++] });
       } else {
-        const kind = wanted.start === guess.start && wanted.end === guess.end ? "wrong-type" : "wrong-boundary";
-        if (spanKey(wanted) !== spanKey(guess)) mistakes.push({ kind, sentence, gold: wanted, predicted: guess });
+        const isInPlace = spanKey({ ...wanted, type: guess.type }) === spanKey(guess);
+        mistakes.push({ kind: isInPlace ? "wrong-type" : "wrong-boundary", sentence, gold: wanted, predicted: guess });
         nextGold++;
         nextGuess++;
       }
     }
   });
   return mistakes;
+}
+
+/** The spans that `others` lack. */
+export function notAmong<Some extends Span>(spans: readonly Some[], others: readonly Span[]): Some[] {
+  const keys = new Set(others.map(spanKey));
+  return spans.filter((span) => !keys.has(spanKey(span)));
 }
 
 function tally([gold, predicted, correct]: number[]): Tally {

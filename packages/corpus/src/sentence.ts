@@ -3,6 +3,8 @@ export interface Span {
   type: string;
   start: number;
   end: number;
+  /** Is set if it begins or ends inside a token, because it was found among other tokens. It then equals no other span. */
+  cutsToken?: true;
 }
 
 /** Tokens with their entities: what every reader makes, and what training and scoring take. */
@@ -52,8 +54,18 @@ export function countEach<Item>(items: Iterable<Item>): Map<Item, number> {
 }
 
 /** The same for equal spans, so that they can be looked up in a set. */
-export function spanKey({ start, end, type }: Span): string {
-  return `${start} ${end} ${type}`;
+export function spanKey({ start, end, type, cutsToken }: Span): string {
+  return `${cutsToken ? "within " : ""}${start} ${end} ${type}`;
+}
+
+/** The entities of a sentence with those that overlap them, by where they begin. */
+export function allSpans<Some extends Span>({ spans, overlapping }: { spans: Some[]; overlapping?: Some[] }): Some[] {
+  return overlapping?.length ? [...spans, ...overlapping].sort((a, b) => a.start - b.start) : spans;
+}
+
+/** The same span, this many tokens later. */
+export function shifted<Some extends Omit<Span, "type">>(span: Some, by: number): Some {
+  return { ...span, start: span.start + by, end: span.end + by };
 }
 
 export function areStrings(list: unknown): list is string[] {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
@@ -131,4 +132,12 @@ describe("typography", () => {
     const stored = { ...DEFAULT_SPLITTING, wordJoiners: "'", clitics: false };
     expect([sentencesIn("l’eau", stored), sentencesIn("l'eau", stored)]).toEqual([["l ’ eau"], ["l'eau"]]);
   });
+});
+
+test("the stops of every script end a sentence, but not for a model that was stored without them", () => {
+  const startsOf = (text: string, splitting = DEFAULT_SPLITTING) =>
+    sentenceStarts({ text, ...tokenize(text) }, splitting);
+  const armenian = readFileSync("test/fixtures/faults/armenian.txt", "utf8");
+  for (const text of [armenian, "ሰላም ነው። እሱ መጣ።", "ის მოვიდა. ის წავიდა."]) expect(startsOf(text)).toEqual([0, 3]);
+  expect(startsOf(armenian, { ...DEFAULT_SPLITTING, allStops: undefined })).toEqual([0]);
 });

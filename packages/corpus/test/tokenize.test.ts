@@ -23,7 +23,7 @@ test.each([
   [SHREDDED, "@oak isn't far-off 2.5 http://b", "@ oak isn ' t far - off 2 . 5 http : / / b"],
   [CHARACTERS, "上海 App2。", "上 海 A p p 2 。"],
   [WORDS, "北京大学的学生住在上海App里", "北京大学 的 学生 住在 上海 App 里"],
-  [WORDS, "住在彧昶的学生", "住在 彧昶 的 学生"],
+  [WORDS, "住在彧昶的学生", "住在 彧 昶 的 学生"],
 ])("after %j, splits %j likewise", (corpus, text, expected) => expect(split(text, corpus)).toBe(expected));
 
 test.each([TREEBANK, CHARACTERS])("no emoji is cut (after %j)", (corpus) => {

@@ -39,6 +39,7 @@ export type { CrossValidation, CrossValidationOptions, LearningCurve } from "./j
 export type { Fix } from "./judging/fixes.js";
 export type { Guess } from "./judging/guesses.js";
 export type { Suspect } from "./judging/suspects.js";
+export type { Labelled } from "./labelled.js";
 export type { LoadOptions } from "./model/file.js";
 export type { ModelKind, Settings } from "./settings.js";
 export { type Suggestion, type SuggestOptions, suggest } from "./suggest/suggest.js";

@@ -8,6 +8,7 @@ export { workerHandler } from "./fast/worker.js";
 export { assessGuesses } from "./judging/assess.js";
 export { compareGuesses, unsharedTypes } from "./judging/compare.js";
 export { guess } from "./judging/guesses.js";
+export { checkTypeSpellings } from "./labelled.js";
 export { roundRows, VECTOR_BITS, VECTORS } from "./model/compact.js";
 export type { Decoder } from "./model/decoder.js";
 export { recipeOf, takesVectors } from "./model/recipes.js";

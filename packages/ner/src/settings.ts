@@ -60,6 +60,8 @@ export interface Settings {
   rareFeatures: boolean;
   /** The chance that an entity is swapped for another of its type, each time that its sentence is trained on. */
   entitySwap: number;
+  /** The chance that a sentence is put into lower case, each time that it is trained on. */
+  lowerCase: number;
   /** The most of the training entities that a list of names is seen to cover. Matches are hidden at random to keep to it. */
   nameCoverage: number;
   /** The strength of the L2 penalty on the feature weights. */
@@ -105,6 +107,7 @@ export interface Settings {
 /** The settings that came after format 1. A file that lacks one takes this value, which gives the old behaviour. */
 export const ADDED_SETTINGS: Partial<Settings> = {
   finalEpochs: 0,
+  lowerCase: 0,
   nameCoverage: 0.5,
   rareFeatures: false,
   shapePatterns: false,
@@ -143,6 +146,7 @@ export const RULES: Record<keyof Settings, Rule> = {
   featureDropout: amount(0.99),
   rareFeatures: { type: "boolean" },
   entitySwap: amount(1),
+  lowerCase: amount(1),
   nameCoverage: amount(1),
   l2: amount(),
   recallCost: amount(),

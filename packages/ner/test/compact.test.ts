@@ -54,5 +54,6 @@ test("the exact vectors of a model in format 1 stay exact when it is saved again
 test("codes without their scales are refused", async () => {
   const contents = readSafetensors((await trainTiny({ vectors: someVectors(5, 4) })).save());
   contents.tensors.delete("network.vectors.scales");
+  delete contents.metadata.checksum;
   expect(() => Tagger.load(writeSafetensors(contents))).toThrow("its vectors are damaged");
 });

@@ -1,8 +1,8 @@
 // Text of several sentences, and typography, through the tagger and the trainer.
-import { readSafetensors, writeSafetensors } from "@backtag/autograd/internal";
+import { readSafetensors } from "@backtag/autograd/internal";
 import { beforeAll, expect, test } from "vitest";
 import { parseCorpus, type Sentence, Tagger } from "../src/index.js";
-import { CORPUS, emissionsOf, encoded, localWorker, sentence, trainTiny, watch } from "./tiny.js";
+import { CORPUS, emissionsOf, encoded, localWorker, sentence, trainTiny, watch, withMetadata } from "./tiny.js";
 
 const STOPPED = CORPUS.map((one) => ({ ...one, tokens: [...one.tokens, "."] }));
 let tagger: Tagger;
@@ -79,9 +79,9 @@ test.each(["pooled", "feature-crf"] as const)(
   "a stored %s model goes on seeing the words that it learned as they were typeset",
   async (model) => {
     const trained = await trainTiny({ model }, [...CORPUS, ...Array(3).fill(sentence("[Ines]PER § left"))]);
-    const { metadata, tensors } = readSafetensors(trained.save());
+    const { metadata } = readSafetensors(trained.save());
     const vocabularies = metadata.vocabularies.replaceAll("§", "，");
-    const stored = Tagger.load(writeSafetensors({ metadata: { ...metadata, vocabularies }, tensors }));
+    const stored = Tagger.load(withMetadata(trained.save(), { vocabularies }));
     expect(emissionsOf(stored, [{ tokens: ["Ines", "，"] }]).data).toEqual(
       emissionsOf(trained, [{ tokens: ["Ines", "§"] }]).data,
     );
@@ -109,9 +109,9 @@ test("a record that holds a document is trained on a sentence at a time, unless 
   ]);
 
   const { checkpoints } = await watch({}, [{ tokens: sentences[0].tokens, spans: sentences[0].spans }]);
-  const { metadata, tensors } = readSafetensors(checkpoints[1]);
-  const progress = JSON.stringify({ ...JSON.parse(metadata.progress), readsPlainly: undefined });
-  expect(await seenBy(writeSafetensors({ metadata: { ...metadata, progress }, tensors }))).toEqual([[13, 2]]);
+  const { metadata } = readSafetensors(checkpoints[1]);
+  const progress = JSON.stringify({ ...JSON.parse(metadata.progress), format: undefined });
+  expect(await seenBy(withMetadata(checkpoints[1], { progress }))).toEqual([[13, 2]]);
 });
 
 test("a signal that is aborted already rejects", () =>

@@ -101,7 +101,7 @@ describe("compare", () => {
   });
 
   test("a small gain is real if it is steady, though the two intervals overlap", () => {
-    const gold = repeat(sentence("[a]PER"), 200);
+    const gold = Array.from({ length: 200 }, (_, i) => sentence(`[a${i}]PER`));
     const [ours, theirs] = [110, 100].map((right) => gold.map((_, i) => guessed(i < right ? "[a]PER" : "[a]LOC")));
     const { difference, interval, significant } = compareGuesses(gold, ours, theirs, []);
     expect([difference, significant, interval[0] > 0]).toEqual([5, true, true]);

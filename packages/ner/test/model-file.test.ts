@@ -3,18 +3,13 @@ import { readSafetensors, writeSafetensors } from "@backtag/autograd/internal";
 import { describe, expect, test, vi } from "vitest";
 import { InputError, Tagger, train } from "../src/index.js";
 import { ADDED_SETTINGS } from "../src/settings.js";
-import { CORPUS, UNSEEN, vectorsOf, watch } from "./tiny.js";
+import { CORPUS, UNSEEN, vectorsOf, watch, withMetadata } from "./tiny.js";
 
 const vectors = vectorsOf({ ines: [1, 0], quito: [0, 1] });
 const options = { model: "pooled", dev: UNSEEN, dropout: 0.5, trainWithRules: true, vectors } as const;
 const { tagger, checkpoints } = await watch({ ...options, epochs: 3 });
 const good = tagger.save();
 const firstNumber = 8 + new DataView(good.buffer).getUint32(0, true);
-
-function withMetadata(bytes: Uint8Array, changes: Record<string, string>) {
-  const contents = readSafetensors(bytes);
-  return writeSafetensors({ ...contents, metadata: { ...contents.metadata, ...changes } });
-}
 
 test("a fresh copy of the library gives the same tags and scores, and forbidden moves stay forbidden", async () => {
   const texts = ["Oslo wakes", "Xanthippe"];
@@ -52,6 +47,25 @@ test.each([
 ])("a checkpoint whose %s cannot be right is refused", async (entry, change) => {
   const resume = withMetadata(checkpoints[2], { [entry]: change(readSafetensors(checkpoints[2]).metadata[entry]) });
   await expect(train(CORPUS, { dev: UNSEEN, vectors, resume })).rejects.toThrow(`its "${entry}" entry is damaged`);
+});
+
+test.each([
+  ["model", good, (bytes: Uint8Array) => Tagger.load(bytes)],
+  ["checkpoint", checkpoints[2], (resume: Uint8Array) => train(CORPUS, { dev: UNSEEN, vectors, resume })],
+])("a %s with a flipped bit or a block of zeros is refused", async (_, sound, open) => {
+  const random = new Random(1);
+  const start = 8 + new DataView(sound.buffer).getUint32(0, true);
+  const word = Buffer.from(sound).indexOf("porto");
+  for (const at of [
+    word,
+    sound.length - 1,
+    ...Array.from({ length: 40 }, () => start + random.int(sound.length - start)),
+  ]) {
+    const damaged = sound.slice();
+    damaged[at] ^= 1 << (at === word ? 0 : random.int(8));
+    await expect(async () => open(damaged)).rejects.toThrow(/damaged|not finite/);
+  }
+  await expect(async () => open(sound.slice().fill(0, start + 64, start + 128))).rejects.toThrow("checksum");
 });
 
 test("a setting that a file lacks takes its old value if it was added later, and is damage if not", () => {

@@ -123,22 +123,20 @@ describe("adding a type with a file that labels only it", async () => {
   ].map(sentence);
   const found = (tagger: Tagger) => tagger.tag("Kofi met Acme in Oslo").entities.map(({ type }) => type);
 
-  test("is warned of, with the starting score, and does forget", async () => {
-    const { warnings, startingF1 } = await startOf({ from }, file);
-    expect(warnings).toEqual([expect.stringMatching(/finds \d LOC, \d PER.*forget.*only ORG.*partial/)]);
-    expect(startingF1).toBe(0);
-    expect(found(await trainTiny({ from, epochs: 40 }, file))).toEqual(["ORG"]);
-    expect(await startOf({ from })).toMatchObject({ warnings: [], startingF1: from.evaluate(CORPUS).f1 });
-  });
-
-  test("with partial, the old types stay, and a resumed run is the same", async () => {
-    const { tagger, checkpoints } = await watch({ from, partial: true, epochs: 40 }, file);
+  test("keeps the old types by default, and a resumed run is the same", async () => {
+    const { tagger, checkpoints } = await watch({ from, epochs: 40 }, file);
     expect(found(tagger)).toEqual(["PER", "ORG", "LOC"]);
     const resume = checkpoints[20];
     expect(encoded((await train(file, { from, partial: true, dev: "none", resume })).save())).toBe(
       encoded(tagger.save()),
     );
-    await expect(train(file, { from, dev: "none", resume })).rejects.toThrow("another training set");
+    await expect(train(file, { from, partial: false, dev: "none", resume })).rejects.toThrow("another training set");
+  });
+
+  test("forgets them if every O is to be taken at its word", async () => {
+    expect((await startOf({ from }, file)).startingF1).toBe(0);
+    expect(found(await trainTiny({ from, partial: false, epochs: 40 }, file))).toEqual(["ORG"]);
+    expect(await startOf({ from })).toMatchObject({ warnings: [], startingF1: from.evaluate(CORPUS).f1 });
   });
 
   test("a token in doubt may have any tag but those of the labelled type", () => {

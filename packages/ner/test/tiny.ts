@@ -1,5 +1,6 @@
 // A tiny corpus and tiny models, for the tests of the taggers and the trainer.
 
+import { readSafetensors, writeSafetensors } from "@backtag/autograd/internal";
 import {
   type EpochReport,
   type Sentence,
@@ -55,7 +56,7 @@ export const TINY: TrainOptions = {
   ...every(/Size$/, 3),
   ...every(/^lr$|Lr$/, 0.05),
   ...every(/dropout/i, 0.1),
-  ...every(/^(lrDecay|patience|l2)$/, 0),
+  ...every(/^(lrDecay|patience|l2|lowerCase)$/, 0),
   ...{ wordSize: 6, hiddenSize: 9, batchSize: 4, optimizer: "adam", seed: 1, epochs: 2, dev: "none" },
 };
 
@@ -114,4 +115,11 @@ export function vectorsOf(rows: Record<string, number[]>): Vectors {
 /** Bytes in a form that is quick to compare. */
 export function encoded(bytes: Uint8Array) {
   return Buffer.from(bytes).toString("base64");
+}
+
+/** A file with other metadata, and with no checksum, as the files of formats 1 and 2 have none. */
+export function withMetadata(bytes: Uint8Array, changes: Record<string, string>) {
+  const contents = readSafetensors(bytes);
+  const { checksum, ...metadata } = contents.metadata;
+  return writeSafetensors({ ...contents, metadata: { ...metadata, ...changes } });
 }

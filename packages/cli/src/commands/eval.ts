@@ -1,6 +1,6 @@
 import { countTokens, countTypes, type Sentence } from "@backtag/corpus";
 import type { Guess } from "@backtag/ner";
-import { assessGuesses, compareGuesses, unsharedTypes } from "@backtag/ner/internal";
+import { assessGuesses, checkTypeSpellings, compareGuesses, unsharedTypes } from "@backtag/ner/internal";
 import { readCorpus } from "../io/corpora.js";
 import { nameOf, readBytes } from "../io/files.js";
 import { listFiles } from "../io/folders.js";
@@ -34,6 +34,7 @@ export async function run(modelPath: string, goldPaths: string[], flags: EvalFla
     return sentences;
   };
   const gold = await readFor(model);
+  checkTypeSpellings(model.tagger.types, gold);
   const known = new Set(model.tagger.types);
   const lacking = [...countTypes(gold)].flatMap(([type, count]) => (known.has(type) ? [] : `${type} (${count})`));
   if (lacking.length > 0) warn(`types that the model lacks count as missed: ${lacking.join(", ")}`);

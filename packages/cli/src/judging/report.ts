@@ -5,15 +5,12 @@ import { counted } from "../io/output.js";
 import { formatTable } from "../io/table.js";
 import { formatMistakes, inContext, placeOf } from "../score/mistakes.js";
 
-/** With fewer entities than this, a bootstrap's interval is too narrow. */
-const FEW_ENTITIES = 50;
 const CONFUSIONS_SHOWN = 10;
 /** Of each kind of mistake, without `--errors`. */
 const CHANGES_SHOWN = 3;
 
 /** The interval, the confused types and the thresholds. */
-export function formatAssessment({ f1, gold, interval, confusions, thresholds }: Omit<Assessment, "errors">): string {
-  const doubt = gold < FEW_ENTITIES ? ` With fewer than ${FEW_ENTITIES} entities, the real doubt is wider.` : "";
+export function formatAssessment({ f1, interval, confusions, thresholds }: Omit<Assessment, "errors">): string {
   const confused = confusions
     .slice(0, CONFUSIONS_SHOWN)
     .map(({ gold, predicted, count }) => [gold ?? "(none)", predicted ?? "(none)", count]);
@@ -22,7 +19,7 @@ export function formatAssessment({ f1, gold, interval, confusions, thresholds }:
     return [threshold.toFixed(2), ...rates, predicted];
   });
   return [
-    `F1 is ${f1.toFixed(2)}, with a 95% interval of ${formatRange(interval)}.${doubt}`,
+    `F1 is ${f1.toFixed(2)}, with a 95% interval of ${formatRange(interval)}.`,
     ...(confused.length > 0 ? [formatTable([["gold", "taken for", "times"], ...confused], [0, 1])] : []),
     formatTable([["min confidence", "precision", "recall", "F1", "predicted"], ...byThreshold]),
   ].join("\n\n");

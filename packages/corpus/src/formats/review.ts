@@ -18,11 +18,6 @@ export function reviewCorpus(train: readonly Sentence[], dev: readonly Sentence[
   const rare = [...counts].filter(([, count]) => count < FEW_EXAMPLES);
   if (rare.length > 0) warnings.push(`types with fewer than ${FEW_EXAMPLES} examples are hard to learn: ${list(rare)}`);
 
-  const lowered = [...counts.keys()].map((type) => type.normalize("NFKC").toLowerCase());
-  const twins = [...counts].filter((_, index) => lowered.filter((type) => type === lowered[index]).length > 1);
-  if (twins.length > 0)
-    warnings.push(`types that differ only in case or Unicode form count as different types: ${list(twins)}`);
-
   const missing = [...countTypes(dev)].filter(([type]) => !counts.has(type));
   if (missing.length > 0) warnings.push(`types in dev are missing from train, and count as missed: ${list(missing)}`);
 

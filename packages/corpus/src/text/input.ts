@@ -32,7 +32,8 @@ export function sentenceOf(input: TagInput, splitting: Splitting): Tokens & Plac
   return { ...place, tokens, ...(columns && { columns }), ...(tokenVectors && { tokenVectors }) };
 }
 
-function joined(tokens: readonly string[], separator: string): Placed {
+/** Tokens as one text. */
+export function joined(tokens: readonly string[], separator: string): Placed {
   let next = 0;
   const offsets = tokens.map((token): [number, number] => {
     const start = next;

@@ -1,7 +1,9 @@
+// The rules under which `tokenize` divides raw text much as a corpus is divided.
 import { countEach, type Sentence } from "../sentence.js";
 import { CLITIC, DEFAULT_SPLITTING, isDigit, LONGEST_WHOLE, type Splitting, tokenize } from "./tokenize.js";
 import { plainToken } from "./typography.js";
 import { isLoneLetter } from "./unspaced.js";
+import { learnWordWeights, type Worded } from "./words.js";
 
 /** Enough tokens to show a corpus's habits. */
 const SAMPLE_TOKENS = 500_000;
@@ -16,6 +18,7 @@ const CHARACTERS: Splitting = {
   clitics: false,
   urls: false,
   whole: [],
+  allStops: true,
 };
 
 type Counts = Map<string, number>;
@@ -37,10 +40,23 @@ export function learnSplitting(sentences: readonly Pick<Sentence, "tokens">[]): 
     isDigit(tokens[at - 1]?.at(-1)) && isDigit(tokens[at + 1]?.[0]);
   const rules = learnRules(counts, countEach(sample.flatMap((tokens) => tokens.filter(isBetweenDigits))));
   const whole = [...counts.keys()].filter((token) => staysWhole(token, counts, rules)).slice(0, MOST_WHOLE);
-  // Where such a script is written in words, it also matters which letters are words on their own.
-  const isInWords =
-    count(counts, (token) => token.length > 1 && isLoneLetter(token[0]) && !isLoneLetter(token)) > HABIT * total;
-  return { ...rules, whole: isInWords ? [...whole, ...[...counts.keys()].filter(isLoneLetter)] : whole };
+  const splitting = { ...rules, whole };
+  const isUnspacedWord = (token: string): boolean => token.length > 1 && isLoneLetter(token[0]) && !isLoneLetter(token);
+  if (count(counts, isUnspacedWord) <= HABIT * total) return splitting;
+  const unspaced = { ...rules, whole: whole.filter((token) => ![...token].some(isLoneLetter)) };
+  return { ...unspaced, wordWeights: learnWordWeights(sample.map((tokens) => asRunningText(tokens, unspaced))) };
+}
+
+/** Words written without spaces, but for those between two Latin letters or digits. */
+function asRunningText(tokens: string[], splitting: Splitting): Worded {
+  let text = "";
+  const wordStarts = new Set<number>();
+  for (const token of tokens) {
+    if (/\w\w/.test(text.slice(-1) + token[0])) text += " ";
+    wordStarts.add(text.length);
+    text += token;
+  }
+  return { text, pieces: tokenize(text, splitting).offsets, wordStarts };
 }
 
 function count(counts: Counts, test: (token: string) => boolean): number {
@@ -70,6 +86,7 @@ function learnRules(counts: Counts, betweenDigits: Counts): Splitting {
     clitics: count(counts, (token) => cliticAt(token) === 0) > HABIT * count(counts, (token) => cliticAt(token) > 0),
     urls: count(counts, (token) => /^https?:?$/.test(token)) <= count(counts, (token) => /^https?:\/\/./.test(token)),
     whole: [],
+    allStops: true,
   };
 }
 

@@ -1,8 +1,10 @@
 // Splits raw text into tokens. `learnSplitting` finds the settings that imitate a training corpus.
 import { abbreviationEnd } from "./abbreviations.js";
+import { contextsInToken, isException } from "./exceptions.js";
 import type { Range } from "./offsets.js";
 import { isAscii, plainText, plainToken } from "./typography.js";
 import { isLoneLetter, joinLoneLetters, UNSPACED } from "./unspaced.js";
+import { joinIntoWords } from "./words.js";
 
 /** How a corpus divides text into tokens. It is plain JSON, and is stored in the model. */
 export interface Splitting {
@@ -17,8 +19,18 @@ export interface Splitting {
   clitics: boolean;
   /** Whether a web address is one token. */
   urls: boolean;
-  /** Tokens that the rules above would cut: abbreviations, emoticons, and all the words of a script without spaces. */
+  /** Tokens that the rules above would cut: abbreviations and emoticons. */
   whole: string[];
+  /** The weights that join the letters of a script without spaces into words. Formats 1 and 2 had `whole` for that. */
+  wordWeights?: Record<string, number>;
+  /** The contexts in which a token is cut, because entities begin or end there. */
+  cuts?: string[];
+  /** The contexts in which a stop ends no sentence, because entities run across it. */
+  bridges?: string[];
+  /** A paragraph of up to this many tokens is one sentence, because the training records were such units. */
+  unitTokens?: number;
+  /** Whether the stops of every script end a sentence. Models of formats 1 and 2 know only a few. */
+  allStops?: boolean;
 }
 
 /** For text that comes with no tokens to imitate. */
@@ -30,6 +42,7 @@ export const DEFAULT_SPLITTING: Splitting = {
   clitics: true,
   urls: true,
   whole: [],
+  allStops: true,
 };
 
 /** The longest entry of `whole`, in string indices. It bounds the work at each position. */
@@ -77,9 +90,19 @@ export function tokenize(original: string, splitting = DEFAULT_SPLITTING): { tok
     found.push([start, pieces[last][1]]);
     first = last + 1;
   }
-  const words = hasLetters ? joinLoneLetters(text, found, whole) : found;
-  const offsets = words.map(([start, end]): Range => [placeOf(start), placeOf(end - 1) + 1]);
+  const { wordWeights, cuts = [] } = splitting;
+  let words = hasLetters ? joinLoneLetters(text, found, whole) : found;
+  if (wordWeights) words = joinIntoWords(text, words, wordWeights);
+  let offsets = words.map(([start, end]): Range => [placeOf(start), placeOf(end - 1) + 1]);
+  if (cuts.length > 0) offsets = offsets.flatMap((range) => cutToken(original, range, cuts));
   return { tokens: offsets.map(([start, end]) => original.slice(start, end)), offsets };
+}
+
+function cutToken(text: string, [start, end]: Range, cuts: readonly string[]): Range[] {
+  const token = text.slice(start, end);
+  const edges = [start];
+  for (let at = 1; at < token.length; at++) if (isException(cuts, contextsInToken(token, at))) edges.push(start + at);
+  return edges.map((edge, i) => [edge, edges[i + 1] ?? end]);
 }
 
 function splitByRules(text: string, splitting: Splitting): Range[] {

@@ -1,4 +1,4 @@
-// Words of a script without spaces, where the training corpus did not show them.
+// The letters of scripts without spaces, and the words that the platform's dictionary makes of them.
 import type { Range } from "./offsets.js";
 
 export const UNSPACED: string = String.raw`\u0E00-\u0EFF\u1000-\u109F\u1780-\u17FF\u3005-\u30FF\u3400-\u9FFF\uF900-\uFAFF\u{20000}-\u{3FFFF}`;
@@ -12,22 +12,37 @@ export function isLoneLetter(token: string): boolean {
   return LONE_LETTER.test(token);
 }
 
+/** A stretch of a text, and how many tokens were joined to make it. */
+type Run = [start: number, end: number, count: number];
+
+/** Joins each run of lone letters into words by the platform's dictionary. */
+export function joinByDictionary(text: string, tokens: Range[]): Run[] {
+  segmenter ??= new Intl.Segmenter("zh", { granularity: "word" });
+  const starts = new Set<number>();
+  for (const [start, end, count] of joinRuns(text, tokens, isLoneLetter)) {
+    starts.add(start);
+    if (count > 1) for (const { index } of segmenter.segment(text.slice(start, end))) starts.add(start + index);
+  }
+  const words: Run[] = [];
+  for (const [start, end] of tokens) {
+    const [from, , count] = starts.has(start) ? [start, end, 0] : (words.pop() as Run);
+    words.push([from, end, count + 1]);
+  }
+  return words;
+}
+
 /**
- * Joins each run of lone letters into words by the platform's dictionary. Letters that are still alone, and that are
- * not `known` to stand alone, are joined too: most often they spell a name.
+ * How models of formats 1 and 2 find words: by the dictionary, and then letters that are still alone, and that are not
+ * `known` to stand alone, are joined too. Most often they spell a name.
  */
 export function joinLoneLetters(text: string, tokens: Range[], known: ReadonlySet<string>): Range[] {
-  segmenter ??= new Intl.Segmenter("zh", { granularity: "word" });
-  const words = joinRuns(text, tokens, isLoneLetter).flatMap(([start, end, count]): Range[] => {
-    const segments = count > 1 ? [...(segmenter as Intl.Segmenter).segment(text.slice(start, end))] : undefined;
-    return segments?.map(({ index, segment }) => [start + index, start + index + segment.length]) ?? [[start, end]];
-  });
+  const words = joinByDictionary(text, tokens).map(([start, end]): Range => [start, end]);
   return joinRuns(text, words, (word) => isLoneLetter(word) && !known.has(word)).map(([start, end]) => [start, end]);
 }
 
-/** The tokens, with those that touch and pass the test made one. The third number counts them. */
-function joinRuns(text: string, tokens: Range[], test: (token: string) => boolean): [number, number, number][] {
-  const runs: [number, number, number][] = [];
+/** The tokens, with those that touch and pass the test made one. */
+function joinRuns(text: string, tokens: Range[], test: (token: string) => boolean): Run[] {
+  const runs: Run[] = [];
   let isOpen = false;
   for (const [start, end] of tokens) {
     const [passes, last] = [test(text.slice(start, end)), runs[runs.length - 1]];

@@ -1,12 +1,13 @@
 // Joins cross-validation to the fast trainer. Its models are independent, so each thread trains whole ones.
 import { currentBackend } from "@backtag/autograd/fast";
-import { InputError, type Sentence } from "@backtag/corpus";
+import { InputError } from "@backtag/corpus";
 import {
   type CrossValidation,
   type CrossValidationOptions,
   crossValidateWith,
   type Trainer,
 } from "../judging/crossval.js";
+import type { Labelled } from "../labelled.js";
 import { Tagger } from "../tagger.js";
 import type { TrainingWorker } from "../training/options.js";
 import { train, withWorkers } from "./training.js";
@@ -14,7 +15,7 @@ import type { Job, Outcome } from "./worker.js";
 
 /** Scores `train` on labelled sentences with no test set, and finds the labels that are most likely wrong. */
 export async function crossValidate(
-  sentences: readonly Sentence[],
+  sentences: readonly Labelled[],
   options: CrossValidationOptions = {},
 ): Promise<CrossValidation> {
   const { workers = [], encoder = options.from?.description.Encoder, signal } = options;

@@ -1,7 +1,8 @@
 // Joins the trainer to its speed when it is first called, so that a page that only tags can leave all of it out.
 
 import { ARENA_BYTES, Arena, Heap, withRounding } from "@backtag/autograd/fast";
-import { InputError, type Sentence } from "@backtag/corpus";
+import { InputError } from "@backtag/corpus";
+import type { Labelled } from "../labelled.js";
 import type { Tagger } from "../tagger.js";
 import { makeStepper, type Stepper } from "../training/epoch.js";
 import type { TrainingWorker, TrainOptions } from "../training/options.js";
@@ -16,7 +17,7 @@ import { shareSteps } from "./threads.js";
 const busy = new WeakSet<TrainingWorker>();
 
 /** Trains a tagger, and resolves to the epoch with the best dev F1; at a tie, the earlier. */
-export async function train(sentences: readonly Sentence[], options: TrainOptions = {}): Promise<Tagger> {
+export async function train(sentences: readonly Labelled[], options: TrainOptions = {}): Promise<Tagger> {
   joinPenalty();
   makeStepper.fast = makeFastStepper;
   return withWorkers(options.workers ?? [], () => plainTrain(sentences, options));

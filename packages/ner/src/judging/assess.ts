@@ -9,6 +9,7 @@ import {
   score,
   type Tally,
 } from "@backtag/corpus";
+import { goldFor, type Labelled } from "../labelled.js";
 import type { Tagger } from "../tagger.js";
 import { type Guess, guess } from "./guesses.js";
 import { countBySentence, intervalOfF1 } from "./resampling.js";
@@ -28,7 +29,8 @@ export interface Assessment extends Scores {
 }
 
 /** Tags labelled sentences, and gives the scores of `tagger.evaluate` with an interval, confusions and thresholds. */
-export function assess(tagger: Tagger, gold: readonly Sentence[]): Assessment {
+export function assess(tagger: Tagger, records: readonly Labelled[]): Assessment {
+  const gold = goldFor(tagger, records);
   return assessGuesses(gold, guess(tagger, gold).guesses);
 }
 

@@ -1,5 +1,6 @@
 // Whether one tagger is really better than another, and where they differ.
 import {
+  allSpans,
   findMistakes,
   InputError,
   judgeable,
@@ -9,6 +10,7 @@ import {
   score,
   spanKey,
 } from "@backtag/corpus";
+import { goldFor, type Labelled } from "../labelled.js";
 import type { Tagger } from "../tagger.js";
 import { type Guess, guess } from "./guesses.js";
 import { countBySentence, intervalOfDifference, LEVEL, pValueOfDifference } from "./resampling.js";
@@ -39,7 +41,8 @@ export interface Comparison extends Difference {
 type Predicted = readonly { spans: Guess[] }[];
 
 /** Tags labelled sentences with both taggers, and compares the first with the other. */
-export function compare(tagger: Tagger, other: Tagger, gold: readonly Sentence[]): Comparison {
+export function compare(tagger: Tagger, other: Tagger, records: readonly Labelled[]): Comparison {
+  const gold = goldFor(tagger, records);
   const ignored = unsharedTypes(tagger, other);
   return compareGuesses(gold, guess(tagger, gold).guesses, guess(other, gold).guesses, ignored);
 }
@@ -60,7 +63,11 @@ export function compareGuesses(
   ignoredTypes: string[],
 ): Comparison {
   const shared = <Some extends Span>(spans: Some[]): Some[] => spans.filter(({ type }) => !ignoredTypes.includes(type));
-  const gold = labelled.map((sentence) => ({ ...sentence, spans: shared(sentence.spans) }));
+  const gold = labelled.map((sentence) => ({
+    ...sentence,
+    spans: shared(sentence.spans),
+    overlapping: shared(sentence.overlapping ?? []),
+  }));
   const [ours, theirs] = [ourGuesses, theirGuesses].map((guesses) => judgeable(gold, guesses.map(shared)));
   return {
     f1: score(gold, ours).f1,
@@ -81,7 +88,7 @@ export function testDifference(gold: readonly Sentence[], ours: Predicted, their
 
 /** The mistakes of `erring` where `rival` is right. One mistake in the place of another counts for neither. */
 function mistakesAvoided(gold: readonly Sentence[], erring: Predicted, rival: Predicted): Mistake<Guess>[] {
-  const [wanted, found] = [gold, rival].map((side) => side.map(({ spans }) => new Set(spans.map(spanKey))));
+  const [wanted, found] = [gold, rival].map((side) => side.map((one) => new Set(allSpans(one).map(spanKey))));
   return findMistakes(gold, erring).filter(({ sentence, gold: missed, predicted }) => {
     if (missed) return found[sentence].has(spanKey(missed));
     const { start, end } = predicted as Guess;

@@ -3,20 +3,23 @@ import {
   countTypes,
   cutAt,
   DEFAULT_SPLITTING,
+  fitToLabels,
   InputError,
   judgeable,
   type Sentence,
-  type Span,
   score,
-  sentenceStarts,
+  shifted,
 } from "@backtag/corpus";
+import { type Labelled, sentencesFrom } from "../labelled.js";
+import { mayHaveLearnt } from "../model/learnt.js";
 import type { Tagger } from "../tagger.js";
 import { checkSentences } from "../training/data.js";
 import type { TrainOptions } from "../training/options.js";
+import { unlabelledTypes } from "../training/partial.js";
 import { type Assessment, assessGuesses } from "./assess.js";
 import { type Difference, testDifference } from "./compare.js";
 import { type Fix, weighFixes } from "./fixes.js";
-import { makeFolds } from "./folds.js";
+import { cutIntoSentences, makeFolds, type Part, rejoin } from "./folds.js";
 import { type Guess, guess } from "./guesses.js";
 import { rankSuspects, type Suspect } from "./suspects.js";
 
@@ -60,18 +63,23 @@ export type Trainer = (sentences: readonly Sentence[], options: TrainOptions) =>
 /** Each of the `trainers` takes the next model whenever it is free. */
 export async function crossValidateWith(
   trainers: readonly Trainer[],
-  records: readonly Sentence[],
+  labelled: readonly Labelled[],
   options: CrossValidationOptions,
 ): Promise<CrossValidation> {
   const { folds: count = 5, curve = true, onFold, ...training } = options;
+  const { from } = options;
+  const records = sentencesFrom(labelled, "labelled");
   checkRequest(records, options);
-  const parts = cutIntoSentences(records);
-  const sentences = parts.map(({ sentence }) => sentence);
+  const parts = cutIntoSentences(records, fitToLabels(from?.description.splitting ?? DEFAULT_SPLITTING, records));
+  const { fresh, learnt } = separateLearnt(parts, from);
+  const sentences = fresh.map((index) => parts[index].sentence);
   const folds = makeFolds(sentences, count);
   const pick = (indices: number[]): Sentence[] => indices.map((index) => sentences[index]);
   const warnings = reviewFolds(folds.map(pick));
-  if (options.from)
-    warnings.push("if the model to go on from has learnt any of these sentences, the score is too high");
+  if (learnt.length > 0)
+    warnings.push(`sentences that the model to go on from has learnt are not scored: ${learnt.length}`);
+  const unscored = unlabelledTypes(records, from);
+  const placeOf = new Map(fresh.map((part, index) => [part, index]));
 
   const [ofAll, ofHalf] = [0, 1].map(() => sentences.map((): Guess[] => []));
   const fixes = sentences.map((): Fix[] => []);
@@ -84,15 +92,33 @@ export async function crossValidateWith(
       const { fold, half } = next;
       // The others begin after this fold and go round, so that every stretch serves in the halves equally.
       const [held, others] = [folds[fold], [...folds.slice(fold + 1), ...folds.slice(0, fold)].flat()];
-      const taught = pick((half ? others.slice(0, Math.ceil(others.length / 2)) : others).toSorted((a, b) => a - b));
-      sizes[half ? "half" : "all"] += taught.length / count;
+      const chosen = half ? others.slice(0, Math.ceil(others.length / 2)) : others;
+      const taught = rejoin(records, parts, [...learnt, ...chosen.map((i) => fresh[i])]).map(
+        ({ sentence }) => sentence,
+      );
+      sizes[half ? "half" : "all"] += chosen.length / count;
       // A half without entities would teach a model to find none.
       if (countTypes(taught).size === 0) continue;
-      onFold?.({ fold: fold + 1, folds: count, half, sentences: taught.length });
+      onFold?.({ fold: fold + 1, folds: count, half, sentences: chosen.length });
       const tagger = await train(taught, training);
       // A stopped run gives its best model so far, whose score would mislead.
       training.signal?.throwIfAborted();
-      for (const [i, found] of guess(tagger, pick(held)).guesses.entries()) (half ? ofHalf : ofAll)[held[i]] = found;
+      const judged = rejoin(
+        records,
+        parts,
+        held.map((i) => fresh[i]),
+      );
+      for (const [i, found] of guess(
+        tagger,
+        judged.map(({ sentence }) => sentence),
+      ).guesses.entries()) {
+        const { sentence, members } = judged[i];
+        const starts = members.map((part) => parts[part].offset - parts[members[0]].offset);
+        const spans = found.filter(({ type }) => !unscored.includes(type));
+        for (const [j, part] of cutAt({ tokens: sentence.tokens, spans }, starts).entries()) {
+          (half ? ofHalf : ofAll)[placeOf.get(members[j]) as number] = part.spans;
+        }
+      }
       if (half) continue;
       const decoder = tagger.decoder();
       for (const index of held) fixes[index] = weighFixes(decoder, sentences[index]);
@@ -116,7 +142,7 @@ export async function crossValidateWith(
     ...scores,
     folds: folds.map((held) => ({ sentences: held.length, f1: f1Of(held) })),
     curve: gain ? { points, ...gain, moreWouldHelp: isRising(gain, scores.correct) } : null,
-    suspects: rankSuspects(sentences, fixes).map((suspect) => inRecord(suspect, parts[suspect.sentence])),
+    suspects: rankSuspects(sentences, fixes).map((suspect) => inRecord(suspect, parts[fresh[suspect.sentence]])),
     warnings,
   };
 }
@@ -128,9 +154,6 @@ function isRising({ difference, significant, interval }: Difference, correct: nu
 }
 
 function checkRequest(records: readonly Sentence[], options: TrainOptions): void {
-  if (!Array.isArray(records)) {
-    throw new InputError("crossValidate takes a list of sentences, such as parseCorpus(text).sentences");
-  }
   if (options.resume || options.onCheckpoint) {
     throw new InputError("crossValidate trains many models, so it has no checkpoint to write or to resume from");
   }
@@ -138,34 +161,21 @@ function checkRequest(records: readonly Sentence[], options: TrainOptions): void
   checkSentences("labelled", records, records[0]?.columns?.length ?? 0);
 }
 
-/** A sentence, with the index of its record and the position of its first token there. */
-interface Part {
-  sentence: Sentence;
-  record: number;
-  offset: number;
-}
-
-/** A record may be a whole document, and folds are made of sentences. */
-function cutIntoSentences(records: readonly Sentence[]): Part[] {
-  return records.flatMap((whole, record) => {
-    if (whole.tokens.length === 0) return [];
-    const starts = sentenceStarts(whole, DEFAULT_SPLITTING, whole.spans);
-    return cutAt(whole, starts).map((sentence, i) => ({ sentence, record, offset: starts[i] }));
-  });
-}
-
 function inRecord(suspect: Suspect, { record, offset }: Part): Suspect {
-  const shift = <Some extends Omit<Span, "type">>(some: Some): Some => ({
-    ...some,
-    start: some.start + offset,
-    end: some.end + offset,
-  });
-  return {
-    ...shift(suspect),
-    sentence: record,
-    given: suspect.given.map(shift),
-    proposed: suspect.proposed.map(shift),
-  };
+  const [given, proposed] = [suspect.given, suspect.proposed].map((spans) =>
+    spans.map((span) => shifted(span, offset)),
+  );
+  return { ...shifted(suspect, offset), sentence: record, given, proposed };
+}
+
+/** Sentences that the model to go on from has learnt would flatter it, so they are trained on and never scored. */
+function separateLearnt(parts: Part[], from?: Tagger): { fresh: number[]; learnt: number[] } {
+  const isLearnt = from ? mayHaveLearnt(from.description) : () => false;
+  const sets = { fresh: [] as number[], learnt: [] as number[] };
+  for (const [i, { sentence }] of parts.entries()) sets[isLearnt(sentence) ? "learnt" : "fresh"].push(i);
+  if (sets.learnt.length <= sets.fresh.length) return sets;
+  const cause = `the model to go on from has learnt ${sets.learnt.length} of these ${parts.length} sentences already`;
+  throw new InputError(`${cause}, so their score would be too high; leave out --from, or give only the new sentences`);
 }
 
 /** A type that lies in one fold alone is unknown to the model that judges that fold. */

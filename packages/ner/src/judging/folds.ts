@@ -1,5 +1,47 @@
 // Dividing a corpus into folds, so that no sentence is judged by a model that has in effect seen it.
-import { groupCopies, InputError, type Sentence } from "@backtag/corpus";
+import { excerptsAt, groupCopies, InputError, type Sentence, type Splitting, sentenceStarts } from "@backtag/corpus";
+
+/** A sentence, with the index of its record and the position of its first token there. */
+export interface Part {
+  sentence: Sentence;
+  record: number;
+  offset: number;
+}
+
+/** A record may be a whole document, and folds are made of sentences. */
+export function cutIntoSentences(records: readonly Sentence[], splitting: Splitting): Part[] {
+  return records.flatMap((whole, record) => {
+    if (whole.tokens.length === 0) return [];
+    const starts = sentenceStarts(whole, splitting, whole.spans);
+    return excerptsAt(whole, starts).map((sentence, i) => ({ sentence, record, offset: starts[i] }));
+  });
+}
+
+/**
+ * The chosen parts as records again, with neighbours from one record joined, so that each model cuts the text for
+ * itself. `members` are the indices of the parts that each was joined from.
+ */
+export function rejoin(
+  records: readonly Sentence[],
+  parts: readonly Part[],
+  chosen: readonly number[],
+): { sentence: Sentence; members: number[] }[] {
+  const isChosen = new Set(chosen);
+  const runsByRecord = records.map((): number[][] => []);
+  for (const [i, { record }] of parts.entries()) {
+    const runs = runsByRecord[record];
+    if (runs.length > 0 && isChosen.has(i) === isChosen.has(i - 1)) runs[runs.length - 1].push(i);
+    else runs.push([i]);
+  }
+  return runsByRecord.flatMap((runs, record) => {
+    if (runs.length === 0) return [];
+    const excerpts = excerptsAt(
+      records[record],
+      runs.map(([first]) => parts[first].offset),
+    );
+    return runs.flatMap((members, i) => (isChosen.has(members[0]) ? { sentence: excerpts[i], members } : []));
+  });
+}
 
 /**
  * The indices of each fold's sentences. A fold is a stretch: neighbours share their names, so scattered sentences

@@ -1,6 +1,15 @@
 // How much of a score is luck. Entities of one sentence succeed and fail together, so whole sentences are resampled.
 import { Random } from "@backtag/autograd";
-import { DEFAULT_SPLITTING, type Sentence, type Span, sentenceStarts, spanKey } from "@backtag/corpus";
+import {
+  allSpans,
+  cutAt,
+  DEFAULT_SPLITTING,
+  groupCopies,
+  notAmong,
+  type Sentence,
+  type Span,
+  sentenceStarts,
+} from "@backtag/corpus";
 
 const RESAMPLES = 2000;
 const SHUFFLES = 10_000;
@@ -14,20 +23,24 @@ type Interval = [low: number, high: number];
 interface Counts {
   correct: number;
   entities: number;
+  copies?: number;
 }
 
-/** The counts of each sentence. A record of several sentences gives several, cut by the gold entities alone. */
+/**
+ * The counts of each distinct sentence. A record of several sentences gives several, cut by the gold entities alone.
+ * The copies of a sentence are no further evidence, so they are added up and drawn together.
+ */
 export function countBySentence(gold: readonly Sentence[], predicted: readonly { spans: Span[] }[]): Counts[] {
-  return gold.flatMap((record, i) => {
+  const sentences = gold.flatMap((record, i) => {
     const starts = sentenceStarts(record, DEFAULT_SPLITTING, record.spans);
-    const counts = starts.map(() => ({ correct: 0, entities: 0 }));
-    const wanted = new Set(record.spans.map(spanKey));
-    const sentenceOf = new Int32Array(record.tokens.length);
-    for (const [sentence, start] of starts.entries()) sentenceOf.fill(sentence, start, starts[sentence + 1]);
-    for (const { start } of [...record.spans, ...predicted[i].spans]) counts[sentenceOf[start]].entities++;
-    for (const span of predicted[i].spans) if (wanted.has(spanKey(span))) counts[sentenceOf[span.start]].correct++;
-    return counts;
+    const found = cutAt({ tokens: record.tokens, spans: predicted[i].spans }, starts);
+    return cutAt(record, starts).map((sentence, j) => {
+      const [wanted, guesses] = [allSpans(sentence), found[j].spans];
+      const correct = guesses.length - notAmong(guesses, wanted).length;
+      return { tokens: sentence.tokens, correct, entities: wanted.length + guesses.length };
+    });
   });
+  return groupCopies(sentences).map((copies) => ({ ...sum(copies.map((i) => sentences[i])), copies: copies.length }));
 }
 
 function f1Of(correct: number, entities: number): number {
@@ -54,12 +67,17 @@ function middleOf(values: number[]): Interval {
   return [sorted[outside], sorted[sorted.length - 1 - outside]];
 }
 
-/** The percentile bootstrap's interval for F1. */
+/**
+ * The percentile bootstrap's interval for F1. Resampling cannot draw a mistake that it has never seen, so each end
+ * allows for one more sentence: the low end for one whose entity is wrong, and the high end for one whose entity is right.
+ */
 export function intervalOfF1(counts: readonly Counts[]): Interval {
-  return middleOf(resample(counts));
+  const copies = counts.reduce((total, one) => total + (one.copies ?? 1), 0) / counts.length || 1;
+  const withOneMore = (correct: number): Interval => middleOf(resample([...counts, { correct, entities: 2 * copies }]));
+  return [withOneMore(0)[0], withOneMore(copies)[1]];
 }
 
-/** The same for the difference in F1 between two taggers, each resample scoring both on the same sentences. */
+/** The percentile bootstrap's interval for the difference in F1 between two taggers, each resample scoring both on the same sentences. */
 export function intervalOfDifference(ours: readonly Counts[], theirs: readonly Counts[]): Interval {
   const others = resample(theirs);
   return middleOf(resample(ours).map((f1, i) => f1 - others[i]));

@@ -1,12 +1,12 @@
 // The second half of tagging: the members' scores are blended into one CRF, which finds the entities.
 import { add, mul, noGrad, type Tensor, tensor } from "@backtag/autograd";
 import { replaceable } from "@backtag/autograd/internal";
-import { type Passage, type Span, sentenceStarts, type Tokens, tagsToSpans } from "@backtag/corpus";
+import { type Sentence, type Span, type Tokens, tagsToSpans } from "@backtag/corpus";
 import type { Crf, Labels } from "@backtag/crf";
 import type { Settings } from "../settings.js";
 import { group, pad, type Stretch, stretchesOf } from "./batches.js";
 import type { Model } from "./model.js";
-import { bySentence, joinSpans, type SpanReading } from "./passages.js";
+import { findInRecords, type SpanReading } from "./passages.js";
 import { type Scored, scoreChunk, scoreInChunks } from "./scores.js";
 
 /** How many scores the CRF takes at a time: few enough to stay in the cache. */
@@ -54,12 +54,10 @@ export class Decoder {
   }
 
   /** The same for any number of records. */
-  predict(records: readonly Passage[]): Span[][] {
-    const starts = records.map((record) => sentenceStarts(record, this.model.description.splitting));
-    const found = bySentence(records, starts, (sentences) =>
+  predict(records: readonly Sentence[]): Span[][] {
+    return findInRecords(records, this.model.description.splitting, (sentences) =>
       Array.from(scoreInChunks(this.model, sentences), (scored) => this.spans(scored)).flat(),
     );
-    return found.map((ofSentences, i) => joinSpans(ofSentences, starts[i]));
   }
 
   /** Each sentence's `n` best readings. Without `n` it is the best one, whose `probability` is not worked out. */

@@ -11,6 +11,7 @@ import {
 } from "@backtag/corpus";
 import type { EncoderClass, EncoderContext } from "../encoders/encoder.js";
 import { lowercaseWords } from "../encoders/fields.js";
+import { hashOf } from "./learnt.js";
 import { recipeOf } from "./recipes.js";
 
 /** A model file stores it as JSON. */
@@ -18,6 +19,8 @@ export interface Description extends Omit<EncoderContext, "tags"> {
   /** The entity types. */
   types: string[];
   splitting: Splitting;
+  /** A hash of each sentence that it was trained on. A model that began in format 1 or 2 has none. */
+  learnt?: number[];
   /** Where the extra columns lay in the training file, if that is known. */
   featureColumns?: Column[];
   /** The user's own encoder, if there is one. Only its name is stored. */
@@ -46,7 +49,8 @@ export function contextOf(description: Description): EncoderContext {
 /** Adds the types, words and features of `sentences` after those already there, so that old rows keep their places. */
 export function extend(description: Description, sentences: readonly Sentence[], vectors?: Vectors): Description {
   const types = union(description.types, sentences.flatMap(({ spans }) => spans.map(({ type }) => type)).sort());
-  const extended = { ...description, types, vocabularies: { ...description.vocabularies } };
+  const learnt = description.learnt && [...new Set([...description.learnt, ...sentences.map(hashOf)])];
+  const extended = { ...description, types, learnt, vocabularies: { ...description.vocabularies } };
   const { settings, vocabularies, vectorSize } = extended;
   const add = (lists: Record<string, Iterable<string>> = {}): void => {
     for (const [name, entries] of Object.entries(lists)) vocabularies[name] = union(vocabularies[name] ?? [], entries);

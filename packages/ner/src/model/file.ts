@@ -2,14 +2,16 @@
 
 import type { Tensor } from "@backtag/autograd";
 import { allFinite, type Contents, readSafetensors } from "@backtag/autograd/internal";
-import { areStrings, DEFAULT_SPLITTING, InputError, LIMITS } from "@backtag/corpus";
+import { areStrings, DEFAULT_SPLITTING, InputError, LIMITS, type Splitting } from "@backtag/corpus";
+import crc32 from "crc-32";
 import type { EncoderClass } from "../encoders/encoder.js";
 import { ADDED_SETTINGS, allows, RULES, type Settings } from "../settings.js";
 import { packVectors, unpackVectors } from "./compact.js";
 import { areColumns, type Description, listNames } from "./description.js";
 
-/** The versions that are read. The last is written. Add one when the layout changes, and migrate in `deserialize`. */
-const VERSIONS = ["1", "2"];
+/** The version that is written. Raise it when the layout changes, and migrate in `deserialize`. */
+export const FORMAT = 3;
+const VERSIONS = Array.from({ length: FORMAT }, (_, i) => String(i + 1));
 
 type FileKind = "model" | "checkpoint";
 
@@ -34,11 +36,26 @@ export function contentsOf(kind: FileKind, { description, tensors, progress }: S
   const parts = Object.entries({ ...rest, ...ofOwn, progress }).filter(([, part]) => part !== undefined);
   const metadata = {
     format: `backtag-${kind}`,
-    version: VERSIONS.at(-1) as string,
-    ...Object.fromEntries(parts.map(([key, part]) => [key, JSON.stringify(part)])),
+    version: String(FORMAT),
+    // In one order, so that equal models are equal files.
+    ...Object.fromEntries(parts.sort(([a], [b]) => (a < b ? -1 : 1)).map(([key, part]) => [key, JSON.stringify(part)])),
   };
   // The tensors of an own encoder may have any names.
-  return { metadata, tensors, ...(!Encoder && packVectors(tensors)) };
+  const contents = { metadata, tensors, ...(!Encoder && packVectors(tensors)) };
+  return { ...contents, metadata: { ...metadata, checksum: checksumOf(contents) } };
+}
+
+/** The CRC-32 of the other metadata's values as UTF-8, and then of the tensors' bytes, each in the order of their names. */
+function checksumOf({ metadata: { checksum, ...metadata }, tensors, byteTables = new Map() }: Contents): string {
+  const byName = <Value>(entries: [string, Value][]): Value[] =>
+    entries.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, value]) => value);
+  const parts = [
+    ...byName(Object.entries(metadata)).map((value) => new TextEncoder().encode(value)),
+    ...byName<{ data: ArrayBufferView }>([...tensors, ...byteTables]).map(
+      ({ data }) => new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
+    ),
+  ];
+  return String(parts.reduce((sum, bytes) => crc32.buf(bytes, sum), 0) >>> 0);
 }
 
 /** Reads and checks a file, and hands it to `use`. Whatever is wrong in either step becomes one message. */
@@ -58,7 +75,7 @@ export function deserialize<Result>(
     }
     if (!VERSIONS.includes(metadata.version)) {
       throw new Error(
-        `it has format version ${metadata.version}, and this backtag reads up to ${VERSIONS.at(-1)}; upgrade backtag`,
+        `it has format version ${metadata.version}, and this backtag reads up to ${FORMAT}; upgrade backtag`,
       );
     }
     for (const [name, { data }] of tensors) {
@@ -77,6 +94,10 @@ export function deserialize<Result>(
     const description = readDescription(part, "encoder" in metadata, { file, encoder });
     if ("featureColumns" in metadata) {
       description.featureColumns = part("featureColumns", (given) => areColumns(given, description.columns));
+    }
+    if ("learnt" in metadata) description.learnt = part("learnt", (given: number[]) => given.every(Number.isInteger));
+    if ("checksum" in metadata && metadata.checksum !== checksumOf(contents)) {
+      throw new Error("it is damaged, since its contents do not match its checksum; restore it from a copy");
     }
     if (contents.byteTables.size > 0) unpackVectors(contents, description.vectorSize);
     return use({ description, tensors, progress });
@@ -106,10 +127,7 @@ function readDescription(part: ReadPart, hasOwn: boolean, { file, encoder: Encod
   // The stored order is kept, so that a resumed run writes the same bytes.
   const settings = { ...stored, ...ADDED_SETTINGS, ...stored };
   const types = part<string[]>("types", (given) => areStrings(given) && given.length <= LIMITS.types);
-  const splitting = part<Description["splitting"]>("splitting", (given) => {
-    const isLikeDefault = ([key, value]: [string, unknown]): boolean => typeof Reflect.get(given, key) === typeof value;
-    return Object.entries(DEFAULT_SPLITTING).every(isLikeDefault) && areStrings(given.whole);
-  });
+  const splitting = part("splitting", isSplitting);
   const [columns, vectorSize] = [part("columns", isCount), part("vectorSize", isCount)];
   const tokenVectorSize = hasOwn ? part("tokenVectorSize", isCount) : 0;
   const outline = { settings, types, splitting, columns, vectorSize, tokenVectorSize, vocabularies: {}, Encoder };
@@ -123,4 +141,14 @@ function readDescription(part: ReadPart, hasOwn: boolean, { file, encoder: Encod
 function areSettings(given: Settings): boolean {
   const names = Object.keys(RULES) as (keyof Settings)[];
   return Object.keys(given).length === names.length && names.every((name) => allows(RULES[name], given[name]));
+}
+
+function isSplitting(given: Splitting): boolean {
+  const { allStops, ...required } = DEFAULT_SPLITTING;
+  const { whole, cuts = [], bridges = [], unitTokens = 0, wordWeights = {} } = given;
+  return (
+    Object.entries(required).every(([key, value]) => typeof Reflect.get(given, key) === typeof value) &&
+    [whole, cuts, bridges].every(areStrings) &&
+    [unitTokens, ...Object.values(wordWeights)].every(Number.isInteger)
+  );
 }

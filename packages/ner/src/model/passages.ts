@@ -1,5 +1,18 @@
 // A text of several sentences is tagged a sentence at a time, and the answers are then joined.
-import { cutAt, type Passage, type Span } from "@backtag/corpus";
+import {
+  amongTokens,
+  cutAt,
+  inText,
+  isRawText,
+  LIMITS,
+  type Passage,
+  type Sentence,
+  type Span,
+  type Splitting,
+  sentenceStarts,
+  shifted,
+  tokenize,
+} from "@backtag/corpus";
 
 /** One way to tag some tokens: its entities, the probability of each, and its own. */
 export interface SpanReading {
@@ -18,10 +31,31 @@ export function bySentence<Answer>(
   return starts.map((some) => some.map(() => answers.next().value as Answer));
 }
 
-export function joinSpans(ofSentences: Span[][], starts: number[]): Span[] {
-  return ofSentences.flatMap((spans, i) =>
-    spans.map(({ type, start, end }) => ({ type, start: start + starts[i], end: end + starts[i] })),
+function joinSpans<Some extends Span>(ofSentences: Some[][], starts: number[]): Some[] {
+  return ofSentences.flatMap((spans, i) => spans.map((span) => shifted(span, starts[i])));
+}
+
+/**
+ * What `tag` would find in labelled records, as positions among the records' own tokens. A raw text is cut afresh,
+ * since its tokens show where its entities end, and tokens that came as tokens are one sentence.
+ */
+export function findInRecords<Some extends Span>(
+  records: readonly Omit<Sentence, "spans">[],
+  splitting: Splitting,
+  find: (sentences: Passage[]) => Some[][],
+): Some[][] {
+  const passages = records.map((record) =>
+    isRawText(record) ? { text: record.text, ...tokenize(record.text, splitting) } : record,
   );
+  const starts = passages.map((passage, i) =>
+    passage !== records[i] || passage.tokens.length > LIMITS.tokensInSentence
+      ? sentenceStarts(passage, splitting)
+      : [0],
+  );
+  return bySentence(passages, starts, find).map((ofSentences, i) => {
+    const [spans, from, to] = [joinSpans(ofSentences, starts[i]), passages[i].offsets, records[i].offsets];
+    return from && to && from !== to ? spans.map((span) => amongTokens(inText(span, from), to)) : spans;
+  });
 }
 
 /** A reading for each sentence so far, as the latest and those before it. */

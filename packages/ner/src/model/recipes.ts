@@ -51,6 +51,7 @@ const LAMPLE: Partial<Settings> = {
   clip: 0,
   averaging: 0,
   entitySwap: 0,
+  lowerCase: 0,
   recallCost: 0,
   trainWithRules: false,
   wordSize: 100,
@@ -88,11 +89,11 @@ export function recipeOf(kind: ModelKind, Own?: EncoderClass): Recipe {
   if (recipe.ingredients[0] === features) {
     throw new InputError(`a ${kind} model has no network for an encoder to replace; "pooled" has features as well`);
   }
-  // A swapped entity would lose all that such an encoder may know of its sentence.
+  // A varied sentence would lose all that such an encoder may know of it.
   return {
     ...recipe,
     ingredients: recipe.ingredients.with(0, network(Own)),
-    defaults: { ...recipe.defaults, entitySwap: 0 },
+    defaults: { ...recipe.defaults, entitySwap: 0, lowerCase: 0 },
   };
 }
 

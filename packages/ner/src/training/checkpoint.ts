@@ -19,8 +19,8 @@ export interface Progress {
   threads: number;
   /** The best epoch's. */
   blend: Blend;
-  /** Whether records are cut into sentences and seen in plain typography. */
-  readsPlainly?: boolean;
+  /** The format version of the release that began the run, which decides how its records are read. */
+  format: number;
 }
 
 export type Checkpoint = Stored & { progress: Progress };
@@ -80,11 +80,13 @@ function madeWithAnother(what: string): InputError {
 }
 
 function checked({ progress }: Stored): Progress {
-  const { history, blend, threads } = progress as Progress;
+  const { history, blend, threads, readsPlainly } = progress as Progress & { readsPlainly?: true };
   const isSound = (report: EpochReport, i: number): boolean =>
     report?.epoch === i + 1 && history[report.bestEpoch - 1]?.epoch === report.bestEpoch && report.bestEpoch <= i + 1;
   const isHistory = Array.isArray(history) && history.every(isSound);
   const isBlend = (["mix", "entityBias", "temperature"] as const).every((name) => !faultOf(RULES[name], blend?.[name]));
-  if (isHistory && isBlend && Number.isInteger(threads) && threads > 0) return progress as Progress;
+  if (isHistory && isBlend && Number.isInteger(threads) && threads > 0) {
+    return { format: readsPlainly ? 2 : 1, ...(progress as object) } as Progress;
+  }
   throw new Error('its "progress" entry is damaged');
 }

@@ -1,7 +1,20 @@
 // Checking the sentences, holding some out, and dealing the rest into batches.
 
 import { Random } from "@backtag/autograd";
-import { areStrings, countEntities, countTokens, countTypes, InputError, LIMITS, type Sentence } from "@backtag/corpus";
+import {
+  areStrings,
+  countEntities,
+  countTokens,
+  countTypes,
+  cutAt,
+  groupCopies,
+  InputError,
+  LIMITS,
+  retokenized,
+  type Sentence,
+  sentenceStarts,
+  sentencesOf,
+} from "@backtag/corpus";
 import { group, TOKENS_IN_BATCH } from "../model/batches.js";
 import type { Description } from "../model/description.js";
 import type { Settings } from "../settings.js";
@@ -9,7 +22,7 @@ import type { TrainOptions } from "./options.js";
 
 function faultIn({ tokens, spans, columns = [], text, offsets }: Sentence, columnCount: number): string | undefined {
   if (!areStrings(tokens) || !Array.isArray(spans)) {
-    return "needs `tokens`, a list of strings, and `spans`, a list of entities";
+    return "needs `tokens`, a list of strings, and `spans`, a list of entities; or else `text` and `entities`";
   }
   const isText = text !== undefined && offsets?.length === tokens.length;
   if (!isText && tokens.length > LIMITS.tokensInSentence)
@@ -45,33 +58,43 @@ export const FEWEST_TO_JUDGE = 80;
 
 type Split = Record<"train" | "dev", readonly Sentence[]>;
 
-/** The sentences to train on, and those to be judged on, as `cut` makes them of the records. */
+/** The sentences to train on, and those to be judged on. `format` is that of the release that began the run. */
 export function split(
   records: readonly Sentence[],
-  dev: TrainOptions["dev"],
-  description: Description,
-  cut: (record: Sentence) => Sentence[],
+  dev: readonly Sentence[] | "none" | undefined,
+  { splitting, settings, columns }: Description,
+  format: number,
 ): Split {
-  const train = records.filter(({ tokens }) => tokens.length > 0).flatMap(cut);
-  if (dev === undefined) return holdOut(train, description.settings);
-  if (dev !== "none") checkSentences("dev", dev, description.columns);
-  return { train, dev: dev === "none" ? [] : dev.flatMap(cut) };
+  const forTraining = (record: Sentence): Sentence[] =>
+    format < 2 ? [record] : sentencesOf(format < 3 ? record : retokenized(record, splitting, "training"), splitting);
+  const train = records.filter(({ tokens }) => tokens.length > 0).flatMap(forTraining);
+  if (dev === undefined) return holdOut(train, format < 3 ? train.map((_, i) => [i]) : groupCopies(train), settings);
+  if (dev === "none") return { train, dev: [] };
+  checkSentences("dev", dev, columns);
+  // The labels of a dev set have no say in how it is cut.
+  const forScoring = (record: Sentence): Sentence[] => {
+    const cut = retokenized(record, splitting, "scoring");
+    return cutAt(cut, sentenceStarts(cut, splitting));
+  };
+  return { train, dev: dev.flatMap(format < 3 ? forTraining : forScoring) };
 }
 
 /**
  * Sets a share of the sentences aside, as a stretch from each quarter: neighbours share their names, so scattered
- * sentences would reward mere memory. If either side would have no entity, none are set aside.
+ * sentences would reward mere memory. For the same reason, each of the `groups` of copies stays together. If either
+ * side would have no entity, none are set aside.
  */
-function holdOut(sentences: readonly Sentence[], { devShare, seed }: Settings): Split {
+function holdOut(sentences: readonly Sentence[], groups: number[][], { devShare, seed }: Settings): Split {
   const random = new Random(`${seed} dev`);
-  const count = Math.floor(devShare * sentences.length);
-  const held = new Set<number>();
+  const count = Math.floor(devShare * groups.length);
+  const heldGroups: number[][] = [];
   for (let quarter = 0; quarter < 4; quarter++) {
-    const [from, to] = [quarter, quarter + 1].map((edge) => Math.floor((edge * sentences.length) / 4));
-    const length = Math.min(Math.floor(((quarter + 1) * count) / 4) - held.size, to - from);
+    const [from, to] = [quarter, quarter + 1].map((edge) => Math.floor((edge * groups.length) / 4));
+    const length = Math.min(Math.floor(((quarter + 1) * count) / 4) - heldGroups.length, to - from);
     const start = from + random.int(to - from - length + 1);
-    for (let i = start; i < start + length; i++) held.add(i);
+    for (let i = start; i < start + length; i++) heldGroups.push(groups[i]);
   }
+  const held = new Set(heldGroups.flat());
   const train = sentences.filter((_, i) => !held.has(i));
   const dev = sentences.filter((_, i) => held.has(i));
   const hasEntities = (some: Sentence[]): boolean => some.some(({ spans }) => spans.length > 0);

@@ -45,6 +45,7 @@ export function defaultSettings(model: ModelKind, recipe: Recipe, data: DataProf
     featureDropout: 0.3,
     rareFeatures: false,
     entitySwap: 0.3,
+    lowerCase: 0.15,
     nameCoverage: 0.5,
     l2: 0,
     recallCost: 2,

@@ -2,13 +2,14 @@
 import type { Bytes } from "@backtag/autograd";
 import type { Column, Name, Sentence, Vectors } from "@backtag/corpus";
 import type { EncoderClass } from "../encoders/encoder.js";
+import type { Labelled } from "../labelled.js";
 import type { Settings } from "../settings.js";
 import type { Tagger } from "../tagger.js";
 
 /** Any of the settings, and what else a run may be given. */
 export interface TrainOptions extends Partial<Settings> {
   /** Chooses the best epoch. By default a large training set has a share held out; with `"none"`, the last epoch is kept. */
-  dev?: readonly Sentence[] | "none";
+  dev?: readonly Labelled[] | "none";
   /** A class of your own, in the place of the network. It stands alone unless `model` is `"pooled"`. */
   encoder?: EncoderClass;
   /** Pretrained word vectors, from `readVectors`. */
@@ -19,7 +20,7 @@ export interface TrainOptions extends Partial<Settings> {
   featureColumns?: Column[];
   /** Goes on from this model, which is left as it is. New words and types are added. */
   from?: Tagger;
-  /** With `from`: the sentences label only the types that they have, and the old model's beliefs stand in for the rest. */
+  /** With `from`, the old model's beliefs stand in for the types that the sentences never label. `false` takes every O at its word. */
   partial?: boolean;
   /** Takes up a run from its last checkpoint. The sentences, the vectors, the names and `from` must be the same as before. */
   resume?: Uint8Array;

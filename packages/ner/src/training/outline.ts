@@ -1,9 +1,18 @@
 // The settings of a new run: the defaults for its data, then those of the model that it goes on from, then those given.
-import { countEntities, countTokens, countTypes, InputError, learnSplitting, type Sentence } from "@backtag/corpus";
+import {
+  countEntities,
+  countTokens,
+  countTypes,
+  fitToLabels,
+  groupCopies,
+  InputError,
+  learnSplitting,
+  type Sentence,
+} from "@backtag/corpus";
 import { FeatureEncoder } from "../encoders/features.js";
 import { areColumns, type Description } from "../model/description.js";
 import { NETWORK_ALONE, recipeOf, takesVectors } from "../model/recipes.js";
-import { checkSettings, DEFAULT_KIND, RULES, refuseChanges, type Settings } from "../settings.js";
+import { DEFAULT_KIND, faultOf, RULES, refuseChanges, type Settings } from "../settings.js";
 import { clusterPaths } from "./clusters.js";
 import { defaultSettings } from "./defaults.js";
 import type { TrainOptions } from "./options.js";
@@ -12,11 +21,11 @@ import type { TrainOptions } from "./options.js";
 export function outline(sentences: readonly Sentence[], given: Partial<Settings>, options: TrainOptions): Description {
   const { vectors, featureColumns, from, encoder: Encoder } = options;
   const old = from?.description;
-  const splitting = old?.splitting ?? learnSplitting(sentences);
+  const splitting = fitToLabels(old?.splitting ?? learnSplitting(sentences), sentences);
   const kind = old?.settings.model ?? given.model ?? (Encoder ? NETWORK_ALONE : DEFAULT_KIND);
   const defaults = defaultSettings(kind, recipeOf(kind, Encoder), {
     tokens: countTokens(sentences),
-    entities: countEntities(sentences),
+    entities: countEntities(groupCopies(sentences).map(([first]) => sentences[first])),
     types: countTypes(sentences).size,
     characters: splitting.unit === "characters",
     vectors: Boolean(vectors ?? old?.vectorSize),
@@ -36,8 +45,10 @@ export function outline(sentences: readonly Sentence[], given: Partial<Settings>
     ...(isBlendGiven && { tune: false }),
     ...given,
   };
-  // The rates that follow from a very large `lr` must still be ones that a model file may hold.
-  checkSettings({ ...settings });
+  for (const rate of ["embeddingLr", "featureLr"] as const) {
+    if (faultOf(RULES[rate], settings[rate]))
+      throw new InputError(`lr ${given.lr} is far too large; the default is ${defaults.lr}`);
+  }
 
   if (vectors && !takesVectors(settings.model, Encoder)) {
     const taker = Encoder ? "an encoder without loadVectors" : `a ${settings.model} model`;
@@ -54,12 +65,12 @@ export function outline(sentences: readonly Sentence[], given: Partial<Settings>
     const hasFeatures = recipeOf(kind, Encoder).ingredients.some((one) => one.Encoder === FeatureEncoder);
     const vocabularies: Description["vocabularies"] =
       vectors && hasFeatures ? { vectors: [...vectors.words], clusters: [clusterPaths(vectors)] } : {};
-    return { settings, types: [], splitting, columns, featureColumns, ...sizes, vocabularies, Encoder };
+    return { settings, types: [], learnt: [], splitting, columns, featureColumns, ...sizes, vocabularies, Encoder };
   }
   if (vectors && vectors.size !== old.vectorSize) {
     const numbers = `${old.vectorSize || "no"} numbers in its vectors`;
     throw new InputError(`the model to go on from has ${numbers}, not ${vectors.size}`);
   }
   refuseChanges(old.settings, given, (name) => RULES[name].fixed === true, "the model to go on from");
-  return { ...old, settings, featureColumns: featureColumns ?? old.featureColumns };
+  return { ...old, settings, splitting, featureColumns: featureColumns ?? old.featureColumns };
 }

@@ -11,6 +11,12 @@ import type { TrainOptions } from "./options.js";
 /** An entity that the old model is this sure of becomes a label. */
 const SURE = 0.5;
 
+/** The types of the model to go on from that the sentences never label. */
+export function unlabelledTypes(sentences: readonly Sentence[], from?: Tagger): string[] {
+  const labelled = countTypes(sentences);
+  return from?.types.filter((type) => !labelled.has(type)) ?? [];
+}
+
 /**
  * With `partial`, fills in the types that all of `file` lacks. What the old model is sure of is kept as a label. Where
  * it is in doubt, the label is partial: any tag but those of the types that the file does label.
@@ -35,22 +41,6 @@ export function withOldTypes(
       ruledOut: sentence.unknown?.length ? [] : labelled,
     };
   });
-}
-
-/** The warning for such a file, if it is given without `partial`. */
-export function fearsOfForgetting(
-  sentences: readonly Sentence[],
-  file: readonly Sentence[],
-  { from, partial }: TrainOptions,
-): string[] {
-  if (!from || partial) return [];
-  const labelled = [...countTypes(file).keys()];
-  if (from.types.every((type) => labelled.includes(type))) return [];
-  const lost = [...countTypes(beliefsOf(from, sentences, labelled))].map(([type, count]) => `${count} ${type}`);
-  if (lost.length === 0) return [];
-  const cause = `the model to go on from finds ${lost.join(", ")} in the training set, which has no such labels`;
-  const advice = `If only ${labelled.join(", ")} was labelled there, add --partial (in a program, partial: true)`;
-  return [`${cause}, so it will learn to forget them. ${advice}`];
 }
 
 /** The entities of types other than those `labelled`, found among the tokens that the sentences call O. */

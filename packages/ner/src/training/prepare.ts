@@ -1,10 +1,12 @@
 // All that comes before the first step: check, settle the settings, set a dev set aside, list the words, make the model.
 import type { Tensor } from "@backtag/autograd";
 import { cornerOf } from "@backtag/autograd/internal";
-import { countTypes, InputError, type Sentence, sentencesOf } from "@backtag/corpus";
+import { countTypes, InputError, type Sentence } from "@backtag/corpus";
+import { checkTypeSpellings, type Labelled, sentencesFrom } from "../labelled.js";
 import { roundRows, VECTORS } from "../model/compact.js";
 import { blendOf } from "../model/decoder.js";
 import { checkTokenVectors, type Description, extend } from "../model/description.js";
+import { FORMAT } from "../model/file.js";
 import { Model } from "../model/model.js";
 import { asSeen } from "../model/seen.js";
 import { reviewNames, withNames } from "../names/learn.js";
@@ -13,8 +15,9 @@ import { type Checkpoint, describeResumed, type Progress, readCheckpoint, restor
 import { checkSentences, doubtsAbout, fingerprint, split } from "./data.js";
 import { Learner } from "./learner.js";
 import { OTHER_OPTIONS, type TrainingWorker, type TrainOptions } from "./options.js";
+import { withoutOutliers } from "./outliers.js";
 import { outline } from "./outline.js";
-import { fearsOfForgetting, withOldTypes } from "./partial.js";
+import { unlabelledTypes, withOldTypes } from "./partial.js";
 import { checkSize } from "./size.js";
 
 /** A training run between two epochs. */
@@ -23,19 +26,19 @@ export interface Run {
   train: readonly Sentence[];
   asGiven: readonly Sentence[];
   dev: readonly Sentence[];
+  /** The training set before it was cut. */
+  records: readonly Sentence[];
   learner: Learner;
   progress: Progress;
   workers: readonly TrainingWorker[];
   warnings: string[];
 }
 
-export function prepare(sentences: readonly Sentence[], options: TrainOptions): Run {
+export function prepare(records: readonly Labelled[], options: TrainOptions): Run {
   const { vectors, from, resume, workers = [], encoder = from?.description.Encoder } = options;
   const settings = Object.fromEntries(Object.entries(options).filter(([name]) => !OTHER_OPTIONS.includes(name)));
   options.signal?.throwIfAborted();
-  if (!Array.isArray(sentences)) {
-    throw new InputError("train takes a list of sentences, such as parseCorpus(text).sentences");
-  }
+  const sentences = sentencesFrom(records, "training");
   checkSentences("training", sentences, from?.description.columns ?? sentences[0]?.columns?.length ?? 0);
   if (from && encoder !== from.description.Encoder) throw new InputError("the model to go on from has another encoder");
   if (options.partial && !from)
@@ -54,18 +57,21 @@ export function prepare(sentences: readonly Sentence[], options: TrainOptions): 
 function makeRun(
   sentences: readonly Sentence[],
   given: Partial<Settings>,
-  options: TrainOptions,
+  asGivenOptions: TrainOptions,
   checkpoint?: Checkpoint,
 ): Run {
+  const format = checkpoint?.progress.format ?? FORMAT;
+  const options = format < 3 ? asGivenOptions : withSafeDefaults(sentences, asGivenOptions);
   const { workers = [] } = options;
+  const givenDev =
+    options.dev === undefined || options.dev === "none" ? options.dev : sentencesFrom(options.dev, "dev");
   const outlined = checkpoint
     ? describeResumed(checkpoint, given, options)
     : withNames(outline(sentences, given, options), options.names);
   // A run in a checkpoint of format 1 took each record and each vector as it came, and must go on so.
-  const readsAsIs = checkpoint !== undefined && !checkpoint.progress.readsPlainly;
-  const sets = split(sentences, options.dev, outlined, (record) =>
-    readsAsIs ? [record] : sentencesOf(record, outlined.splitting),
-  );
+  const readsAsIs = format < 2;
+  const sets = split(sentences, givenDev, outlined, format);
+  if (!checkpoint) checkTypeSpellings(outlined.types, [...sentences, ...sets.dev]);
   const asGiven = withOldTypes(sets.train, sentences, options);
   const dev = withOldTypes(sets.dev, options.dev ? sets.dev : sentences, options);
   const train = readsAsIs ? asGiven : asSeen(outlined, asGiven);
@@ -93,7 +99,7 @@ function makeRun(
     fingerprints,
     threads: workers.length + 1,
     blend: blendOf(settings),
-    readsPlainly: true,
+    format,
   };
   const progress = checkpoint ? restore(checkpoint, learner, fresh) : fresh;
   if (![...countTypes(train).keys()].every((type) => types.includes(type)))
@@ -101,13 +107,18 @@ function makeRun(
   for (const { encoder } of model.members) encoder.study?.(train);
 
   const warnings = reviewNames(description, train, options.names);
-  if (!checkpoint)
-    warnings.push(...doubtsAbout(dev, given, options), ...fearsOfForgetting(asGiven, sentences, options));
+  if (!checkpoint) warnings.push(...doubtsAbout(dev, given, options));
   if (checkpoint && checkpoint.progress.threads !== progress.threads) {
     const change = `the checkpoint's thread count is ${checkpoint.progress.threads} and this run's is ${progress.threads}`;
     warnings.push(`${change}, so the weights will differ from an unbroken run's`);
   }
-  return { train, asGiven, dev, learner, progress, workers, warnings };
+  return { train, asGiven, dev, records: sentences, learner, progress, workers, warnings };
+}
+
+/** Types that the sentences never label are kept, unless `partial` is false, and no one vector sets the others' scale. */
+function withSafeDefaults(sentences: readonly Sentence[], options: TrainOptions): TrainOptions {
+  const { from, vectors, partial = unlabelledTypes(sentences, from).length > 0 } = options;
+  return { ...options, partial, vectors: vectors && withoutOutliers(vectors) };
 }
 
 /** A new model, or an old one grown to take in new words and types. */

@@ -2,6 +2,7 @@
 import { NotFiniteError } from "@backtag/autograd/internal";
 import type { Sentence } from "@backtag/corpus";
 import { DivergenceError } from "../errors.js";
+import type { Labelled } from "../labelled.js";
 import type { Settings } from "../settings.js";
 import { Tagger } from "../tagger.js";
 import { giveCheckpoint } from "./checkpoint.js";
@@ -11,7 +12,7 @@ import { prepare } from "./prepare.js";
 import { chooseBlend, chooseTemperature } from "./tune.js";
 
 /** Trains a tagger, and resolves to the epoch with the best dev F1; at a tie, the earlier. */
-export async function train(sentences: readonly Sentence[], options: TrainOptions = {}): Promise<Tagger> {
+export async function train(sentences: readonly Labelled[], options: TrainOptions = {}): Promise<Tagger> {
   const { signal, onStart, onEpoch } = options;
   const run = prepare(sentences, options);
   const { learner, progress, dev, warnings } = run;
@@ -24,7 +25,7 @@ export async function train(sentences: readonly Sentence[], options: TrainOption
     dev,
     history: [...history],
     warnings,
-    startingF1: options.from?.evaluate(dev.length > 0 ? dev : sentences).f1,
+    startingF1: options.from?.evaluate(dev.length > 0 ? dev : run.records).f1,
   });
   if (!options.resume) await giveCheckpoint(learner, progress, options);
   const takeStep = await makeStepper(run);
@@ -69,7 +70,16 @@ async function teachAll(
   const epochs = Math.min(settings.finalEpochs, Math.ceil(epoch / 4));
   const report: TrainOptions["onStep"] = (step, tagger) =>
     onStep?.({ ...step, epoch, fraction: (step.epoch - 1 + step.fraction) / epochs, isFinal: true }, tagger);
-  const { model } = await train(sentences, { from, vectors, workers, signal, epochs, dev: "none", onStep: report });
+  const { model } = await train(sentences, {
+    from,
+    partial: false,
+    vectors,
+    workers,
+    signal,
+    epochs,
+    dev: "none",
+    onStep: report,
+  });
   return new Tagger(model, settings);
 }
 

@@ -1,0 +1,108 @@
+// What a program may give as labels: sentences, texts with their entities, or results of `tag` that it has corrected.
+import {
+  amongTokens,
+  countTypes,
+  cutAtEdges,
+  InputError,
+  inText,
+  type Sentence,
+  type Span,
+  spanKey,
+  tokenize,
+} from "@backtag/corpus";
+
+/** A sentence, or a text with entities whose `start` and `end` are string indices, as `tag` gives them. */
+export type Labelled = Sentence | { text: string; entities: readonly Span[] };
+
+/** The entities that `tag` found in each result, by its offsets, which a copy of the result shares. */
+const asTagged = new WeakMap<object, Span[]>();
+
+/** A result has its entities twice, as `spans` and as `entities`. This lets `sentencesFrom` tell which were corrected. */
+export function rememberResult<Result extends Required<Pick<Sentence, "spans" | "offsets">>>(result: Result): Result {
+  asTagged.set(
+    result.offsets,
+    result.spans.map((span) => inText(span, result.offsets)),
+  );
+  return result;
+}
+
+/** `name` is what messages call the records. */
+export function sentencesFrom(records: readonly Labelled[], name: string): Sentence[] {
+  if (!Array.isArray(records)) {
+    throw new InputError(`the ${name} set must be a list of sentences, such as parseCorpus(text).sentences`);
+  }
+  return records.map((record, i) => {
+    const refuse = (cause: string): never => {
+      throw new InputError(`sentence ${i} of the ${name} set ${cause}`);
+    };
+    if (typeof record !== "object" || !record) refuse("needs `tokens` and `spans`, or `text` and `entities`");
+    return "entities" in record && typeof record.text === "string" ? fromEntities(record, refuse) : record;
+  });
+}
+
+function fromEntities(
+  record: Partial<Sentence> & { text: string; entities: readonly Span[] },
+  refuse: (cause: string) => never,
+): Sentence {
+  const { entities: given, text, ...rest } = record;
+  const { spans, offsets: ownOffsets } = rest;
+  if (!Array.isArray(given)) refuse("needs `entities` to be a list");
+  let entities: readonly Span[] = given;
+  if (spans && ownOffsets) {
+    const misplaced = spans.find(({ start, end }) => !ownOffsets[start] || !ownOffsets[end - 1]);
+    if (misplaced)
+      refuse(`has the span ${JSON.stringify(misplaced)}; spans count tokens, and entities count characters`);
+    const [ofSpans, original] = [spans.map((span) => inText(span, ownOffsets)), asTagged.get(ownOffsets)];
+    if (original && areSame(given, original)) entities = ofSpans;
+    else if (!areSame(ofSpans, given) && !(original && areSame(ofSpans, original))) {
+      refuse("has `spans` and `entities` that disagree; delete the ones that you did not correct");
+    }
+  }
+
+  const sorted = entities.toSorted((a, b) => a.start - b.start);
+  const bad = sorted.find(({ start, end }, i) => {
+    const isInPlace = start >= (sorted[i - 1]?.end ?? 0) && start < end && end <= text.length;
+    return !Number.isInteger(start) || !Number.isInteger(end) || !isInPlace || !text.slice(start, end).trim();
+  });
+  if (bad)
+    refuse(`has the entity ${JSON.stringify(bad)}; entities count string indices of the text, and do not overlap`);
+  // Extra inputs belong to the record's own tokens.
+  const keepsTokens = ownOffsets !== undefined && Boolean(rest.columns?.length || rest.tokenVectors || rest.unknown);
+  const offsets = keepsTokens ? ownOffsets : cutAtEdges(ownOffsets ?? tokenize(text).offsets, sorted);
+  const placed = sorted.map(({ type, start, end }) => amongTokens<Span>({ type, start, end }, offsets));
+  const inToken = placed.findIndex(({ cutsToken }) => cutsToken);
+  if (inToken >= 0) refuse(`has the entity ${JSON.stringify(sorted[inToken])}, which begins or ends inside a token`);
+  const tokens = offsets.map(([start, end]) => text.slice(start, end));
+  return { ...rest, text, tokens, offsets, spans: placed, isRaw: !ownOffsets || rest.isRaw };
+}
+
+function areSame(a: readonly Span[], b: readonly Span[]): boolean {
+  const [keysOfA, keysOfB] = [a, b].map((spans) => JSON.stringify(spans.map(spanKey).sort()));
+  return keysOfA === keysOfB;
+}
+
+/** Refuses a new type that is another spelling of one that is `known`, or of another new one. */
+export function checkTypeSpellings(known: readonly string[], sentences: readonly Sentence[]): void {
+  const keyOf = (type: string): string => type.normalize("NFKC").toLowerCase();
+  const spellings = new Map(known.map((type) => [keyOf(type), type]));
+  for (const type of countTypes(sentences).keys()) {
+    const other = spellings.get(keyOf(type)) ?? type;
+    spellings.set(keyOf(type), other);
+    if (other === type || known.includes(type)) continue;
+    const { line, file } = sentences.find(({ spans }) => spans.some((span) => span.type === type)) as Sentence & {
+      file?: string;
+    };
+    const whose = known.includes(other) ? "the model's type" : "the type";
+    throw new InputError(
+      `the type ${type} differs from ${whose} ${other} only in case or Unicode form; spell it ${other}`,
+      { file, line },
+    );
+  }
+}
+
+/** Labelled records to score a tagger on. */
+export function goldFor({ types }: { types: string[] }, records: readonly Labelled[]): Sentence[] {
+  const gold = sentencesFrom(records, "gold");
+  checkTypeSpellings(types, gold);
+  return gold;
+}
