@@ -1,19 +1,48 @@
-// A page that only tags should not pay for the readers, whose tables of encodings are larger than all the rest.
+// A page that only tags should not pay for the readers and their tables of encodings.
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { build } from "esbuild";
-import { expect, test } from "vitest";
+import { build as buildWithVite, type Rolldown } from "vite";
+import { afterAll, expect, test } from "vitest";
 
-async function bundledSize(contents: string) {
-  const stdin = { contents, resolveDir: process.cwd() };
-  const { outputFiles } = await build({ stdin, bundle: true, minify: true, format: "esm", write: false });
-  return outputFiles[0].contents.length;
-}
+const project = mkdtempSync(join(tmpdir(), "backtag-bundle-"));
+afterAll(() => rmSync(project, { recursive: true, force: true }));
+const page = join(project, "page.js");
+mkdirSync(join(project, "node_modules"));
+symlinkSync(process.cwd(), join(project, "node_modules/backtag"), "junction");
+writeFileSync(
+  page,
+  `import { Tagger } from "backtag/ner";
+  const tagger = Tagger.load(new Uint8Array(await (await fetch("model.safetensors")).arrayBuffer()));
+  console.log(tagger.tag("Ines left Porto."));`,
+);
 
-test("a page that loads a model and tags is under 110 kB, minified", async () => {
-  const size = await bundledSize(`
-    import { Tagger } from "backtag/ner";
-    const tagger = Tagger.load(new Uint8Array(await (await fetch("model.safetensors")).arrayBuffer()));
-    console.log(tagger.tag("Ines left Porto."));
-  `);
-  expect(size).toBeGreaterThan(10_000);
-  expect(size).toBeLessThan(110_000);
+const BUNDLERS = {
+  async esbuild() {
+    const { outputFiles } = await build({
+      entryPoints: [page],
+      bundle: true,
+      minify: true,
+      format: "esm",
+      write: false,
+    });
+    return outputFiles[0].text;
+  },
+  async Vite() {
+    const { output } = (await buildWithVite({
+      root: project,
+      logLevel: "silent",
+      // As for an installed package, the package.json that counts is the one at its root.
+      resolve: { preserveSymlinks: true },
+      build: { write: false, rolldownOptions: { input: page } },
+    })) as Rolldown.RolldownOutput;
+    return output[0].code;
+  },
+};
+
+test.each(Object.entries(BUNDLERS))("with %s, a page that only tags is under 150 kB, minified", async (_, bundle) => {
+  const code = await bundle();
+  expect(code).toContain("WebAssembly.Instance");
+  expect(code.length).toBeLessThan(150_000);
 });

@@ -64,7 +64,7 @@ test("files import each other in no circle, but for Tensor and what its own meth
 test("outside fast/, only the files that plug it in import it, and none names its parts", () => {
   const isFast = (path: string) => /[/\\]fast([/\\]|$)/.test(path);
   const framework = ["autograd", "lstm", "crf", "ner"].flatMap(sourcesOf).filter((file) => !isFast(file));
-  const plain = framework.filter((file) => !/[/\\](index|internal)\.ts$/.test(file));
+  const plain = framework.filter((file) => !/[/\\](index|library|internal)\.ts$/.test(file));
   expect(plain.length).toBeGreaterThan(50);
   expect(plain.filter((file) => importsOf(file).some(isFast))).toEqual([]);
   expect(plain.filter((file) => /arena|scratch|backend|kernel(?!Size)|simd/i.test(read(file)))).toEqual([]);

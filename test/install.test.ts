@@ -91,7 +91,7 @@ function installAndUse(name: string, spec: string): void {
   expect(example).toMatch(/^previous .*log Z by the list: 6\.268\n$/s);
 
   const { exports } = JSON.parse(readFileSync(join(project, "node_modules/backtag/package.json"), "utf8"));
-  for (const entry of Object.keys(exports).filter((entry) => entry !== "./package.json")) {
+  for (const entry of Object.keys(exports).filter((entry) => ![".", "./package.json"].includes(entry))) {
     expect(PROGRAM).toContain(`"backtag${entry.slice(1)}"`);
   }
   for (const file of ["use.js", "use.ts"]) writeFileSync(join(project, file), PROGRAM);
@@ -110,7 +110,14 @@ function installAndUse(name: string, spec: string): void {
   );
   expect(sh(`${bundle} && ! node bundle.js 2>&1`, project)).toContain("--external:backtag/workers");
 
-  const compilerOptions = { strict: true, noEmit: true, module: "nodenext", target: "es2022", types: [] };
+  const compilerOptions = {
+    strict: true,
+    exactOptionalPropertyTypes: true,
+    noEmit: true,
+    module: "nodenext",
+    target: "es2022",
+    types: [],
+  };
   writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["use.ts"] }));
   sh(`node "${resolve("node_modules/typescript/bin/tsc")}" -p .`, project);
 }

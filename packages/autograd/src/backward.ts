@@ -2,10 +2,11 @@
 import { full } from "./create.js";
 import { fitTo, GradientSum, leaveOnLeaves } from "./gradient.js";
 import { type Gradient, type Op, topologicalOrder, withGradEnabled } from "./graph.js";
-import { checkTensor, NEEDS_CREATE_GRAPH, warnOfConstantGradient } from "./misuse.js";
+import { checkTensor, NEEDS_CREATE_GRAPH, refuseConstantGradient } from "./misuse.js";
 import { cast, mul } from "./ops/elementwise.js";
 import { sameShape, showShape } from "./shape.js";
 import type { Tensor } from "./tensor.js";
+import { withoutUnused } from "./unused.js";
 
 /** How to run a backward pass. */
 export interface GradOptions {
@@ -40,20 +41,23 @@ export function* propagate(output: Tensor, order: Tensor[], options: GradOptions
     const { op } = node;
     const received = inboxes.get(node) as GradientSum;
     inboxes.delete(node);
-    const sent = op ? withGradEnabled(createGraph, () => sendBack(node, op, received.total(), inboxes)) : [];
+    const sent = op ? withGradEnabled(createGraph, () => sendBack(op, received, inboxes)) : [];
     yield { node, received, sent };
   }
 }
 
 /** The chain rule at one node: its op turns the gradient `g` of its result `y` into a share for each input. */
-function sendBack(y: Tensor, op: Op, g: Tensor, inboxes: Map<Tensor, GradientSum>): (Gradient | null)[] {
+function sendBack(op: Op, received: GradientSum, inboxes: Map<Tensor, GradientSum>): (Gradient | null)[] {
+  const y = received.owner;
+  const g = received.total();
   checkUnchanged(y, op);
   const all = op.inputs.some((input) => inboxes.has(input)) && op.allDerivatives?.(g, y);
   return op.inputs.map((input, i) => {
     const inbox = inboxes.get(input);
-    if (input.lacksGraph && !input.requiresGrad) warnOfConstantGradient(op.name);
+    if (input.lacksGraph && !input.requiresGrad) refuseConstantGradient(op.name);
     if (!inbox) return null; // this input needs no gradient
-    const share = fitTo(input, all ? all[i] : op.derivatives[i](g, y), op.name);
+    const derived = all ? all[i] : op.derivatives[i](g, y);
+    const share = fitTo(input, withoutUnused(derived, received, i, inbox), op.name);
     inbox.add(share);
     return share;
   });
@@ -68,7 +72,7 @@ export function wholeGraph(output: Tensor): Tensor[] {
 
 /** ∂output/∂output is 1. A gradient that is given instead is copied, so that no `.grad` is the caller's own tensor. */
 function startingGradient(output: Tensor, given?: Tensor): Tensor {
-  if (given ? !sameShape(checkTensor("backward", given).shape, output.shape) : output.size !== 1) {
+  if (given !== undefined ? !sameShape(checkTensor("backward", given).shape, output.shape) : output.size !== 1) {
     throw new Error(`backward: an output of ${showShape(output.shape)} needs a gradient of that shape to start from`);
   }
   return cast(given ? mul(given, 1) : full(output.shape, 1), output.dtype);

@@ -1,8 +1,9 @@
 // Tensors from plain values. These are the leaves of a graph.
+import { checkNumber, describe } from "./checks.js";
 import { allocate, type Dtype, type FloatArray } from "./data.js";
+import { checkOptions } from "./options.js";
 import { checkShape, type Shape, showShape, sizeOf } from "./shape.js";
 import { type NestedArray, Tensor } from "./tensor.js";
-import { checkOptions } from "./warnings.js";
 
 /** How to make a tensor. */
 export interface TensorOptions {
@@ -14,12 +15,14 @@ export interface TensorOptions {
   label?: string;
 }
 
+const OPTIONS = ["dtype", "requiresGrad", "label"] as const;
+
 /** A tensor of this shape with `value` everywhere. */
 export function full(shape: Shape, value: number, options: TensorOptions = {}): Tensor {
   checkShape("tensor", shape);
-  checkOptions("tensor", options, ["dtype", "requiresGrad", "label"]);
+  checkOptions("tensor", options, OPTIONS);
   const result = new Tensor(allocate(options.dtype ?? "float32", sizeOf(shape)), [...shape]);
-  if (value !== 0) result.data.fill(value);
+  if (checkNumber("full: the value", value) !== 0) result.data.fill(value);
   result.requiresGrad = options.requiresGrad ?? false;
   result.label = options.label;
   return result;
@@ -35,6 +38,7 @@ export function tensor(values: NestedArray, options: TensorOptions = {}): Tensor
   const isList = (part: unknown): part is ArrayLike<NestedArray> => Array.isArray(part) || ArrayBuffer.isView(part);
   const shape: number[] = [];
   for (let part = values; isList(part); part = part[0]) shape.push(part.length);
+  checkOptions("tensor", options, OPTIONS);
   const isDouble = values instanceof Float64Array && !options.dtype;
   const result = zeros(shape, isDouble ? { ...options, dtype: "float64" } : options);
   let next = 0;
@@ -44,7 +48,7 @@ export function tensor(values: NestedArray, options: TensorOptions = {}): Tensor
     else if (isList(part) && part.length === shape[axis]) for (let i = 0; i < part.length; i++) copy(part[i], axis + 1);
     else {
       const expected = axis === shape.length ? "a number" : `${shape[axis]} entries`;
-      const found = isList(part) ? `${part.length} entries` : JSON.stringify(part);
+      const found = isList(part) ? `${part.length} entries` : describe(part);
       throw new Error(`tensor: shape ${showShape(shape)} needs ${expected} at depth ${axis}, but found ${found}`);
     }
   };

@@ -3,8 +3,8 @@ import { type GradOptions, propagate } from "./backward.js";
 import { zeros } from "./create.js";
 import { topologicalOrder, withGradEnabled } from "./graph.js";
 import { checkTensor, NEEDS_CREATE_GRAPH } from "./misuse.js";
+import { checkOptions } from "./options.js";
 import type { Tensor } from "./tensor.js";
-import { checkOptions } from "./warnings.js";
 
 /** ∂output/∂input for each of `inputs`, which need not be leaves. Every `.grad` is left alone. */
 export function grad(output: Tensor, inputs: readonly Tensor[], options: GradOptions = {}): Tensor[] {

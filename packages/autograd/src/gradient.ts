@@ -1,4 +1,5 @@
 // Where routes meet, gradients add. This is how the shares that a tensor is sent become its gradient.
+import { describe } from "./checks.js";
 import { copyOf, type FloatArray } from "./data.js";
 import { type Gradient, noGrad, type SparseRows } from "./graph.js";
 import { add, cast } from "./ops/elementwise.js";
@@ -11,7 +12,7 @@ import { Tensor } from "./tensor.js";
 
 /** Undoes what an op did to its input unasked: it sums over the axes that were broadcast, and restores the dtype. */
 export function fitTo(input: Tensor, share: Gradient, op: string): Gradient {
-  if (!isGradient(share)) throw new Error(`${op}: its derivative must return a tensor, not ${share}`);
+  if (!isGradient(share)) throw new Error(`${op}: its derivative must return a tensor, not ${describe(share)}`);
   if (isSparse(share)) return share;
   const extra = share.shape.length - input.shape.length;
   if (extra < 0 || input.shape.some((length, axis) => length !== 1 && length !== share.shape[extra + axis])) {
@@ -23,6 +24,8 @@ export function fitTo(input: Tensor, share: Gradient, op: string): Gradient {
 /** Adds up the shares of one tensor's gradient. Those that are a few rows wait, and are put in place all at once. */
 export class GradientSum {
   whole: Tensor | null = null;
+  /** Not 0 for the numbers that the output depends on, or null for all of them. See unused.ts. */
+  used: Tensor | null | undefined = undefined;
   private waiting: SparseRows[] = [];
 
   constructor(readonly owner: Tensor) {}
@@ -57,7 +60,7 @@ export function leaveOnLeaves(sums: readonly GradientSum[]): void {
     if (whole && given.has(whole.data)) sum.whole = new Tensor(copyOf(whole.data), whole.shape);
     else if (whole) given.add(whole.data);
     noGrad(() => {
-      if (owner.gradient) sum.add(owner.gradient);
+      if (owner.gradient) sum.add(asRowsAgain(owner.gradient));
       owner.gradient = gradientToKeep(sum);
     });
   }
@@ -78,4 +81,26 @@ export function isSparse(gradient: Gradient): gradient is SparseRows {
 /** The gradient as an ordinary tensor of this shape. */
 export function densify(gradient: Gradient, shape: Shape): Tensor {
   return isSparse(gradient) ? moveRows(gradient.values, { to: gradient.rows }, shape[0]) : gradient;
+}
+
+/** The rows that a sparse gradient had before `.grad` made it whole. */
+const rowsOfShown = new WeakMap<Gradient, Int32Array>();
+
+/** The whole tensor that `.grad` shows. It takes the place of a sparse gradient, so that changes to it count. */
+export function shown(gradient: Gradient, shape: Shape): Tensor {
+  const whole = densify(gradient, shape);
+  if (isSparse(gradient)) rowsOfShown.set(whole, gradient.rows);
+  return whole;
+}
+
+/** Undoes `shown`, so that looking at a gradient changes no step. The rows that were written to are included. */
+export function asRowsAgain(gradient: Gradient): Gradient {
+  const before = rowsOfShown.get(gradient);
+  if (!before || isSparse(gradient)) return gradient;
+  const found = new Set(before);
+  const { data, shape } = gradient;
+  const width = data.length / shape[0];
+  for (let i = 0; i < data.length; i++) if (data[i] !== 0) found.add(Math.floor(i / width));
+  const rows = Int32Array.from(found);
+  return { rows, values: moveRows(gradient, { from: rows }, rows.length) };
 }

@@ -1,6 +1,5 @@
 // The forward half of autodiff: each op records its inputs, and how to send a gradient back to each of them.
 import { Tensor } from "./tensor.js";
-import { warnIfAsync } from "./warnings.js";
 
 /** The chain rule for one input: from `g` = ∂loss/∂y and the op's result `y`, it gives ∂loss/∂input. */
 export type Derivative = (g: Tensor, y: Tensor) => Gradient;
@@ -82,10 +81,16 @@ export function withGradEnabled<Result>(enabled: boolean, compute: () => Result)
 
 /** Runs a synchronous function without recording a graph. */
 export function noGrad<Result>(compute: () => Result): Result {
-  return warnIfAsync("noGrad", withGradEnabled(false, compute));
+  return refuseAsync("noGrad", withGradEnabled(false, compute));
 }
 
 /** Runs a synchronous function with recording on, even inside `noGrad`. */
 export function enableGrad<Result>(compute: () => Result): Result {
-  return warnIfAsync("enableGrad", withGradEnabled(true, compute));
+  return refuseAsync("enableGrad", withGradEnabled(true, compute));
+}
+
+/** An async function returns at its first `await`, so the rest of it would run with the other setting. */
+function refuseAsync<Result>(caller: string, result: Result): Result {
+  if (!(result instanceof Promise)) return result;
+  throw new Error(`${caller} cannot hold across an await; call it around the synchronous parts of an async function`);
 }

@@ -1,6 +1,7 @@
 // What the other packages need and users do not. It is not part of the released interface.
 
-export { allFinite, checkCount, checkRange, NotFiniteError } from "./checks.js";
+export { strict } from "./arguments.js";
+export { allFinite, checkCount, checkNumber, checkRange, describe, NotFiniteError } from "./checks.js";
 export { allocate, mixInto, widest } from "./data.js";
 export { GradientSum, isSparse, leaveOnLeaves } from "./gradient.js";
 export { isRecorded } from "./graph.js";
@@ -12,7 +13,7 @@ export { reduceLosses } from "./ops/loss.js";
 export { linear } from "./ops/matmul.js";
 export { watch } from "./ops/reshape.js";
 export { moveRows } from "./ops/rows.js";
+export { checkOptions, checkSizes } from "./options.js";
 export { defaultRandom, withRandom } from "./random.js";
 export { type Replaceable, replaceable } from "./replaceable.js";
 export { cornerOf, fromBigInt, resolveLengths, sameShape, showShape, stridesOf } from "./shape.js";
-export { checkOptions, checkSizes, warnOnce } from "./warnings.js";

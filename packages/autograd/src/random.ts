@@ -1,5 +1,6 @@
 /// <reference path="./alea.d.ts" />
 import alea from "esm-seedrandom/esm/alea.mjs";
+import { checkNumber, checkRange, describe } from "./checks.js";
 import { type TensorOptions, zeros } from "./create.js";
 import type { Shape } from "./shape.js";
 import type { Tensor } from "./tensor.js";
@@ -10,12 +11,15 @@ export class Random {
   readonly next: () => number;
 
   constructor(seed: number | string) {
+    if (seed === undefined || typeof seed === "object") {
+      throw new Error(`a seed is a number or a string, as in new Random(1), not ${describe(seed)}`);
+    }
     this.next = alea(String(seed));
   }
 
   /** A whole number from 0 up to `limit`. */
   int(limit: number): number {
-    return Math.floor(this.next() * limit);
+    return Math.floor(this.next() * checkRange("int: the limit", limit));
   }
 
   /** Shuffles in place, and returns the array. */
@@ -28,12 +32,14 @@ export class Random {
   }
 
   /** A tensor of numbers spread evenly from −`bound` to `bound`. */
-  uniform(shape: Shape, bound: number, options?: TensorOptions): Tensor {
+  uniform(shape: Shape, bound: number = 1, options?: TensorOptions): Tensor {
+    checkNumber("uniform: the bound", bound);
     return filled(zeros(shape, options), () => bound * (2 * this.next() - 1));
   }
 
   /** A tensor of normally distributed numbers, with mean 0 and this standard deviation. */
-  normal(shape: Shape, deviation: number, options?: TensorOptions): Tensor {
+  normal(shape: Shape, deviation: number = 1, options?: TensorOptions): Tensor {
+    checkRange("normal: the deviation", deviation);
     const boxMuller = (): number => Math.sqrt(-2 * Math.log(1 - this.next())) * Math.cos(2 * Math.PI * this.next());
     return filled(zeros(shape, options), () => deviation * boxMuller());
   }

@@ -1,3 +1,5 @@
+import { describe } from "./checks.js";
+
 /** The size of each axis, outermost first. A scalar has the shape `[]`. */
 export type Shape = readonly number[];
 
@@ -19,7 +21,7 @@ export function showShape(shape: Shape): string {
 
 export function checkShape(op: string, shape: Shape): void {
   if (typeof shape?.every !== "function")
-    throw new Error(`${op}: a shape is a list of sizes, such as [2, 3], not ${shape}`);
+    throw new Error(`${op}: a shape is a list of sizes, such as [2, 3], not ${describe(shape)}`);
   if (!shape.every((length) => Number.isInteger(length) && length >= 0)) {
     throw new Error(`${op}: ${showShape(shape)} is not a shape: sizes are whole numbers from 0`);
   }
@@ -27,6 +29,9 @@ export function checkShape(op: string, shape: Shape): void {
 
 /** Checks an axis, and counts a negative one from the end. */
 export function resolveAxis(op: string, shape: Shape, axis: number, rank: number = shape.length): number {
+  if (typeof axis !== "number") {
+    throw new Error(`${op}: an axis is a number, given by position and not by name, but this is ${describe(axis)}`);
+  }
   if (!Number.isInteger(axis) || axis < -rank || axis >= rank) {
     throw new Error(`${op}: axis ${axis} is out of range for shape ${showShape(shape)}`);
   }
@@ -64,8 +69,10 @@ export function broadcastShapes(op: string, shapes: readonly Shape[]): Shape {
 export function resolveLengths(op: string, shape: Shape, given?: ArrayLike<number | bigint>): readonly number[] {
   const [batch, time] = shape;
   if (given === undefined) return new Array<number>(batch).fill(time);
-  if (given?.length === undefined)
-    throw new Error(`${op}: lengths must be a list with a number for each sequence, or undefined`);
+  if (typeof given !== "object" || given?.length === undefined)
+    throw new Error(
+      `${op}: lengths must be a list with a number for each sequence, or undefined, not ${describe(given)}`,
+    );
   const lengths = Array.from(given, fromBigInt);
   if (lengths.length !== batch) {
     throw new Error(`${op}: got ${lengths.length} lengths for a batch of ${batch}, of shape ${showShape(shape)}`);

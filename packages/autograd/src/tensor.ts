@@ -2,9 +2,9 @@ import { backward } from "./backward.js";
 import { floatsOf, tensor } from "./create.js";
 import { type Dtype, dtypeOf, type FloatArray } from "./data.js";
 import { formatValues } from "./format.js";
-import { densify } from "./gradient.js";
+import { shown } from "./gradient.js";
 import type { Gradient, Op } from "./graph.js";
-import { asNumber, warnOfCopying } from "./misuse.js";
+import { asPrimitive, checkCopying, checkTensor } from "./misuse.js";
 import { type Shape, sameShape, showShape, sizeOf } from "./shape.js";
 
 /** A number, or arrays of them nested to any depth. */
@@ -42,7 +42,8 @@ export class Tensor {
 
   /** Wraps `source` without copying it. Given a tensor, it makes a view of the same numbers, outside the graph. */
   constructor(source: FloatArray | Tensor, shape: Shape) {
-    if (!shape) throw new Error("Tensor: pass a shape too, as in new Tensor(data, [2, 3]), or use tensor(values)");
+    if (typeof shape !== "object")
+      throw new Error("Tensor: pass a shape too, as in new Tensor(data, [2, 3]), or use tensor(values)");
     this.storage = source instanceof Tensor ? source.storage : { data: floatsOf(source), changedAt: 0 };
     this.shape = shape;
     if (this.size !== sizeOf(shape)) throw new Error(`Tensor: ${this.size} numbers do not fill ${showShape(shape)}`);
@@ -65,14 +66,18 @@ export class Tensor {
 
   /** The sum of the gradients that `backward` has left on this leaf, or null. Set it to null to start again. */
   get grad(): Tensor | null {
-    return this.gradient && Object.assign(densify(this.gradient, this.shape), { lacksGraph: true });
+    if (!this.gradient) return null;
+    const whole = shown(this.gradient, this.shape);
+    whole.lacksGraph = true;
+    this.gradient = whole;
+    return whole;
   }
 
   set grad(gradient: Tensor | null) {
-    if (gradient && !sameShape(gradient.shape, this.shape)) {
+    if (gradient != null && !sameShape(checkTensor("grad", gradient).shape, this.shape)) {
       throw new Error(`grad: shape ${showShape(gradient.shape)} does not fit a tensor of ${showShape(this.shape)}`);
     }
-    this.gradient = gradient;
+    this.gradient = gradient ?? null;
   }
 
   /** Adds ∂this/∂leaf to the `grad` of every leaf. Unless this is one number, pass the gradient to start from. */
@@ -91,7 +96,7 @@ export class Tensor {
     if (!sameShape(source.shape, this.shape)) {
       throw new Error(`assign: shape ${showShape(source.shape)} does not fit a tensor of ${showShape(this.shape)}`);
     }
-    warnOfCopying(source, this);
+    checkCopying(source, this);
     this.edit().set(source.data);
     return this;
   }
@@ -131,7 +136,7 @@ export class Tensor {
 
   /** @internal Without this, `a < b` would compare the two as text. */
   [Symbol.toPrimitive](hint: string): number | string {
-    return hint === "number" ? asNumber(this) : this.toString();
+    return asPrimitive(this, hint);
   }
 
   /** Makes `console.log` in Node print the same as `toString`. */

@@ -135,7 +135,7 @@ describe("grad, noGrad and detach", () => {
 describe("gradcheck, and ops of your own", () => {
   const cubeWith = (derivative: (g: ag.Tensor, x: ag.Tensor) => ag.Tensor) => (x: ag.Tensor) => {
     const data = x.data.map((v) => v ** 3);
-    return record("cube", new ag.Tensor(data, x.shape), [x], [(g) => derivative(g, x)]);
+    return record("cube", new ag.Tensor(data, x.shape), [x], [(g) => derivative(g, x)], { higherOrder: true });
   };
 
   test("a right derivative passes, to second order", () => {
@@ -149,7 +149,7 @@ describe("gradcheck, and ops of your own", () => {
     const { ok, maxError, worst } = gradcheck((a, b) => add(a, sum(cube(b))), [leaf(1), leaf([1, 3, 2])]);
     expect(ok).toBe(false);
     expect(maxError).toBeCloseTo(9, 6);
-    expect(worst).toEqual({ input: 1, index: 1, analytic: 18, numeric: expect.closeTo(27, 6) });
+    expect(worst).toEqual({ input: 1, name: "inputs[1]", index: 1, analytic: 18, numeric: expect.closeTo(27, 6) });
   });
 
   test.each<[string, (x: ag.Tensor) => ag.Tensor]>([
@@ -180,6 +180,7 @@ describe("gradcheck, and ops of your own", () => {
           calls++;
           return [mul(g, b), mul(g, a)];
         },
+        { higherOrder: true },
       );
     const [a, b] = [leaf(2), leaf(3)];
     const y = product(a, b);

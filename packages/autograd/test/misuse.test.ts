@@ -1,33 +1,11 @@
-// Mistakes get a warning or an error that says what to do, and correct programs get neither.
-import type * as Autograd from "@backtag/autograd";
-import type * as Recurrent from "@backtag/lstm";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+// A mistake gets an error that says what to do.
+import * as ag from "@backtag/autograd";
+import * as lstm from "@backtag/lstm";
+import { describe, expect, test } from "vitest";
 
-type Tensor = Autograd.Tensor;
+type Tensor = ag.Tensor;
 
-let ag: typeof Autograd;
-let lstm: typeof Recurrent;
-let warnings: string[];
-
-// Each warning is given once, so each test needs a library that has given none.
-beforeEach(async () => {
-  vi.resetModules();
-  [ag, lstm] = [await import("@backtag/autograd"), await import("@backtag/lstm")];
-  warnings = [];
-  vi.spyOn(console, "warn").mockImplementation((message) => warnings.push(message));
-});
-
-// So every test also checks that nothing was said but what it expected.
-afterEach(() => {
-  vi.restoreAllMocks();
-  expect(warnings).toEqual([]);
-});
-
-function expectWarnings(...parts: string[]) {
-  expect(warnings.splice(0)).toEqual(parts.map((part) => expect.stringContaining(part)));
-}
-
-const leaf = (values: Autograd.NestedArray) => ag.tensor(values, { dtype: "float64", requiresGrad: true });
+const leaf = (values: ag.NestedArray) => ag.tensor(values, { dtype: "float64", requiresGrad: true });
 const linear = () => new ag.Linear({ inFeatures: 2, outFeatures: 2 });
 
 describe("a gradient that has no graph", () => {
@@ -41,13 +19,12 @@ describe("a gradient that has no graph", () => {
     }
   });
 
-  test("is warned of as part of a loss, unless it is detached", () => {
+  test("is refused as part of a loss, unless it is detached", () => {
     const x = leaf(2);
     const [slope] = ag.grad(ag.pow(x, 3), [x]);
     ag.add(x, ag.pow(slope.detach(), 2)).backward();
-    expectWarnings();
-    ag.add(x, ag.pow(slope, 2)).backward();
-    expectWarnings("createGraph");
+    expect(() => ag.add(x, ag.pow(slope, 2)).backward()).toThrow("createGraph");
+    expect(x.grad?.item()).toBe(1);
   });
 
   test("is not mistaken for the constant gradient of a linear function", () => {
@@ -57,184 +34,154 @@ describe("a gradient that has no graph", () => {
 });
 
 describe("own ops", () => {
-  type OwnOp = (x: Tensor) => Tensor;
-  const each = (x: Tensor, f: (v: number, i: number) => number) => new ag.Tensor(x.data.map(f), x.shape);
-  const own = (x: Tensor, f: (v: number) => number, derivative: Autograd.Derivative) =>
-    ag.record("own", each(x, f), [x], [derivative]);
+  const each = (x: Tensor, f: (v: number) => number) => new ag.Tensor(x.data.map(f), x.shape);
   const slopeOf = (y: Tensor, x: Tensor) => ag.grad(ag.sum(y), [x], { createGraph: true })[0];
   const POINTS = [-0.7, 0, 0.2, 0.9];
 
-  /** The op's result is used directly, so that it gets a constant gradient, and then squared, so that it does not. */
-  const USES: OwnOp[] = [(y) => y, (y) => ag.mul(y, y)];
-
-  test.each<[string, OwnOp]>([
-    ["its input's data", (x) => own(x, Math.sin, (g) => ag.mul(g, each(x, Math.cos)))],
-    ["its result's data", (x) => own(x, Math.exp, (g, y) => ag.mul(g, ag.tensor(y.data)))],
-    ["all in one loop", (x) => own(x, Math.sin, (g) => each(g, (v, i) => v * Math.cos(x.data[i])))],
-    ["toArray", (x) => own(x, Math.exp, (g, y) => ag.mul(g, ag.tensor(y.toArray(), { dtype: "float64" })))],
-    ["a detached input", (x) => own(x, Math.exp, (g) => ag.mul(g, ag.exp(x.detach())))],
-    ["under noGrad", (x) => own(x, Math.exp, (g) => ag.noGrad(() => ag.mul(g, ag.exp(x))))],
-    [
-      "half by ops",
-      (x) =>
-        own(
-          x,
-          (v) => v ** 3,
-          (g) =>
-            ag.mul(
-              ag.mul(g, x),
-              each(x, (v) => 3 * v),
-            ),
-        ),
-    ],
-    [
-      "rows",
-      (x) => own(x, Math.sin, (g) => ({ rows: Int32Array.of(0, 1, 2, 3), values: ag.mul(g, each(x, Math.cos)) })),
-    ],
-    ["in a joint derivative", (x) => ag.record("own", each(x, Math.sin), [x], (g) => [ag.mul(g, each(x, Math.cos))])],
-    ["item", (x) => ag.stack(ag.unstack(x).map((one) => own(one, Math.sin, (g) => ag.mul(g, Math.cos(one.item())))))],
-    [
-      "only the difference of two inputs",
-      (a) => {
-        const b = ag.mul(a, 0.5);
-        const gap = () => each(a, (v, i) => v - b.data[i]);
-        return ag.record("own", ag.pow(gap(), 2), [a, b], (g) => [2, -2].map((k) => ag.mul(g, ag.mul(gap(), k))));
-      },
-    ],
-  ])("a derivative that reads %s is right once, and refused the second time", (_, op) => {
-    for (const use of USES) {
-      const x = leaf(POINTS);
-      expect(ag.gradcheck((x) => use(op(x)), [x]).ok).toBe(true);
-      const slope = slopeOf(use(op(x)), x);
-      expect(slope.data).toEqual(ag.grad(ag.sum(use(op(x))), [x])[0].data);
-      expect(() => slopeOf(slope, x)).toThrow("own: its derivative reads numbers");
-      expect(x.toArray()).toEqual(POINTS);
-    }
+  test.each<[string, (x: Tensor) => ag.Derivatives]>([
+    ["one for each input", (x) => [(g) => ag.mul(g, each(x, Math.cos))]],
+    ["joint", (x) => (g) => [ag.mul(g, each(x, Math.cos))]],
+    ["in rows", (x) => [(g) => ({ rows: Int32Array.of(0, 1, 2, 3), values: ag.mul(g, each(x, Math.cos)) })]],
+  ])("a derivative that is %s is right once, and refused the second time", (_, derivativesAt) => {
+    const x = leaf(POINTS);
+    const slope = slopeOf(ag.record("own", each(x, Math.sin), [x], derivativesAt(x)), x);
+    expect(slope.toArray()).toEqual(POINTS.map(Math.cos));
+    expect(() => slopeOf(slope, x)).toThrow(/^own: .*higherOrder: true/);
   });
 
-  test("a slope that was worked out beforehand is warned of, with one input or two", () => {
-    const [a, b] = [leaf(POINTS), leaf([1, 2, 3, 4])];
-    const cosines = each(a, Math.cos);
-    const slope = slopeOf(
-      own(a, Math.sin, (g) => ag.mul(g, cosines)),
-      a,
-    );
-    expectWarnings();
-    slopeOf(slope, a);
-    expectWarnings("own: its derivative uses neither");
-    const gap = each(a, (v, i) => v - b.data[i]);
-    const squares = ag.record("two", ag.pow(gap, 2), [a, b], (g) => [2, -2].map((k) => ag.mul(g, ag.mul(gap, k))));
-    slopeOf(slopeOf(squares, a), a);
-    expectWarnings("two: its derivative uses neither");
+  test("with higherOrder, a derivative made of ops is differentiated again", () => {
+    const x = leaf(POINTS);
+    const y = ag.record("own", each(x, Math.exp), [x], [(g, y) => ag.mul(g, y)], { higherOrder: true });
+    expect(slopeOf(slopeOf(y, x), x).toArray()).toEqual(POINTS.map(Math.exp));
   });
 
-  const isPositive = (v: number) => Number(v > 0);
-  test.each<[string, OwnOp, OwnOp]>([
-    ["made of ops", (x) => own(x, Math.exp, (g, y) => ag.mul(g, y)), (x) => ag.exp(x)],
+  test("rows outside the input are refused", () => {
+    const x = leaf([1]);
+    const y = ag.record("own", ag.tensor([1]), [x], [(g) => ({ rows: Int32Array.of(1), values: g })]);
+    expect(() => y.backward()).toThrow("own: index 1 is not one of 0 to 0");
+  });
+
+  test("gradcheck names the parameter whose gradient is wrong, and can throw", () => {
+    const layer = linear();
+    const twice = (x: Tensor) => ag.record("twice", ag.mul(x, 2), [x], [(g) => g]);
+    const loss = () => ag.add(ag.sum(layer.weight), ag.sum(twice(layer.bias)));
+    expect(ag.gradcheck(loss, layer.namedParameters())).toMatchObject({ ok: false, worst: { name: "bias" } });
+    const loudly = { raiseException: true };
+    expect(() => ag.gradcheck(loss, layer.namedParameters(), loudly)).toThrow("of bias, backward gives 1 but");
+    expect(ag.gradcheck(() => ag.exp(layer.weight), layer.namedParameters(), loudly).ok).toBe(true);
+  });
+});
+
+describe("what where does not choose has the gradient 0", () => {
+  const above = (x: Tensor, bound = 0.5) => ag.gt(x, bound);
+  const column = (x: Tensor) => ag.unsqueeze(x, 1);
+
+  test.each<[string, (x: Tensor) => Tensor, number[]]>([
+    ["log", (x) => ag.where(above(x), ag.log(x), 0), [0, 0, 0.25]],
+    ["the second side", (x) => ag.where(ag.le(x, 0.5), x, ag.sqrt(x)), [1, 1, 0.25]],
+    ["a chain of ops", (x) => ag.where(above(x), ag.mul(x, ag.log(x)), 0), [0, 0, Math.log(4) + 1]],
+    ["nested", (x) => ag.where(above(x), ag.where(ag.lt(x, 9), ag.div(1, x), 0), 0), [0, 0, -1 / 16]],
+    ["broadcast", (x) => ag.where(column(above(x)), ag.mul(ag.log(column(x)), ag.tensor([1, 1])), 0), [0, 0, 0.5]],
     [
-      "linear",
-      (x) =>
-        own(
-          x,
-          (v) => 3 * v,
-          (g) => ag.mul(g, 3),
-        ),
-      (x) => ag.mul(x, 3),
-    ],
-    [
-      "a shift",
-      (x) =>
-        own(
-          x,
-          (v) => v + 1,
-          (g) => g,
-        ),
-      (x) => ag.add(x, 1),
-    ],
-    [
-      "a mask",
-      (x) =>
-        own(
-          x,
-          (v) => Math.max(v, 0),
-          (g) => ag.mul(g, each(x, isPositive)),
-        ),
-      (x) => ag.relu(x),
-    ],
-    [
-      "a condition",
-      (x) =>
-        own(
-          x,
-          (v) => Math.max(v, 0),
-          (g, y) => ag.where(y.detach(), g, 0),
-        ),
-      (x) => ag.relu(x),
-    ],
-    ["a sign", (x) => own(x, Math.abs, (g) => ag.mul(g, each(x, Math.sign))), (x) => ag.abs(x)],
-    [
-      "a cap",
-      (x) =>
-        own(
-          x,
-          (v) => Math.min(v, 0.5),
-          (g) => ag.where(ag.lt(x, 0.5), g, 0),
-        ),
-      (x) => ag.minimum(x, 0.5),
-    ],
-    [
-      "a mask made beforehand",
+      "chosen twice",
       (x) => {
-        const mask = each(x, isPositive);
-        return own(
-          x,
-          (v) => Math.max(v, 0),
-          (g) => ag.mul(g, mask),
-        );
+        const y = ag.sqrt(x);
+        return ag.add(ag.where(above(x), y, 0), ag.where(above(x, 1), y, 0));
       },
-      (x) => ag.relu(x),
+      [0, 0, 0.5],
     ],
-    [
-      "linear in two inputs",
-      (x) =>
-        ag.record(
-          "own",
-          each(x, (v) => v - v * v),
-          [x, ag.mul(x, x)],
-          [(g) => g, (g) => ag.neg(g)],
-        ),
-      (x) => ag.sub(x, ag.mul(x, x)),
-    ],
-  ])("one that is %s works to the second order, in silence", (_, op, builtIn) => {
-    for (const use of USES) {
-      const x = leaf(POINTS);
-      const [found, expected] = [op, builtIn].map((f) => slopeOf(slopeOf(use(f(x)), x), x).toArray<number[]>());
-      expect(found).toEqual(expected.map((v) => expect.closeTo(v, 9)));
+  ])("%s", (_, f, expected) => {
+    const x = leaf([-1, 0, 4]);
+    ag.sum(f(x)).backward();
+    expect(x.grad?.toArray()).toEqual(expected.map((value) => expect.closeTo(value, 12)));
+  });
+
+  test("to the second order too", () => {
+    const x = leaf([0, 2]);
+    const [slope] = ag.grad(ag.sum(ag.where(above(x), ag.log(x), 0)), [x], { createGraph: true });
+    expect(ag.grad(ag.sum(slope), [x])[0].toArray()).toEqual([0, -0.25]);
+  });
+
+  test("but a NaN stays where the number is used, by where or by another op", () => {
+    const x = leaf([-1, 0]);
+    const y = ag.sqrt(x);
+    for (const used of [ag.where(ag.lt(x, 1), ag.mul(y, y), 0), ag.add(ag.mul(y, y), ag.where(above(x), y, 0))]) {
+      expect(ag.grad(ag.sum(used), [x])[0].toArray()).toEqual([NaN, NaN]);
     }
   });
 });
 
+describe("a sparse table's grad", () => {
+  function afterTwoSteps(touch: (weight: Tensor) => unknown) {
+    const table = new ag.Embedding({ numEmbeddings: 3, embeddingDim: 1 });
+    table.weight.assign([[0], [0], [0]]);
+    const optimizer = new ag.Sgd(table.parameters(), { lr: 1, momentum: 0.5 });
+    for (const id of [0, 1]) {
+      optimizer.zeroGrad();
+      table.forward([id]).backward();
+      touch(table.weight);
+      table.forward([id]).backward();
+      optimizer.step();
+    }
+    return [...table.weight.data];
+  }
+
+  test("can be looked at without changing a step", () => {
+    expect(afterTwoSteps(() => {})).toEqual([-2, -2, 0]);
+    expect(afterTwoSteps(({ grad }) => grad)).toEqual([-2, -2, 0]);
+  });
+
+  test("can be changed", () => {
+    expect(afterTwoSteps(({ grad }) => grad?.assign(ag.zeros([3, 1])))).toEqual([-1, -1, 0]);
+    expect(afterTwoSteps(({ grad }) => grad?.data.fill(1, 2))).toEqual([-2, -2, -2.5]);
+  });
+});
+
 describe("weights that would not train", () => {
-  test("a layer that is kept but not registered is named, once", () => {
+  test.each<[string, () => unknown]>([
+    ["kept", linear],
+    ["kept", () => leaf(1)],
+    ["kept[0][a][0][gate]", () => [{ a: [{ gate: linear() }] }]],
+    ["kept[500]", () => [...new Array(500).fill(null), linear()]],
+    ["kept[top]", () => new Map([["top", linear()]])],
+    ["kept[…]", () => new Set([linear()])],
+  ])("a part that is only kept in %s is refused, each time", (path, make) => {
     class Model extends ag.Module {
       known = this.register("known", linear());
-      head = linear();
-      scale = leaf(1);
-      layers = [linear()];
-      blocks = [{ gate: linear() }];
-      byName = new Map([["top", linear()]]);
+      kept: unknown = null;
     }
-    for (const model of [new Model(), new Model()]) expect(model.parameters()).toHaveLength(2);
-    const paths = ["head", "scale", "layers[0]", "blocks[0][gate]", "byName[top]"];
-    expectWarnings(...paths.map((path) => `Model.${path} is not registered`));
+    const model = new Model();
+    expect(model.parameters()).toHaveLength(2);
+    model.kept = make();
+    expect(() => model.parameters()).toThrow(`Model.${path} is not registered`);
+    expect(() => ag.saveWeights(model)).toThrow(`Model.${path} is not registered`);
+  });
+
+  test("a frozen part has to say so, and is saved but not trained", () => {
+    class Model extends ag.Module {
+      constructor(part: Tensor | ag.Module, options?: ag.RegisterOptions) {
+        super();
+        this.register("w", part, options);
+      }
+    }
+    expect(() => new Model(ag.zeros([1]))).toThrow(/"w" would never train.*frozen: true/);
+    expect(() => new Model(ag.mul(leaf(1), 0.1))).toThrow('"w" is the result of an op');
+    for (const [part, saved] of [
+      [ag.zeros([1]), 1],
+      [leaf(1), 1],
+      [linear(), 2],
+    ] as const) {
+      const model = new Model(part, { frozen: true });
+      expect([model.parameters().length, model.stateDict().size]).toEqual([0, saved]);
+    }
   });
 
   test("constants, results, a parent, and parts that are registered elsewhere may be kept", () => {
     class Child extends ag.Module {
       own = this.register("own", linear());
       constructor(
-        readonly parent: Autograd.Module,
-        readonly tied: Autograd.Module,
+        readonly parent: ag.Module,
+        readonly tied: ag.Module,
         readonly weight: Tensor,
       ) {
         super();
@@ -250,22 +197,20 @@ describe("weights that would not train", () => {
     expect(new Model().parameters()).toHaveLength(20);
   });
 
-  test("an optimiser of nothing, or of an op's result, says so", () => {
-    new ag.Adam([]);
-    new ag.Sgd([], { lr: 1 });
-    new ag.AdamW([ag.mul(leaf(1), 0.1)]);
-    expectWarnings("Adam was given no parameters", "Sgd was given no parameters", "only leaves train");
+  test("an optimiser of nothing that trains, or of an op's result, is refused", () => {
+    expect(() => new ag.Adam([])).toThrow("Adam was given no parameters");
+    expect(() => new ag.Sgd([ag.zeros([1])], { lr: 1 })).toThrow("no parameters that have requiresGrad");
+    expect(() => new ag.AdamW([ag.mul(leaf(1), 0.1)])).toThrow("only leaves train");
   });
 
-  test("assign says that no gradient passes through it", () => {
-    const [u, v] = ["u", "v"].map((name) => leaf([[1]]).named(name));
+  test("assign refuses to cut a gradient", () => {
+    const [u, v] = ["u", "v"].map((name) => leaf([[2]]).named(name));
     const table = leaf([[0]]).named("transitions");
     table.assign(ag.matmul(u, v).detach());
     ag.noGrad(() => table.assign(ag.matmul(u, v)));
     table.assign(u);
-    expectWarnings();
-    table.assign(ag.matmul(u, v));
-    expectWarnings("into transitions, so no gradient will reach u, v. Use the computed tensor itself");
+    expect(() => table.assign(ag.matmul(u, v))).toThrow("into transitions, so no gradient would reach u, v");
+    expect(table.item()).toBe(2);
   });
 
   test("a Linear without a bias has none to train or to add", () => {
@@ -277,13 +222,13 @@ describe("weights that would not train", () => {
 });
 
 describe("options", () => {
-  test("each misspelt option is warned of once, with its spelling", () => {
+  test("each misspelt option is refused, with its spelling", () => {
     const x = leaf([[1, 2]]);
     const sizes = { inputSize: 2, hiddenSize: 2 };
-    const reductions = ["sum", "mean", "max", "min", "argmax", "logsumexp"] as const;
+    const reductions = [ag.sum, ag.mean, ag.max, ag.min, ag.argmax, ag.logsumexp];
     type Call = [wrong: string, right: string, call: (options: never) => unknown];
     const calls: Call[] = [
-      ...reductions.map((name): Call => ["keepdim", "keepDim", (o) => ag[name](x, 0, o)]),
+      ...reductions.map((reduce): Call => ["keepdim", "keepDim", (o) => reduce(x, 0, o)]),
       ["requires_grad", "requiresGrad", (o) => ag.tensor(1, o)],
       ["requireGrad", "requiresGrad", (o) => ag.tensor(new Float64Array(1), o)],
       ["dType", "dtype", (o) => ag.zeros([1], o)],
@@ -306,24 +251,56 @@ describe("options", () => {
       ["forget_bias", "forgetBias", (o: object) => new lstm.LstmCell({ ...sizes, ...o })],
     ];
     for (const [wrong, right, call] of calls) {
-      for (const value of [true, 1]) call({ [wrong]: value } as never);
-      expectWarnings(`no option "${wrong}", so it is ignored. Did you mean "${right}"?`);
+      expect(() => call({ [wrong]: true } as never)).toThrow(`no option "${wrong}". Did you mean "${right}"?`);
     }
   });
 
   test("an option of PyTorch's is told what to use instead", () => {
-    new lstm.Lstm({ inputSize: 1, hiddenSize: 1, bidirectional: true, batch_first: true, dropout: 0.1 } as never);
-    expectWarnings("BiLstm reads both ways", "The batch always comes first", "It has inputSize, hiddenSize");
+    const advice = {
+      bidirectional: "BiLstm reads",
+      batch_first: "batch always comes first",
+      dropout: "It has inputSize",
+    };
+    for (const [name, text] of Object.entries(advice)) {
+      expect(() => new lstm.Lstm({ inputSize: 1, hiddenSize: 1, [name]: true })).toThrow(text);
+    }
   });
 
-  test("a bare value in the place of the options is warned of, but not the index that map passes", () => {
-    [[1], [2]].map(ag.tensor as never);
-    expectWarnings();
-    ag.sum(leaf([1]), 0, true as never);
-    ag.tensor(1, "float64" as never);
-    new ag.Adam([leaf(1)], 0.01 as never);
-    new ag.AdamW([leaf(1)], 0.02 as never);
-    expectWarnings(...["true", "float64", "0.01", "0.02"].map((value) => `so ${value} is ignored`));
+  const x = leaf([[1, 2]]);
+  const random = new ag.Random(1);
+  const cell = new lstm.LstmCell({ inputSize: 2, hiddenSize: 2 });
+
+  test.each<[string, () => unknown]>([
+    ["{ keepDim }, not true", () => ag.mean(x, -1, true as never)],
+    ["{ training, random }, not false", () => ag.dropout(x, 0.5, false as never)],
+    ["{ training, random }, not a Random", () => ag.dropout(x, 0.5, random as never)],
+    ['not "float64"', () => ag.tensor(1, "float64" as never)],
+    ["not 0.01", () => new ag.Adam([x], 0.01 as never)],
+    ["two numbers", () => new ag.Adam([x], { betas: [0.9] as never })],
+    ["label }, not 1", () => random.normal([2], 0, 1 as never)],
+    ["label }, not 1", () => random.uniform([2], -1, 1 as never)],
+    ["deviation must be a number, not the object { dtype }", () => random.normal([2], { dtype: "float64" } as never)],
+    ["value must be a number, not undefined", () => ag.full([2], undefined as never)],
+    ["not by name, but this is the object { dim }", () => ag.sum(x, { dim: 1 } as never)],
+    ["not by name, but this is the object { dim }", () => ag.concat([x, x], { dim: 1 } as never)],
+    ["but this is a Tensor", () => ag.max(x, x as never)],
+    ["a seed is a number or a string", () => new ag.Random({ seed: 1 } as never)],
+    ["state must be { hidden, cell }", () => cell.forward(x, [x, x] as never)],
+    ["state must be { hidden, cell }", () => cell.forward(x, { hidden: x, cell: ag.zeros([1, 1]) })],
+  ])("a misplaced argument is refused: %s", (message, call) => {
+    expect(call).toThrow(message);
+  });
+
+  test("add takes any number of terms", () => {
+    const terms = [1, 2, 3].map((value) => leaf(value));
+    const total = ag.add(terms[0], terms[1], terms[2], 4);
+    expect([total, ...ag.grad(total, terms)].map((one) => one.item())).toEqual([10, 1, 1, 1]);
+  });
+
+  test("normal and uniform have a scale of 1 by default", () => {
+    for (const kind of ["normal", "uniform"] as const) {
+      expect(new ag.Random(1)[kind]([2]).data).toEqual(new ag.Random(1)[kind]([2], 1).data);
+    }
   });
 
   test("sizes that are not given by name get an example", () => {
@@ -346,7 +323,8 @@ describe("what is not a tensor", () => {
     for (const [name, op] of ops) {
       for (const given of [2, [1, 2], Float32Array.of(1), "2", {}, undefined]) {
         const second = name === "lookup" || name === "crossEntropy" ? [0] : name === "grad" ? [leaf(1)] : 2;
-        const call = () => [...((op(given, name === "backwardSteps" ? {} : second, 1) as never) ?? [])];
+        const third = /^(grad|dropout|crossEntropy)$/.test(name) ? {} : 1;
+        const call = () => [...((op(given, name === "backwardSteps" ? {} : second, third) as never) ?? [])];
         if (given === 2 && TAKE_NUMBERS.test(name)) expect(op(2, 2).shape).toEqual([]);
         else expect(call, `${name} of ${given}`).toThrow(/tensor\(values\) makes one|a list/);
       }
@@ -362,6 +340,8 @@ describe("what is not a tensor", () => {
     for (const given of [linear(), linear().namedParameters(), leaf(1), [[1]]] as never[]) {
       expect(() => new ag.Adam(given)).toThrow("Adam takes a list of tensors");
       expect(() => ag.clipGradNorm(given, 1)).toThrow("clipGradNorm takes a list of tensors");
+    }
+    for (const given of [linear(), leaf(1), [[1]]] as never[]) {
       expect(() => ag.gradcheck(ag.exp, given)).toThrow("gradcheck takes a list of tensors");
     }
   });
@@ -392,13 +372,12 @@ describe("what is not a tensor", () => {
     expect(() => layer.forward(x, ag.tensor([4, 0, 2]) as never)).toThrow("lengths must be a list");
   });
 
-  test("operators see a tensor's one number, refuse several, and warn if a gradient is lost", () => {
+  test("operators see a tensor's one number, and refuse several, a sum, or to lose a gradient", () => {
     const [ten, two] = [ag.tensor(10), ag.tensor(2)];
     expect([ten < two, ten > two, Number(ten), `${two}`]).toEqual([false, true, 10, two.toString()]);
     expect(() => ag.tensor([1, 2]) < two).toThrow("use ops such as mul and lt");
-    expectWarnings();
-    expect(Math.exp(leaf(0) as never)).toBe(1);
-    expectWarnings("no gradient passes through");
+    expect(() => Math.exp(leaf(0) as never)).toThrow("no gradient passes through");
+    expect(() => (ten as never as number) + 1).toThrow("use add");
   });
 });
 
@@ -413,14 +392,13 @@ describe("async functions", () => {
     expect(opName()).toBe(fused);
   });
 
-  test("noGrad and enableGrad say that they end at the first await", async () => {
-    await ag.noGrad(async () => {});
-    await ag.enableGrad(async () => {});
-    expectWarnings("noGrad holds only until", "enableGrad holds only until");
+  test("noGrad and enableGrad refuse them", () => {
+    expect(() => ag.noGrad(async () => {})).toThrow("noGrad cannot hold across an await");
+    expect(() => ag.enableGrad(async () => {})).toThrow("enableGrad cannot hold across an await");
   });
 });
 
-describe("descent written by hand finds the minimum in silence", () => {
+describe("descent written by hand finds the minimum", () => {
   const lossOf = (w: Tensor) => ag.sum(ag.pow(ag.sub(w, 3), 2));
   const stepped = (w: Tensor, g: Tensor) => ag.sub(w, ag.mul(g, 0.1));
   const byBackward = (w: Tensor) => {

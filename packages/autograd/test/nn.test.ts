@@ -190,10 +190,10 @@ describe("optimisers", () => {
   });
 
   test("bad settings are refused", () => {
-    expect(() => new Sgd([], { lr: NaN })).toThrow("lr must be");
-    expect(() => new Sgd([], { lr: 1, momentum: 1 })).toThrow("momentum must be");
-    expect(() => new Adam([], { betas: [0.9, 1] })).toThrow("beta must be");
-    expect(() => new AdamW([], { weightDecay: -1 })).toThrow("weightDecay must be");
+    expect(() => new Sgd([leaf(1)], { lr: NaN })).toThrow("lr must be");
+    expect(() => new Sgd([leaf(1)], { lr: 1, momentum: 1 })).toThrow("momentum must be");
+    expect(() => new Adam([leaf(1)], { betas: [0.9, 1] })).toThrow("beta must be");
+    expect(() => new AdamW([leaf(1)], { weightDecay: -1 })).toThrow("weightDecay must be");
   });
 });
 

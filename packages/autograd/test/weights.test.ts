@@ -7,7 +7,7 @@ import pytorch from "./oracles/pytorch.json" with { type: "json" };
 class Holder extends Module {
   constructor(parts: Record<string, Tensor | Module>) {
     super();
-    for (const [name, part] of Object.entries(parts)) this.register(name, part);
+    for (const [name, part] of Object.entries(parts)) this.register(name, part, { frozen: true });
   }
 }
 

@@ -4,7 +4,7 @@
 
 `Lample(path)` is an ordinary module, to train further or to copy from.
 """
-import json, re, sys
+import json, re, sys, unicodedata
 
 import torch
 from safetensors import safe_open
@@ -12,6 +12,35 @@ from torch import nn
 from torch.nn.utils.rnn import pack_sequence
 
 END_LENGTH = 32  # of a very long token, the character LSTM reads this many characters from each end
+
+INVISIBLE = re.compile(r"[\u00ad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|(?<!\S)[\u200c\u200d]")
+MARKS = {"'": "‘’‚‛ʼ′´", '"': "“”„‟«»″", "-": "\u2010\u2011\u2012\u2013\u2212"}
+PLAIN_MARKS = {ord(mark): plain for plain, marks in MARKS.items() for mark in marks}
+
+
+def plain_token(token):
+    """A token in plain typography, as packages/corpus/src/text/typography.ts makes it."""
+
+    def is_idle_joiner(i):  # one that comes before no letter, mark or picture
+        after = unicodedata.category(token[i + 1]) if i + 1 < len(token) else "Cc"
+        return token[i] in "\u200c\u200d" and after[0] not in "LM" and after != "So"
+
+    hidden = {found.start() for found in INVISIBLE.finditer(token)}
+    visible = "".join(c for i, c in enumerate(token) if i not in hidden and not is_idle_joiner(i))
+    return re.sub("[—―]", "-", unicodedata.normalize("NFKC", visible.translate(PLAIN_MARKS))) or token
+
+
+def word_key(token):
+    return re.sub("[0-9]", "0", token.lower())
+
+
+def tag_sharing(tags, amount):
+    """[tags, tags]: each tag keeps its own score, and gains some of its relatives'."""
+
+    def kinship(a, b):
+        return 0 if "O" in (a, b) else 1 + (a[2:] == b[2:]) + 2 * (a[0] == b[0])
+
+    return torch.tensor([[(a == b) + float(amount) * kinship(a, b) for b in tags] for a in tags])
 
 
 class Crf(nn.Module):
@@ -37,7 +66,8 @@ class Lample(nn.Module):
         with safe_open(path, "pt") as file:
             metadata = file.metadata()
             weights = {name.removeprefix("network."): file.get_tensor(name) for name in file.keys()}
-        if json.loads(metadata["settings"])["model"] != "lample":
+        settings = json.loads(metadata["settings"])
+        if settings["model"] != "lample":
             raise SystemExit(f"{path}: this is not a lample model")
         if "vectors.codes" in weights:
             packed = weights.pop("vectors.codes"), weights.pop("vectors.scales")
@@ -46,6 +76,11 @@ class Lample(nn.Module):
         # Row 0 of each table is the unknown entry, and is not listed.
         self.ids = {name: {entry: row for row, entry in enumerate(entries, 1)}
                     for name, entries in json.loads(metadata["vocabularies"]).items()}
+        # A model of format 1 learned some words as they were typeset, and goes on seeing those so.
+        self.typeset = {word for word in self.ids["word"] if plain_token(word) != word}
+        for word, row in list(self.ids.get("vectors", {}).items()):  # a file of vectors may have “ and lack "
+            self.ids["vectors"].setdefault(plain_token(word), row)
+        self.register_buffer("sharing", tag_sharing(self.tags, settings.get("tagSharing", 0)), persistent=False)
 
         def embedding(name):
             return nn.Embedding(*weights[f"{name}.weight"].shape) if name in self.ids else None
@@ -67,7 +102,8 @@ class Lample(nn.Module):
 
     def forward(self, tokens):
         """The emissions of one sentence: [tokens, tags]."""
-        x = self.word(self.rows("word", [re.sub("[0-9]", "0", token.lower()) for token in tokens]))
+        tokens = [token if word_key(token) in self.typeset else plain_token(token) for token in tokens]
+        x = self.word(self.rows("word", map(word_key, tokens)))
         if self.vectors:  # frozen; the word embedding is a trained correction to them
             known = self.ids["vectors"]
             x = x + self.vectors(self.rows("vectors", [token if token in known else token.lower() for token in tokens]))
@@ -76,7 +112,7 @@ class Lample(nn.Module):
             spellings = pack_sequence([self.char(self.rows("char", token)) for token in ends], enforce_sorted=False)
             _, (last, _) = self.char_lstm(spellings)
             x = torch.cat([x, last[0], last[1]], 1)
-        return self.output(self.lstm(x)[0])
+        return self.output(self.lstm(x)[0]) @ self.sharing
 
 
 if __name__ == "__main__":

@@ -15,17 +15,19 @@ const training = sentences.slice(0, 100);
 const unseen = [
   ...sentences.slice(100, 150).map(({ tokens }) => tokens),
   ["Zoë", "paid", "1,984", "€", "in", "İZMİR", "😀", "北京", "٣", "__proto__", `A${"ab".repeat(50)}z`],
+  ["Maria", "’s", "car", "“", "Lon\u00ADdon", "”", "—", "１９８４", "ﬁrst", "\u200E", "the\u200D", "👩\u200D🔬", "…"],
   ["Oslo"],
 ];
 
-/** Models with no vectors, and with random ones for some of the words that it trains on and some that it does not. */
+/** A plain model, and one with tag sharing and random vectors, for some words that it trains on and some others. */
 async function trainSamples(): Promise<string[]> {
   const tokens = sentences.slice(50, 130).flatMap((sentence) => sentence.tokens);
   const words = [...new Set(tokens.map((token, i) => (i % 3 === 0 ? token : token.toLowerCase())))];
   const values = new Random(1).normal([words.length, 50], 0.5).data as Float32Array;
   const files: string[] = [];
   for (const vectors of [undefined, { words, size: 50, values }]) {
-    const tagger = await train(training, { model: "lample", epochs: 3, batchSize: 8, dev: "none", vectors });
+    const settings = { model: "lample", epochs: 3, batchSize: 8, tagSharing: vectors ? 0.25 : 0 } as const;
+    const tagger = await train(training, { ...settings, dev: "none", vectors });
     files.push(join(folder, vectors ? "with-vectors" : "without-vectors"));
     writeFileSync(files[files.length - 1], tagger.save());
   }

@@ -12,7 +12,16 @@ import {
 import { checkCount, checkOptions, defaultRandom, reduceLosses, widest } from "@backtag/autograd/internal";
 import { type Chain, checkedShape, fitted, type Lengths, makeChain, transitionShapes } from "./chain.js";
 import { forwardOrFail } from "./forward.js";
-import { type Cost, countLabels, type GivenLabels, type Label, type Labels, restrict, trimLabels } from "./labels.js";
+import {
+  type Cost,
+  checkTable,
+  countLabels,
+  type GivenLabels,
+  type Label,
+  type Labels,
+  restrict,
+  trimLabels,
+} from "./labels.js";
 import { arePaths, negativeLogLikelihood } from "./loss.js";
 import { entropy, pairMarginals, tokenMarginals } from "./marginals.js";
 import { bestPaths, nBestPaths, type RankedPath, type ScoredPath, samplePaths } from "./paths.js";
@@ -73,6 +82,8 @@ export class Crf extends Module {
   readonly start: Tensor;
   /** `[tags]`: how well each tag ends one. */
   readonly end: Tensor;
+  /** @internal Whether its own table is only a part of the transition scores. */
+  hasEdgeFeatures = false;
   private readonly scheme?: Scheme;
   private readonly penalties: (Tensor | null)[];
 
@@ -89,9 +100,9 @@ export class Crf extends Module {
     const options = { dtype, requiresGrad: !frozen };
     this.tags = [...tags];
     this.scheme = scheme;
-    this.transitions = this.register("transitions", zeros([tags.length, tags.length], options));
-    this.start = this.register("start", zeros([tags.length], options));
-    this.end = this.register("end", zeros([tags.length], options));
+    this.transitions = this.register("transitions", zeros([tags.length, tags.length], options), { frozen });
+    this.start = this.register("start", zeros([tags.length], options), { frozen });
+    this.end = this.register("end", zeros([tags.length], options), { frozen });
     const ofScheme = scheme === undefined ? {} : schemeRules(tags, scheme);
     this.penalties = (["transitions", "start", "end"] as const).map((name) =>
       penalties(name, [ofScheme[name], allowed[name]], this[name].shape),
@@ -162,7 +173,7 @@ export class Crf extends Module {
 
   /** `n` paths for each sentence, each drawn with exactly its probability. */
   sample(emissions: Tensor, lengths?: Lengths, options: SampleOptions = {}): number[][][] {
-    const { n = 1, random = defaultRandom() } = options;
+    const { n = 1, random = defaultRandom() } = options ?? {};
     return noGrad(() =>
       samplePaths(this.pinnedChain(emissions, lengths, options, "n", "random"), checkCount("CRF: n", n), random),
     );
@@ -197,6 +208,7 @@ export class Crf extends Module {
   /** Takes the scores from a table laid out as `toTable` has it. Moves into START and out of END are ignored. */
   loadTable(table: readonly (readonly number[])[]): void {
     const count = this.tags.length;
+    checkTable("the table", table);
     if (table.length !== count + 2 || table.some((row) => row.length !== count + 2)) {
       throw new Error(`CRF: the table for ${count} tags, START and END must be ${count + 2} by ${count + 2}`);
     }
@@ -211,7 +223,13 @@ export class Crf extends Module {
   }
 
   /** @internal Everything that a path's score is made of. */
-  chain(emissions: Tensor, lengths?: Lengths, given: Tensor = this.transitions): Chain {
+  chain(emissions: Tensor, lengths?: Lengths, transitionsGiven?: Tensor): Chain {
+    if (this.hasEdgeFeatures && !transitionsGiven) {
+      throw new Error(
+        "CRF: this model has edge features, so pass the option { transitions: model.transitions(tokens) }",
+      );
+    }
+    const given = transitionsGiven ?? this.transitions;
     // Adding the rules would broadcast a wrong shape into a right one.
     fitted("transitions", given, transitionShapes(checkedShape(emissions, this.tags.length)));
     const [transitions, start, end] = this.ruledScores(given);
@@ -219,7 +237,12 @@ export class Crf extends Module {
   }
 
   private lengthsOf(name: string, labels: GivenLabels, emissions: Tensor): number[] {
-    return countLabels(name, labels, checkedShape(emissions, this.tags.length));
+    const lengths = countLabels(name, labels, checkedShape(emissions, this.tags.length));
+    const time = emissions.shape[1];
+    if (lengths.length === 0 || lengths.includes(time)) return lengths;
+    throw new Error(
+      `CRF: the emissions have ${time} tokens, but no sentence of ${name} has as many tags; if the rest is padding, pass lengths`,
+    );
   }
 
   /** `transitions`, `start` and `end`, with -Infinity where a rule forbids the move. */
@@ -234,7 +257,7 @@ export class Crf extends Module {
     checkOptions("this method of Crf", options, ["pinned", "transitions", ...(more as never[])]);
     const { pinned, transitions } = options;
     const chain = this.chain(emissions, lengths, transitions);
-    return pinned ? restrict(chain, trimLabels("pinned", pinned, chain)) : chain;
+    return pinned != null ? restrict(chain, trimLabels("pinned", pinned, chain)) : chain;
   }
 
   private legalChain(emissions: Tensor, lengths: Lengths, options?: QueryOptions): Chain {

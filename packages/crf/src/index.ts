@@ -1,30 +1,43 @@
-import "./fast/index.js";
+// `backtag/crf` as users import it: the exports of library.ts, each with the most arguments that it takes.
+import "@backtag/autograd/checked"; // for the methods that come from Module
+import { strict } from "@backtag/autograd/internal";
+import * as library from "./library.js";
 
-export type { ChainScores, Lengths } from "./chain.js";
-export {
-  Crf,
-  type CrfOptions,
-  type LossOptions,
-  type QueryOptions,
-  type SampleOptions,
-  type ScoreOptions,
-} from "./crf.js";
-export { forwardAlgorithm, type Trellis } from "./forward.js";
-export type { Cost, Label, Labels } from "./labels.js";
-export { type FeatureChainOptions, FeatureCrf, FeatureMemm, type Sequence } from "./loglinear/chains.js";
-export {
-  LogisticRegression,
-  type LogisticRegressionOptions,
-  LogLinear,
-  type LogLinearOptions,
-} from "./loglinear/classifiers.js";
-export type { Example, FeatureModelOptions, FitOptions } from "./loglinear/model.js";
-export { defaultFeatures } from "./loglinear/templates.js";
-export type { Features, WeightedFeature } from "./loglinear/weights.js";
-export { Memm } from "./memm.js";
-export type { RankedPath, ScoredPath } from "./paths.js";
-export type { Enumeration, ForwardBackward } from "./reference.js";
-export type { Rules, Scheme } from "./rules.js";
-export type { Path } from "./score.js";
-export { ALL_PATHS, BEST_PATH, type Semiring } from "./semiring.js";
-export type { EntitySpan, Spans, TagSpan } from "./spans.js";
+export { ALL_PATHS, BEST_PATH } from "./library.js";
+
+export const forwardAlgorithm = strict(library.forwardAlgorithm, 2);
+export const defaultFeatures = strict(library.defaultFeatures, 1);
+
+export const Crf = strict(library.Crf, 1, {
+  loss: 4,
+  score: 4,
+  logPartition: 3,
+  marginals: 3,
+  pairMarginals: 3,
+  entropy: 3,
+  decode: 3,
+  nBest: 3,
+  sample: 3,
+  spanProbabilities: 3,
+  enumerate: 3,
+  forwardBackward: 3,
+  toTable: 0,
+  loadTable: 1,
+});
+export const Memm = strict(library.Memm, 1);
+
+const OF_CLASSIFIER = { fit: 1, loss: 1, predict: 1, probabilities: 1 };
+const OF_CHAIN = {
+  ...OF_CLASSIFIER,
+  probabilities: 2,
+  emissions: 1,
+  transitions: 1,
+  strongestFeatures: 2,
+  strongestEdgeFeatures: 1,
+  strongestTransitions: 1,
+};
+
+export const LogLinear = strict(library.LogLinear, 2, { ...OF_CLASSIFIER, strongestFeatures: 1 });
+export const LogisticRegression = strict(library.LogisticRegression, 2, { ...OF_CLASSIFIER, strongestFeatures: 2 });
+export const FeatureCrf = strict(library.FeatureCrf, 2, OF_CHAIN);
+export const FeatureMemm = strict(library.FeatureMemm, 2, OF_CHAIN);

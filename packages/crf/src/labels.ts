@@ -1,6 +1,6 @@
 // What is known about the tags, as changes to the emissions. The forward algorithm then needs to know nothing of it.
 import { add, zeros } from "@backtag/autograd";
-import { fromBigInt } from "@backtag/autograd/internal";
+import { describe, fromBigInt } from "@backtag/autograd/internal";
 import type { Chain } from "./chain.js";
 
 /** What is known of one token's tag: its index, a list of the indices that it may have, or null for nothing. */
@@ -66,12 +66,18 @@ export function restrict(chain: Chain, labels: Labels): Chain {
   return addToEmissions(chain, labels, (label) => chain.tags.map((_, tag) => (allows(label, tag) ? 0 : -Infinity)));
 }
 
+export function checkTable(name: string, table: unknown): void {
+  if (Array.isArray(table)) return;
+  throw new Error(`CRF: ${name} must be nested arrays, not ${describe(table)}; toArray() gives those of a tensor`);
+}
+
 /** `cost[gold][predicted]`: how much it matters to mistake one tag for another. */
 export type Cost = readonly (readonly number[])[];
 
 /** Raises each wrong tag by its cost, so that the gold path must win by that margin (softmax-margin). */
 export function addCost(chain: Chain, gold: Labels, cost: Cost): Chain {
   const count = chain.tags.length;
+  checkTable("cost", cost);
   if (cost.length !== count || cost.some((row) => row.length !== count || !row.every(Number.isFinite))) {
     throw new Error(`CRF: cost must be a table of ${count} by ${count} finite numbers`);
   }

@@ -1,15 +1,8 @@
-// How people call the package: the forms of input that it takes, and the slips that it warns of.
+// How people call the package: the forms of input that it takes, and the slips that it refuses.
 import { matmul, Random, zeros } from "@backtag/autograd";
 import { Crf, FeatureCrf, FeatureMemm, forwardAlgorithm, LogisticRegression, LogLinear } from "@backtag/crf";
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { KINDS } from "./helpers.js";
-
-let warnings: string[];
-beforeEach(() => {
-  warnings = [];
-  vi.spyOn(console, "warn").mockImplementation((message) => warnings.push(message));
-});
-afterEach(() => vi.restoreAllMocks());
 
 const tags = ["O", "B", "I"];
 const random = new Random(1);
@@ -24,8 +17,7 @@ const examples: [string[], string[]][] = [
 ];
 const thin = () => [random.normal([3, 1], 1, { requiresGrad: true }), random.normal([1, 3], 1)] as const;
 
-// This comes first, since a warning is given only once.
-test.each(KINDS)("a correct program with a %s prints no warning", (_, Kind) => {
+test.each(KINDS)("a correct program with a %s is not refused", (_, Kind) => {
   const crf = new Kind({ tags, scheme: "bio", allowed: { end: [true, true, true] }, frozen: false, dtype: "float32" });
   for (const transitions of [undefined, matmul(...thin()), random.normal([2, 2, 3, 3], 1, { requiresGrad: true })]) {
     const options = { transitions, pinned: [[null, 2, null], [null]] };
@@ -45,8 +37,7 @@ test.each(KINDS)("a correct program with a %s prints no warning", (_, Kind) => {
   forwardAlgorithm({ emissions, transitions: crf.transitions, start: crf.start, end: crf.end, lengths });
   const Features = Kind === Crf ? FeatureCrf : FeatureMemm;
   const model = new Features(examples, { tags, scheme: "bio", l2: 0.1, edgeFeatures: (_, __, from) => [from] });
-  model.fit({ epochs: 2, batchSize: 1, lr: 0.1, random }).probabilities(["a", "c"]);
-  expect(warnings).toEqual([]);
+  expect(model.fit({ epochs: 2, batchSize: 1, lr: 0.1, random }).predict(["a", "b"])).toEqual(["B", "O"]);
 });
 
 const crf = new Crf({ tags });
@@ -66,18 +57,29 @@ test.each<[string, string, (slip: object) => unknown]>([
   ["epoch", "epochs", (slip) => new FeatureCrf(examples).fit(slip)],
   ["L2", "l2", (slip) => new LogisticRegression([["a", "b"]], { features, ...slip })],
   ["L2", "l2", (slip) => new LogLinear([["a", "b"]], { features, candidates: () => ["b"], ...slip })],
-])("the option %s is warned of once, with the spelling %s", (wrong, right, call) => {
-  call({ [wrong]: 1 });
-  call({ [wrong]: 1 });
-  expect(warnings).toEqual([
-    expect.stringContaining(`no option "${wrong}", so it is ignored. Did you mean "${right}"?`),
-  ]);
+])("the option %s is refused, with the spelling %s", (wrong, right, call) => {
+  expect(() => call({ [wrong]: 1 })).toThrow(`no option "${wrong}". Did you mean "${right}"?`);
 });
 
-test("assigning computed transitions is warned of, with the way that works", () => {
-  const [u, v] = thin();
-  new Crf({ tags }).transitions.assign(matmul(u.named("u"), v));
-  expect(warnings).toEqual([expect.stringMatching(/no gradient will reach u\b.*\{ transitions \}/)]);
+const withEdges = new FeatureCrf(examples, { edgeFeatures: (_, __, from) => [from] });
+const classifier = new LogisticRegression([[["a"], "b"]], { features: (words: string[]) => words });
+
+test.each<[string, () => unknown]>([
+  ["{ transitions }", () => crf.transitions.assign(matmul(...thin()))],
+  ["`lengths`", () => crf.loss(emissions, gold, lengths, { mask: 1 } as never)],
+  ["3 tokens, but no sentence of gold has as many tags", () => crf.loss(emissions, [[0, 1], [0]])],
+  ["3 tokens, but no sentence of paths has as many tags", () => crf.score(emissions, [[0, 1], [0]])],
+  ["the table must be nested arrays, not a Tensor", () => crf.loadTable(zeros([5, 5]) as never)],
+  [
+    "cost must be nested arrays, not a Tensor",
+    () => crf.loss(emissions, gold, lengths, { cost: zeros([3, 3]) as never }),
+  ],
+  ["has edge features", () => withEdges.crf.decode(withEdges.emissions(["a", "b"]))],
+  ['a list of tokens, not "a b"', () => withEdges.predict("a b" as never)],
+  ['count must be a number, not "B"', () => withEdges.strongestTransitions("B" as never)],
+  ['not as the string "a"', () => classifier.predict("a" as never)],
+])("a call that would give a wrong result is refused: %s", (message, call) => {
+  expect(call).toThrow(message);
 });
 
 test.each<[string, (values: number[]) => ArrayLike<number | bigint>]>([

@@ -119,7 +119,7 @@ describe.each(CASES)("%s with %s", (_, source, Kind) => {
     const { crf, emissions, lengths, transitions, tags, random, scoreOf, tolerance } = batch;
     const paths = lengths.map((length) => range(length).map(() => random.int(tags)));
     expectClose(
-      crf.score(emissions, paths, undefined, { transitions }),
+      crf.score(emissions, paths, lengths, { transitions }),
       paths.map((path, i) => scoreOf(i, path)),
       tolerance.scores,
     );

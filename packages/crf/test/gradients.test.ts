@@ -121,7 +121,7 @@ describe("frozen transitions", () => {
     expect([emissions.requiresGrad, crf.parameters().length]).toEqual([false, 0]);
     emissions.requiresGrad = true;
     crf.loss(emissions, [[0, 1, 1]]).backward();
-    new Sgd(crf.namedParameters().values(), { lr: 1 }).step();
+    new Sgd([emissions, ...crf.namedParameters().values()], { lr: 1 }).step();
     expectClose(
       crf.transitions,
       [

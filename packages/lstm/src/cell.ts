@@ -10,7 +10,16 @@ import {
   unstack,
   zeros,
 } from "@backtag/autograd";
-import { checkCount, checkSizes, checkTensor, defaultRandom, linear, showShape } from "@backtag/autograd/internal";
+import {
+  checkCount,
+  checkNumber,
+  checkSizes,
+  checkTensor,
+  defaultRandom,
+  linear,
+  sameShape,
+  showShape,
+} from "@backtag/autograd/internal";
 
 /** What an LSTM carries from one step to the next. Both are `[batch, hiddenSize]`. */
 export interface LstmState {
@@ -71,6 +80,7 @@ export class LstmCell extends Module {
     this.inputBias = parameter("bias_ih", [4 * hiddenSize]);
     this.recurrentBias = parameter("bias_hh", [4 * hiddenSize]);
     if (forgetBias !== undefined) {
+      checkNumber("LSTM: forgetBias", forgetBias);
       this.inputBias.data.fill(forgetBias, hiddenSize, 2 * hiddenSize);
       this.recurrentBias.data.fill(0, hiddenSize, 2 * hiddenSize);
     }
@@ -86,6 +96,13 @@ export class LstmCell extends Module {
     const inputSize = this.inputWeight.shape[1];
     if (checkTensor("LSTM", x).shape.length !== 2 || x.shape[1] !== inputSize) {
       throw new Error(`LSTM: a cell's input must be [batch, ${inputSize}], not ${showShape(x.shape)}`);
+    }
+    const shape = [x.shape[0], this.hiddenSize];
+    // One row may stand for the whole batch, as a learned starting state does.
+    const fits = (part?: Tensor): boolean =>
+      [shape, [1, this.hiddenSize], [this.hiddenSize]].some((one) => sameShape(one, part?.shape ?? []));
+    if (state != null && !(fits(state.hidden) && fits(state.cell))) {
+      throw new Error(`LSTM: a cell's state must be { hidden, cell }, two tensors of ${showShape(shape)}`);
     }
     const weights = this.weights();
     return step(x, state ?? blankState(x.shape[0], weights), weights);

@@ -1,9 +1,10 @@
+import { checkRange } from "../checks.js";
 import { grad } from "../grad.js";
 import { enableGrad } from "../graph.js";
-import { checkTensors } from "../misuse.js";
+import { checkTensor, checkTensors } from "../misuse.js";
+import { checkOptions } from "../options.js";
 import { Random } from "../random.js";
 import type { Tensor } from "../tensor.js";
-import { checkOptions } from "../warnings.js";
 
 /** The step and the tolerance of `gradcheck`. Two gradients agree if they differ by at most `atol + rtol · |numeric|`. */
 export interface GradcheckOptions {
@@ -13,6 +14,8 @@ export interface GradcheckOptions {
   atol?: number;
   /** Default: 1e-5. */
   rtol?: number;
+  /** Throws if the gradients disagree, instead of returning `ok: false`. Default: false. */
+  raiseException?: boolean;
 }
 
 /** What `gradcheck` found. */
@@ -20,8 +23,8 @@ export interface GradcheckResult {
   ok: boolean;
   /** The largest difference between the two gradients. */
   maxError: number;
-  /** The entry that is furthest from agreeing, `inputs[input].data[index]`, with both of its gradients. */
-  worst: { input: number; index: number; analytic: number; numeric: number };
+  /** The entry that is furthest from agreeing, `inputs[input].data[index]`, with its input's name and both of its gradients. */
+  worst: { input: number; name: string; index: number; analytic: number; numeric: number };
 }
 
 /**
@@ -31,12 +34,14 @@ export interface GradcheckResult {
  */
 export function gradcheck(
   f: (...inputs: Tensor[]) => Tensor,
-  inputs: readonly Tensor[],
+  given: readonly Tensor[] | ReadonlyMap<string, Tensor>,
   options: GradcheckOptions = {},
 ): GradcheckResult {
-  checkOptions("gradcheck", options, ["eps", "atol", "rtol"]);
+  checkOptions("gradcheck", options, ["eps", "atol", "rtol", "raiseException"]);
+  const inputs = given instanceof Map ? [...given.values()] : (given as readonly Tensor[]);
   if (checkTensors("gradcheck", inputs).every((input) => input.size === 0))
     throw new Error("gradcheck: there are no numbers to check");
+  const names = given instanceof Map ? [...given.keys()] : inputs.map(({ label }, i) => label ?? `inputs[${i}]`);
   const before = inputs.map(({ data, requiresGrad }) => ({ data, requiresGrad }));
   try {
     for (const input of inputs) {
@@ -44,7 +49,7 @@ export function gradcheck(
       input.requiresGrad = true;
     }
     // Recording stays on throughout, because `f` may take gradients of its own.
-    return enableGrad(() => compare(() => f(...inputs), inputs, options));
+    return enableGrad(() => compare(() => f(...inputs), inputs, names, options));
   } finally {
     inputs.forEach((input, i) => {
       input.storage.data = before[i].data;
@@ -53,9 +58,15 @@ export function gradcheck(
   }
 }
 
-function compare(run: () => Tensor, inputs: readonly Tensor[], options: GradcheckOptions): GradcheckResult {
+function compare(
+  run: () => Tensor,
+  inputs: readonly Tensor[],
+  names: string[],
+  options: GradcheckOptions,
+): GradcheckResult {
   const { eps = 1e-6, atol = 1e-6, rtol = 1e-5 } = options;
-  const output = run();
+  for (const [name, value] of Object.entries({ eps, atol, rtol })) checkRange(`gradcheck: ${name}`, value);
+  const output = checkTensor("gradcheck", run());
   if (output.dtype !== "float64") throw new Error("gradcheck: the function gave float32, which is too coarse to check");
   // Several outputs are checked as one weighted sum. Equal weights would hide the faults that cancel out.
   const weights = new Random("gradcheck").uniform(output.shape, 1, { dtype: "float64" });
@@ -77,15 +88,22 @@ function compare(run: () => Tensor, inputs: readonly Tensor[], options: Gradchec
 
   let maxError = 0;
   let worstExcess = -Infinity;
-  let worst = { input: 0, index: 0, analytic: 0, numeric: 0 };
+  let worst = { input: 0, name: names[0], index: 0, analytic: 0, numeric: 0 };
   gradients.forEach((gradient, input) => {
     gradient.forEach((analytic, index) => {
       const numeric = slope(inputs[input], index);
       const error = Number.isFinite(analytic - numeric) ? Math.abs(analytic - numeric) : Infinity;
       const excess = error === Infinity ? Infinity : error - (atol + rtol * Math.abs(numeric));
       maxError = Math.max(maxError, error);
-      if (excess > worstExcess) [worstExcess, worst] = [excess, { input, index, analytic, numeric }];
+      if (excess > worstExcess)
+        [worstExcess, worst] = [excess, { input, name: names[input], index, analytic, numeric }];
     });
   });
+  if (worstExcess > 0 && options.raiseException) {
+    const { name, index, analytic, numeric } = worst;
+    throw new Error(
+      `gradcheck: at number ${index} of ${name}, backward gives ${analytic} but differences give ${numeric}`,
+    );
+  }
   return { ok: worstExcess <= 0, maxError, worst };
 }

@@ -4,8 +4,8 @@ import { type GradOptions, propagate, wholeGraph } from "../backward.js";
 import { densify } from "../gradient.js";
 import { withGradEnabled } from "../graph.js";
 import { checkTensor } from "../misuse.js";
+import { checkOptions } from "../options.js";
 import type { Tensor } from "../tensor.js";
-import { checkOptions } from "../warnings.js";
 import { asWritten } from "./written.js";
 
 /** One node's turn in a backward pass. */

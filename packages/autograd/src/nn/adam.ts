@@ -5,9 +5,9 @@ import { isSparse } from "../gradient.js";
 import type { Gradient } from "../graph.js";
 import { add, mul } from "../ops/elementwise.js";
 import { lookup } from "../ops/rows.js";
+import { checkOptions } from "../options.js";
 import { replaceable } from "../replaceable.js";
 import type { Tensor } from "../tensor.js";
-import { checkOptions } from "../warnings.js";
 import { flush, forEachStretch, Optimizer } from "./optimizer.js";
 
 /** The settings of `Adam`, with PyTorch's defaults. */
@@ -50,9 +50,10 @@ export class Adam extends Optimizer {
   private readonly squares = this.remember("exp_avg_sq");
 
   constructor(parameters: Iterable<Tensor>, options: AdamOptions = {}) {
+    checkOptions(new.target.name, options, ["lr", "betas", "eps", "weightDecay"]);
     const { lr = 1e-3, betas = [0.9, 0.999], eps = 1e-8, weightDecay = 0 } = options;
     super(parameters, lr);
-    checkOptions(new.target.name, options, ["lr", "betas", "eps", "weightDecay"]);
+    if (betas.length !== 2) throw new Error("betas must be two numbers, such as [0.9, 0.999]");
     this.takesRows = true;
     this.decay = [checkRange("weightDecay", weightDecay), 0];
     this.betas = betas.map((beta) => checkRange("each beta", beta, 1));

@@ -1,4 +1,4 @@
-import { NotFiniteError } from "../checks.js";
+import { checkNumber, NotFiniteError } from "../checks.js";
 import { type FloatArray, mixInto, squaredLength } from "../data.js";
 import { isSparse } from "../gradient.js";
 import { checkTensors } from "../misuse.js";
@@ -20,7 +20,8 @@ function lengthOf(data: FloatArray): number {
  * that they had. If one holds NaN or Infinity it throws, before that can spread to the weights.
  */
 export function clipGradNorm(parameters: Iterable<Tensor>, maxNorm: number): number {
-  if (!(maxNorm > 0)) throw new Error(`clipGradNorm: maxNorm must be above 0, not ${maxNorm}`);
+  if (!(checkNumber("clipGradNorm: maxNorm", maxNorm) > 0))
+    throw new Error(`clipGradNorm: maxNorm must be above 0, not ${maxNorm}`);
   const distinct = checkTensors("clipGradNorm", parameters);
   let norm = 0;
   for (const parameter of distinct) {

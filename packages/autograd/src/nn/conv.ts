@@ -5,10 +5,10 @@ import { add } from "../ops/elementwise.js";
 import { linear } from "../ops/matmul.js";
 import { reshape, transpose } from "../ops/reshape.js";
 import { moveRows } from "../ops/rows.js";
+import { checkSizes } from "../options.js";
 import { defaultRandom } from "../random.js";
 import { resolveLengths, type Shape, showShape } from "../shape.js";
 import type { Tensor } from "../tensor.js";
-import { checkSizes } from "../warnings.js";
 import { type LayerOptions, Module } from "./module.js";
 
 /** The sizes of a `Conv1d`, as PyTorch names them. */

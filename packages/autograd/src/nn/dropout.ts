@@ -1,9 +1,10 @@
+import { checkNumber } from "../checks.js";
 import { record } from "../graph.js";
 import { checkTensor } from "../misuse.js";
+import { checkOptions } from "../options.js";
 import { defaultRandom, type Random } from "../random.js";
 import { replaceable } from "../replaceable.js";
 import { Tensor } from "../tensor.js";
-import { checkOptions } from "../warnings.js";
 
 /** When and how `dropout` draws. */
 export interface DropoutOptions {
@@ -17,7 +18,7 @@ export interface DropoutOptions {
 export function dropout(x: Tensor, p: number, options: DropoutOptions = {}): Tensor {
   const { training = true, random = defaultRandom() } = checkOptions("dropout", options, ["training", "random"]);
   checkTensor("dropout", x);
-  if (!(p >= 0 && p < 1)) throw new Error(`dropout: p must be from 0 up to 1, not ${p}`);
+  if (!(checkNumber("dropout: p", p) >= 0 && p < 1)) throw new Error(`dropout: p must be from 0 up to 1, not ${p}`);
   return training && p > 0 ? drop(x, p, random.int(2 ** 32) | 0) : x;
 }
 

@@ -1,10 +1,10 @@
 import { add } from "../ops/elementwise.js";
 import { linear } from "../ops/matmul.js";
 import { lookup } from "../ops/rows.js";
+import { checkSizes } from "../options.js";
 import { defaultRandom } from "../random.js";
 import type { Shape } from "../shape.js";
 import type { NestedArray, Tensor } from "../tensor.js";
-import { checkSizes } from "../warnings.js";
 import { type LayerOptions, Module } from "./module.js";
 
 /** The sizes of a `Linear` layer. */

@@ -1,11 +1,10 @@
 import { checkRange } from "../checks.js";
 import { zeros } from "../create.js";
 import type { FloatArray } from "../data.js";
-import { densify, isSparse } from "../gradient.js";
+import { asRowsAgain, densify, isSparse } from "../gradient.js";
 import { type Gradient, noGrad } from "../graph.js";
 import { checkTensors } from "../misuse.js";
 import type { Tensor } from "../tensor.js";
-import { warnOnce } from "../warnings.js";
 import { pairByName } from "./module.js";
 
 /**
@@ -33,19 +32,24 @@ export abstract class Optimizer {
 
   constructor(parameters: Iterable<Tensor>, lr: number) {
     this.parameters = checkTensors(new.target.name, parameters);
-    if (this.parameters.length === 0)
-      warnOnce(`${new.target.name} was given no parameters, so nothing will train; are the model's layers registered?`);
-    if (this.parameters.some(({ op }) => op))
-      warnOnce(`${new.target.name} was given the result of an op, which gets no gradient; only leaves train`);
+    if (!this.parameters.some(({ requiresGrad }) => requiresGrad)) {
+      throw new Error(`${new.target.name} was given no parameters that have requiresGrad, so nothing would train`);
+    }
+    if (this.parameters.some(({ op }) => op)) {
+      throw new Error(`${new.target.name} was given the result of an op, which gets no gradient; only leaves train`);
+    }
     this.lr = checkRange("lr", lr);
   }
 
   /** Updates each parameter that has a gradient. */
   step(): void {
+    checkRange("lr", this.lr);
     this.parameters.forEach((parameter, index) => {
       const { requiresGrad, gradient, shape } = parameter;
       if (!requiresGrad || !gradient) return;
-      noGrad(() => this.update(parameter, (this.takesRows ? gradient : densify(gradient, shape)) as Tensor, index));
+      noGrad(() =>
+        this.update(parameter, (this.takesRows ? asRowsAgain(gradient) : densify(gradient, shape)) as Tensor, index),
+      );
     });
   }
 

@@ -1,7 +1,7 @@
 import { checkRange } from "../checks.js";
 import type { Gradient } from "../graph.js";
+import { checkOptions } from "../options.js";
 import type { Tensor } from "../tensor.js";
-import { checkOptions } from "../warnings.js";
 import { flush, forEachStretch, Optimizer } from "./optimizer.js";
 
 /** The settings of `Sgd`. */

@@ -1,6 +1,7 @@
 // A module's weights as a safetensors file, under PyTorch's names.
+
+import { checkOptions } from "../options.js";
 import type { Tensor } from "../tensor.js";
-import { checkOptions } from "../warnings.js";
 import { Module } from "./module.js";
 import { type Bytes, readSafetensors, writeSafetensors } from "./safetensors.js";
 

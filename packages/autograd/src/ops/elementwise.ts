@@ -1,6 +1,7 @@
 // Ops that work on each number alone. Under each forward line stands its derivative: `g` is ∂loss/∂y.
 // A derivative may answer in the broadcast shape; the backward loop sums it down to the input's.
 
+import { describe } from "../checks.js";
 import { full } from "../create.js";
 import { allocate, type Dtype, widest } from "../data.js";
 import { type Derivative, record } from "../graph.js";
@@ -15,14 +16,19 @@ export type Operand = Tensor | number;
 export function asTensors(a: Operand, b: Operand): [Tensor, Tensor] {
   const lift = (operand: Operand, other: Operand): Tensor => {
     if (operand instanceof Tensor) return operand;
-    if (typeof operand !== "number") throw new Error("expected a tensor or a number; tensor(values) makes one");
+    if (typeof operand !== "number")
+      throw new Error(`expected a tensor or a number, not ${describe(operand)}; tensor(values) makes one`);
     return full([], operand, { dtype: other instanceof Tensor ? other.dtype : "float32" });
   };
   return [lift(a, b), lift(b, a)];
 }
 
 /** a + b, broadcast. */
-export function add(left: Operand, right: Operand): Tensor {
+export function add(left: Operand, right: Operand): Tensor;
+/** The sum of all the terms, broadcast. */
+export function add(left: Operand, right: Operand, ...more: Operand[]): Tensor;
+export function add(left: Operand, right: Operand, ...more: Operand[]): Tensor {
+  if (more.length > 0) return more.reduce<Tensor>((total, term) => add(total, term), add(left, right));
   const [a, b] = asTensors(left, right);
   const value = zip("add", a, b, plus);
   return record("add", value, [a, b], [(g) => g, (g) => g]);

@@ -1,5 +1,6 @@
 // Ops that cut tensors apart and join them together. Each is the other's derivative.
 
+import { checkNumber } from "../checks.js";
 import { zeros } from "../create.js";
 import { allocate, copyOf, copyRun, widest } from "../data.js";
 import { type Derivative, record } from "../graph.js";
@@ -12,7 +13,9 @@ import { reshape, transpose, unsqueeze } from "./reshape.js";
 export function slice(x: Tensor, axis: number, start: number, end?: number): Tensor {
   const at = resolveAxis("slice", checkTensor("slice", x).shape, axis);
   const [outer, length, inner] = aroundAxis(x.shape, at);
-  const [from, to] = [start, end ?? length].map((bound) => (bound < 0 ? bound + length : bound));
+  const [from, to] = [start, end ?? length].map((bound) =>
+    checkNumber("slice: a bound", bound) < 0 ? bound + length : bound,
+  );
   if (!Number.isInteger(from) || !Number.isInteger(to) || from < 0 || from > to || to > length) {
     throw new Error(`slice: ${start} to ${end ?? length} is outside axis ${axis} of shape ${showShape(x.shape)}`);
   }
@@ -34,7 +37,10 @@ function checkParts(op: string, parts: readonly Tensor[], fits: (part: Tensor) =
 
 /** Joins tensors along an axis that they have. */
 export function concat(parts: readonly Tensor[], axis: number = 0): Tensor {
-  const rest = ({ shape }: Tensor): number[] => [shape.length, ...shape.toSpliced(axis, 1)];
+  const rest = ({ shape }: Tensor): number[] => [
+    shape.length,
+    ...shape.toSpliced(resolveAxis("concat", parts[0].shape, axis), 1),
+  ];
   checkParts("concat", parts, (part) => sameShape(rest(part), rest(parts[0])));
   const at = resolveAxis("concat", parts[0].shape, axis);
   if (parts.length === 1) return parts[0];

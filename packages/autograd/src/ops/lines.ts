@@ -1,9 +1,9 @@
 // The loops behind the ops that work along an axis. Like those of loops.ts, they know nothing about gradients.
 import { allocate } from "../data.js";
 import { checkTensor } from "../misuse.js";
+import { checkOptions } from "../options.js";
 import { cornerOf, resolveAxis, type Shape, showShape } from "../shape.js";
 import { Tensor } from "../tensor.js";
-import { checkOptions } from "../warnings.js";
 
 /** How to shape the result of a reduction. */
 export interface ReduceOptions {

@@ -1,7 +1,7 @@
 import { checkTensor } from "../misuse.js";
+import { checkOptions } from "../options.js";
 import { sameShape, showShape } from "../shape.js";
 import type { Tensor } from "../tensor.js";
-import { checkOptions } from "../warnings.js";
 import { div, neg } from "./elementwise.js";
 import { logSoftmax, sum } from "./reduce.js";
 import { reshape } from "./reshape.js";

@@ -3,7 +3,7 @@ import { record } from "../graph.js";
 import { checkTensor } from "../misuse.js";
 import { resolveAxis, type Shape, sameShape, showShape } from "../shape.js";
 import type { Tensor } from "../tensor.js";
-import { div, mul, neg, sub, where, zeroIfForbidden } from "./elementwise.js";
+import { cast, div, mul, neg, sub, where, zeroIfForbidden } from "./elementwise.js";
 import { type Axes, exponentiate, Lines, largest, type ReduceOptions, total, winnerOf } from "./lines.js";
 import { broadcastTo, reshape } from "./reshape.js";
 
@@ -40,7 +40,9 @@ export function min(x: Tensor, axis?: Axes, options?: ReduceOptions): Tensor {
 
 /** Where along an axis the largest number is, or without one, where in `x.data`. It has no gradient. */
 export function argmax(x: Tensor, axis?: number, options?: ReduceOptions): Tensor {
-  return candidates("argmax", x, axis, options).reduce(winnerOf);
+  // Float32 holds whole numbers only up to 2²⁴.
+  const exact = candidates("argmax", x, axis, options).length > 2 ** 24 ? cast(x, "float64") : x;
+  return new Lines("argmax", exact, axis, options).reduce(winnerOf);
 }
 
 function candidates(op: string, x: Tensor, axis?: Axes, options?: ReduceOptions): Lines {

@@ -19,7 +19,7 @@ import { stretched } from "./loops.js";
 /** A view of the same numbers in another shape. One size may be −1, for "whatever is left". */
 export function reshape(x: Tensor, shape: Shape): Tensor {
   checkTensor("reshape", x);
-  if (typeof shape === "number") checkShape("reshape", shape);
+  if (!Array.isArray(shape)) checkShape("reshape", shape);
   const free = shape.indexOf(-1);
   const resolved = free < 0 ? [...shape] : shape.with(free, x.size / sizeOf(shape.with(free, 1)));
   if (sizeOf(resolved) !== x.size || !resolved.every((length) => Number.isInteger(length) && length >= 0)) {

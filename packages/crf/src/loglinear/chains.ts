@@ -1,10 +1,10 @@
 // Log-linear models of tag sequences. F(x, y) counts each token's features, paired with its tag, and each pair of
 // neighbouring tags. So w · F is a path's score, and the forward algorithm sums over paths too many to list.
 import { add, noGrad, reshape, type Tensor, unsqueeze } from "@backtag/autograd";
-import { checkOptions } from "@backtag/autograd/internal";
+import { checkOptions, describe } from "@backtag/autograd/internal";
 import { Crf, type CrfOptions } from "../crf.js";
 import { Memm } from "../memm.js";
-import { type Example, FeatureModel, type FeatureModelOptions, indexAmong } from "./model.js";
+import { type Example, FeatureModel, type FeatureModelOptions, howMany, indexAmong } from "./model.js";
 import { defaultFeatures } from "./templates.js";
 import { type EncodedFeatures, type Features, FeatureWeights, featureNames, type WeightedFeature } from "./weights.js";
 
@@ -42,6 +42,7 @@ abstract class FeatureChain extends FeatureModel<Sequence, Sequence> {
     const { features = defaultFeatures, edgeFeatures, scheme, allowed, frozen, dtype } = options;
     const { tags = [...new Set(examples.flatMap(([, gold]) => gold))] } = options;
     const rowsOf = (tokens: Sequence): readonly Features[] => {
+      if (!Array.isArray(tokens)) throw new Error(`a sentence must be a list of tokens, not ${describe(tokens)}`);
       const rows = features(tokens);
       if (rows.length === tokens.length) return rows;
       throw new Error(`features must give one list for each of the ${tokens.length} tokens, not ${rows.length}`);
@@ -49,6 +50,7 @@ abstract class FeatureChain extends FeatureModel<Sequence, Sequence> {
     super(examples, rowsOf, tags.length, options);
     this.crf = this.register("crf", new Kind({ tags, scheme, allowed, frozen, dtype }));
     if (!edgeFeatures) return;
+    this.crf.hasEdgeFeatures = true;
 
     const movesOf = (tokens: Sequence): Features[] =>
       tokens
@@ -92,17 +94,17 @@ abstract class FeatureChain extends FeatureModel<Sequence, Sequence> {
 
   /** The features that speak most for one tag. */
   strongestFeatures(tag: string, count: number = 10): WeightedFeature[] {
-    return this.weights.strongest(indexAmong(this.crf.tags, tag, "tags"), count);
+    return this.weights.strongest(indexAmong(this.crf.tags, tag, "tags"), howMany(count));
   }
 
   /** The edge features with the highest weights. */
   strongestEdgeFeatures(count: number = 10): WeightedFeature[] {
-    return this.edges?.weights.strongest(0, count) ?? [];
+    return this.edges?.weights.strongest(0, howMany(count)) ?? [];
   }
 
   /** The allowed moves with the highest scores. */
   strongestTransitions(count: number = 10): { from: string; to: string; weight: number }[] {
-    return strongestMoves(this.crf, count);
+    return strongestMoves(this.crf, howMany(count));
   }
 
   protected negativeLogLikelihood(scores: Tensor, [tokens, gold]: Example<Sequence, Sequence>): Tensor {

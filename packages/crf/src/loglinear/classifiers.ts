@@ -1,7 +1,7 @@
 // Log-linear models whose outputs are few enough to list: score each one, and take a softmax.
 import { crossEntropy, noGrad, reshape, softmax, type Tensor } from "@backtag/autograd";
 import { checkOptions } from "@backtag/autograd/internal";
-import { type Example, FeatureModel, type FeatureModelOptions, indexAmong } from "./model.js";
+import { type Example, FeatureModel, type FeatureModelOptions, howMany, indexAmong } from "./model.js";
 import type { Features, WeightedFeature } from "./weights.js";
 
 /** What `LogLinear` and `LogisticRegression` share. */
@@ -48,7 +48,7 @@ export class LogLinear<Input, Output> extends Classifier<Input, Output> {
 
   /** The features with the highest weights. */
   strongestFeatures(count: number = 10): WeightedFeature[] {
-    return this.weights.strongest(0, count);
+    return this.weights.strongest(0, howMany(count));
   }
 }
 
@@ -73,6 +73,6 @@ export class LogisticRegression<Input> extends Classifier<Input, string> {
 
   /** The features that speak most for one label. */
   strongestFeatures(label: string, count: number = 10): WeightedFeature[] {
-    return this.weights.strongest(indexAmong(this.labels, label, "labels"), count);
+    return this.weights.strongest(indexAmong(this.labels, label, "labels"), howMany(count));
   }
 }

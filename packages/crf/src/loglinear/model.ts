@@ -104,3 +104,8 @@ export function indexAmong<Output>(choices: readonly Output[], output: Output, w
   if (index < 0) throw new Error(`${JSON.stringify(output)} is not one of the ${what}`);
   return index;
 }
+
+/** How many entries to list. `Infinity` lists them all. */
+export function howMany(count: number): number {
+  return count === Infinity ? count : checkRange("count", count);
+}

@@ -18,13 +18,17 @@ export interface WeightedFeature {
   weight: number;
 }
 
+/** A string is iterable too, and would be read as its letters. */
+function checkList(features: Features): Features {
+  if (typeof features === "string") throw new Error(`features must come as a list, not as the string "${features}"`);
+  return features;
+}
+
 /** Every name that the items use, once. */
 export function featureNames(items: readonly Features[]): string[] {
   const names = new Set<string>();
   for (const features of items) {
-    // A string is iterable too, and would be read as its letters.
-    if (typeof features === "string") throw new Error(`features must come as a list, not as the string "${features}"`);
-    for (const feature of features) names.add(typeof feature === "string" ? feature : feature[0]);
+    for (const feature of checkList(features)) names.add(typeof feature === "string" ? feature : feature[0]);
   }
   return [...names];
 }
@@ -57,7 +61,7 @@ export class FeatureWeights extends Module {
     const to: number[] = [];
     const values: number[] = [];
     items.forEach((features, item) => {
-      for (const feature of features) {
+      for (const feature of checkList(features)) {
         const row = this.rows.get(typeof feature === "string" ? feature : feature[0]);
         if (row === undefined) continue;
         const value = typeof feature === "string" ? 1 : feature[1];

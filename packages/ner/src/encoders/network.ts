@@ -74,7 +74,9 @@ export class Network extends Module implements Encoder<NetworkIds> {
       inputSize += this.charLstm.outputSize;
     }
     if (vectorSize > 0) {
-      const weight = this.register("vectors.weight", zeros([vocabularies.vectors.length + 1, vectorSize]));
+      const weight = this.register("vectors.weight", zeros([vocabularies.vectors.length + 1, vectorSize]), {
+        frozen: true,
+      });
       this.pretrained = { rowOf: vectorFinder(context), weight };
     }
     const sizes = { inputSize, hiddenSize: settings.hiddenSize, numLayers: settings.layers };

@@ -1,39 +1,29 @@
-// For calls that are probably mistakes, but that a working program may make. Each warning is given once.
+// Checks of options objects. An option that is not understood is an error.
 import leven from "leven";
-
-const given = new Set<string>();
-
-export function warnOnce(message: string): void {
-  if (!given.has(message)) console.warn(`backtag: ${message}`);
-  given.add(message);
-}
+import { describe } from "./checks.js";
 
 /** What to do instead of an option that PyTorch has, by its name in lower case. */
 const INSTEAD = new Map([
   ["bidirectional", "BiLstm reads both ways"],
   ["batchfirst", "The batch always comes first"],
+  ["mask", "Pass each sequence's length in `lengths`"],
   ["retaingraph", "A graph can always be used again"],
 ]);
 
-/** Warns of each option that is not `known`, with the nearest spelling. Returns the options. */
+/** Refuses an option that is not `known`, and suggests the nearest spelling. Returns the options. */
 export function checkOptions<Options extends object | undefined>(
   caller: string,
   options: Options,
   known: readonly (keyof NonNullable<Options> & string)[],
 ): Options {
-  // `list.map(tensor)` passes each index as the options, and means nothing by it.
-  if (options === undefined || Number.isInteger(options)) return options;
-  if (typeof options !== "object" || Array.isArray(options)) {
-    warnOnce(
-      `${caller} takes its options as an object, { ${known.join(", ")} }, so ${typeof options === "function" ? (options as () => void).name : options} is ignored`,
-    );
-    return options;
+  if (options === undefined) return options;
+  const isObject = Object.prototype.toString.call(options) === "[object Object]";
+  const unknown = isObject ? Object.keys(options).find((name) => !known.some((one) => one === name)) : undefined;
+  if (isObject && unknown === undefined) return options;
+  if (unknown !== undefined && (options.constructor?.name ?? "Object") === "Object") {
+    throw new Error(`${caller} has no option "${unknown}". ${advice(unknown, known)}`);
   }
-  for (const name in options) {
-    if (!known.some((one) => one === name))
-      warnOnce(`${caller} has no option "${name}", so it is ignored. ${advice(name, known)}`);
-  }
-  return options;
+  throw new Error(`${caller} takes its options as an object, { ${known.join(", ")} }, not ${describe(options)}`);
 }
 
 const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
@@ -60,11 +50,4 @@ export function checkSizes<Options extends object>(
   if (sizes.every((size) => options?.[size] !== undefined)) return checkOptions(layer, options, [...sizes, ...others]);
   const example = `new ${layer}({ ${sizes.map((size, i) => `${size}: ${i + 2}`).join(", ")} })`;
   throw new Error(`${layer} takes its sizes by name, as in ${example}`);
-}
-
-/** `noGrad` and `enableGrad` end when their function returns, which an async one does at its first `await`. */
-export function warnIfAsync<Result>(caller: string, result: Result): Result {
-  if (result instanceof Promise)
-    warnOnce(`${caller} holds only until the first await; call it around the synchronous parts`);
-  return result;
 }
