@@ -35,5 +35,13 @@ test("a faulty list is named with its line, before any text is read", () => {
   );
   fails(`train train.conll --out other --names forbid.txt ${QUICK}`, 'forbid.txt:1: "Lagos" needs a type');
   write("slip.txt", "Lagos\nChidi\nLondon LOC\n");
-  expect(ok("tag model --forbid slip.txt", "").stderr).toContain('slip.txt:3: all of "London LOC"');
+  fails("tag model --forbid slip.txt", 'slip.txt:3: "London LOC" may end in a type', "");
+});
+
+test("a forbidden name may hold a comma", () => {
+  write("paris.txt", "Lagos, Nigeria\n");
+  const found = records("tag model --force places.tsv --forbid paris.txt", "We left Lagos, Nigeria.\nWe left Lagos.");
+  expect(
+    found.map(({ entities }) => entities.some(({ text }: { text: string }) => /Lagos|Nigeria/.test(text))),
+  ).toEqual([false, true]);
 });

@@ -15,6 +15,7 @@ test.each<[string, string | Uint8Array]>([
   ["a mark, CRLF and blank rows", `\uFEFF${TABS.replaceAll("\n", "\r\n\t\r\n")}`],
   ["UTF-16", Buffer.from(`\uFEFF${TABS}`, "utf16le")],
   ["padding and a comment", `# towns, firms\n${TABS.replaceAll("\t", " \t\t ")}`],
+  ["a header that was sorted down", TABS.replace("Zoë", "Name\tType\nZoë")],
   ["a title and a header", `Our list\nName\tType\n${TABS}`],
   ["CSV", 'New York,LOC\n"Acme, Inc.",ORG\nZoë,PER\nOslo,LOC'],
   ["semicolons", TABS.replaceAll("\t", ";")],
@@ -32,20 +33,32 @@ test("names may lack types, and then keep their commas", () => {
   );
 });
 
-test("token patterns spell a name, and others are reported", () => {
-  const patterns = [
-    [{ LOWER: "new" }, { lower: "york" }],
-    [{ ORTH: "US" }],
-    [{ TEXT: "x", OP: "?" }],
-    [{ LOWER: { IN: [] } }],
-  ];
+test.each([
+  ["Paris, France", [["Paris, France", undefined]]],
+  ["Acme, LLC\nLima, Peru\nBBC NEWS", ["Acme, LLC", "Lima, Peru", "BBC NEWS"].map((text) => [text, undefined])],
+  ["BBC NEWS", [["BBC NEWS", undefined]]],
+  [
+    '"Paris, France",LOC\nOslo,',
+    [
+      ["Paris, France", "LOC"],
+      ["Oslo", undefined],
+    ],
+  ],
+  ["Oslo, LOC", [["Oslo", "LOC"]]],
+  ["Oslo LOCATION", [["Oslo", "LOCATION"]]],
+  ["Oslo LOC\t", [["Oslo LOC", undefined]]],
+])("where names may lack types, the model's types decide how %j is read", (text, names) => {
+  expect(parseNames(text, { types: ["LOC", "PER"] }).names.map(({ text, type }) => [text, type])).toEqual(names);
+});
+
+test("token patterns spell a name", () => {
+  const patterns = [[{ LOWER: "new" }, { lower: "york" }], [{ ORTH: "US" }]];
   const text = patterns.map((pattern) => JSON.stringify({ label: "LOC", pattern })).join("\n");
-  const { names, warnings } = parseNames(text, { file: "p" });
+  const { names } = parseNames(text, { file: "p" });
   expect(names).toEqual([
     { text: "new york", type: "LOC", anyCase: true, file: "p", line: 1 },
     { text: "US", type: "LOC", file: "p", line: 2 },
   ]);
-  expect(warnings).toEqual([expect.stringMatching(/^p: patterns .* skipped: 2, first at line 3/)]);
 });
 
 test.each([
@@ -53,8 +66,12 @@ test.each([
   ["Oslo,LOC\n,ORG\n", /^f:2: this line has no name/],
   ["Oslo\tLOC\n\tORG\n", /^f:2: this line has no name/],
   ['{"text": "Oslo"}\n', /^f:1: a record here should be like/],
+  ['{"pattern": [{"TEXT": "x", "OP": "?"}]}', /^f:1: this pattern asks more/],
+  ['{"pattern": [{"LOWER": {"IN": []}}]}', /^f:1: this pattern asks more/],
+  ['{"pattern": [{"LOWER": "a"}, {"ORTH": "B"}]}', /^f:1: this pattern has LOWER for only some/],
+  ["Lagos\nChidi\nLondon LOC\n", /^f:3: "London LOC" may end in a type/],
 ])("%j is refused", (text, message) => {
-  expect(() => parseNames(text, { file: "f" })).toThrow(message);
+  expect(() => parseNames(text, { file: "f", types: ["LOC"] })).toThrow(message);
 });
 
 test("an empty list is a warning", () => {

@@ -39,7 +39,7 @@ export function parseCorpus(input: string | Uint8Array, options?: CorpusOptions)
 
 /** Reads lines of a name, a tab and a type, or spaCy's patterns, from the text or bytes of a file. */
 export function parseNames(input: string | Uint8Array, options?: NameListOptions): NameList {
-  return corpus.parseNames(input, checkOptions("parseNames", options, ["file", "encoding"]));
+  return corpus.parseNames(input, checkOptions("parseNames", options, ["file", "encoding", "types"]));
 }
 
 /** Writes sentences as text that `parseCorpus` reads back. */

@@ -14,6 +14,7 @@ export type { Decoder } from "./model/decoder.js";
 export { recipeOf, takesVectors } from "./model/recipes.js";
 export { scoreInChunks } from "./model/scores.js";
 export { asSeen } from "./model/seen.js";
+export { makeRuleTable } from "./names/rules.js";
 export { MODEL_KINDS } from "./settings.js";
 export { type Found, Shortlist, sentencesIn } from "./suggest/shortlist.js";
 export { progressIn } from "./training/checkpoint.js";

@@ -11,7 +11,9 @@ import {
   sentenceOf,
   sentenceStarts,
   type TagInput,
+  type Tokens,
 } from "@backtag/corpus";
+import type { Label } from "@backtag/crf";
 import { strongestMoves } from "@backtag/crf/internal";
 import { FeatureEncoder } from "./encoders/features.js";
 import { Decoder } from "./model/decoder.js";
@@ -20,7 +22,8 @@ import { contentsOf, deserialize, type LoadOptions } from "./model/file.js";
 import { lastChange, Model } from "./model/model.js";
 import { bySentence, joinReadings } from "./model/passages.js";
 import { scoreInChunks } from "./model/scores.js";
-import { pinnerOf } from "./names/pins.js";
+import { pin } from "./names/pins.js";
+import { type RuleTable, ruleTableOf } from "./names/rules.js";
 import type { Settings } from "./settings.js";
 
 /** A name in a text: `text.slice(start, end)`. */
@@ -53,15 +56,20 @@ export interface Tagged extends Sentence {
 export interface TagOptions {
   /** Also lists this many of the likeliest readings. */
   nBest?: number;
-  /** Names that are entities of their type wherever they occur. Give the same array each time, as it is indexed once. */
+  /** Names that are entities of their type wherever they occur. */
   force?: readonly Name[];
   /** Names that are never part of an entity of their type or, without a type, of any. */
   forbid?: readonly Name[];
+  /** @internal Both lists as the command has indexed them, once for all its threads. */
+  ruleTable?: RuleTable;
 }
+
+/** Words with a space between them, or a clause of a script without spaces. */
+const RUNNING_TEXT = /\S[ \t\r\n]+\S|[^\s。！？，][。！？，]/;
 
 /** What a model has learned most firmly. */
 export interface Strongest {
-  /** Tag after tag, the features with the greatest weights. */
+  /** Tag after tag, the features with the greatest weights, of those that favour no other tag more. */
   features: { tag: string; feature: string; weight: number }[];
   /** The legal moves with the greatest scores. */
   transitions: { from: string; to: string; weight: number }[];
@@ -116,14 +124,30 @@ export class Tagger {
 
   /** Finds the entities in a text of any number of sentences, or in one sentence's tokens. */
   tag(input: TagInput, options?: TagOptions): Tagged {
+    const text = Array.isArray(input) && input.find((item) => RUNNING_TEXT.test(item));
+    if (text) {
+      const cause = `a list is read as one sentence's tokens, and ${JSON.stringify(text.slice(0, 60))} looks like a text`;
+      throw new InputError(`tag: ${cause}; use tagAll(texts) for several texts, or tag({ tokens }) if it is a token`);
+    }
     return this.tagAll([input], options)[0];
   }
 
   /** The same as `tag` on each input, and much faster. */
   tagAll(inputs: readonly TagInput[], options: TagOptions = {}): Tagged[] {
-    const { nBest, force, forbid } = checkOptions("tag", options, ["nBest", "force", "forbid"]);
+    if (!Array.isArray(inputs)) {
+      throw new InputError("tagAll takes an array of inputs; use tag(text) for one, or [...texts] for an iterable");
+    }
+    const { nBest, force, forbid, ruleTable } = checkOptions("tag", options, ["nBest", "force", "forbid", "ruleTable"]);
+    const { model, description } = this;
     const decoder = this.decoder();
-    const sentences = inputs.map((input) => sentenceOf(input, this.description.splitting));
+    const table = force || forbid ? ruleTableOf(description, force ?? [], forbid ?? []) : ruleTable;
+    const pinned = Array.from(inputs, (input) => {
+      const sentence = sentenceOf(input, description.splitting);
+      checkColumns(description, sentence);
+      if (table) return pin(model, table, sentence, typeof input === "string");
+      return { sentence, forced: [], labels: sentence.tokens.map((): Label => null) };
+    });
+    const sentences = pinned.map(({ sentence }) => sentence);
     const long = sentences.find(({ tokens }) => tokens.length * (nBest ?? 0) > LIMITS.tokensInReadings);
     if (long) {
       const most = Math.floor(LIMITS.tokensInReadings / long.tokens.length);
@@ -131,11 +155,16 @@ export class Tagger {
         `a text of ${long.tokens.length} tokens can have at most ${most} readings listed, not ${nBest}`,
       );
     }
-    const pins = (force || forbid) && sentences.map(pinnerOf(this.model, force, forbid));
-    const starts = sentences.map((sentence, i) =>
-      typeof inputs[i] === "string" ? sentenceStarts(sentence, this.description.splitting, pins?.[i].matches) : [0],
+    const starts = pinned.map(({ sentence, forced }, i) =>
+      typeof inputs[i] === "string" ? sentenceStarts(sentence, description.splitting, forced) : [0],
     );
-    const labels = pins?.flatMap((pin, i) => starts[i].map((start, j) => pin.labels.slice(start, starts[i][j + 1])));
+    const hasPins = table || sentences.some(({ tokens }) => tokens.some(isBlank));
+    const labels = (hasPins ? pinned : undefined)?.flatMap(({ sentence: { tokens }, labels }, i) => {
+      // An entity may run across a blank token, but cannot begin or end with one.
+      const ofBlank = (): Label => model.tags.flatMap((tag, id) => (/^[OI]/.test(tag) ? id : []));
+      const all = labels.map((label, t) => label ?? (isBlank(tokens[t]) ? ofBlank() : null));
+      return starts[i].map((start, j) => all.slice(start, starts[i][j + 1]));
+    });
     const found = bySentence(sentences, starts, (parts) =>
       Array.from(scoreInChunks(this.model, parts), (scored) =>
         decoder.readings(scored, nBest, labels?.splice(0, scored.lengths.length)),
@@ -171,9 +200,15 @@ export class Tagger {
     const features = members.flatMap(({ encoder }) => {
       if (!(encoder instanceof FeatureEncoder)) return [];
       const shared = encoder.share(encoder.weights.weight.detach());
-      return tags.flatMap((tag, id) =>
-        encoder.weights.strongest(id, count, shared).map((entry) => ({ tag, ...entry })),
-      );
+      // Related tags share weights, so a feature that is strong for one of them is strong for them all.
+      const own = tags.map((): Strongest["features"] => []);
+      encoder.weights.names.forEach((feature, row) => {
+        const weights = shared.data.subarray(row * tags.length, (row + 1) * tags.length);
+        const weight = Math.max(...weights);
+        const id = weights.indexOf(weight);
+        own[id].push({ tag: tags[id], feature, weight });
+      });
+      return own.flatMap((entries) => entries.sort((a, b) => b.weight - a.weight).slice(0, count));
     });
     return { features, transitions: strongestMoves(this.decoder().crf, count) };
   }
@@ -186,4 +221,16 @@ export class Tagger {
     }
     return this.latest.decoder;
   }
+}
+
+function isBlank(token: string): boolean {
+  return token.trim() === "";
+}
+
+/** Refuses a sentence that lacks the extra columns that the model was trained with. */
+export function checkColumns(description: Description, { tokens, columns = [] }: Tokens): void {
+  const given = columns.slice(0, description.columns).filter((column) => column?.length === tokens.length).length;
+  if (tokens.length === 0 || given === description.columns) return;
+  const cause = `extra input columns: the model was trained with ${description.columns} and is given ${given}`;
+  throw new InputError(`${cause}; give { tokens, columns }, with a value for each token in each column`);
 }

@@ -5,6 +5,7 @@ import { type EncoderContext, type Name, parseNames, Tagger, type Tokens, tagsTo
 import { asSeen } from "../src/internal.js";
 import { withMatches } from "../src/names/column.js";
 import { withNames } from "../src/names/learn.js";
+import { ruleTableOf } from "../src/names/rules.js";
 import { varied } from "../src/training/vary.js";
 import { CORPUS, emissionsOf, encoded, localWorker, sentence, trainTiny, UNSEEN, untrained, watch } from "./tiny.js";
 
@@ -173,15 +174,73 @@ describe("forcing and forbidding", () => {
     expect(tagged.map(({ entities }) => entities.at(-1)?.text)).toEqual(texts.map((_, i) => (i % 7 ? "Ines" : "rain")));
   });
 
-  test("a list is indexed once, and again when it grows", () => {
-    let reads = 0;
-    const forbid: Name[] = [new Proxy({ text: "Ines" }, { get: (name, key) => ++reads && Reflect.get(name, key) })];
-    tagger.tag("Ines left", { forbid });
-    const atFirst = reads;
-    expect(tagger.tag("Ines left Porto", { forbid }).entities).toHaveLength(1);
-    expect(reads).toBe(atFirst);
-    forbid.push({ text: "Porto" });
-    expect(tagger.tag("Ines left Porto", { forbid }).entities).toEqual([]);
+  test.each([
+    ["We met Oda Ng. We sailed to Krk.", "Oda Ng:PER/Krk:LOC", ["Oda Ng", "Krk"]],
+    ["They left Acme Inc. last year", "Acme Inc:LOC", ["Acme Inc"]],
+    ["They left Acme Inc. last year", "Acme Inc.:LOC", ["Acme Inc."]],
+    ["We saw #Krk and @Krk", "Krk:LOC", ["Krk", "Krk"]],
+    ["Krka, O'Krk, Krk_2, Krk2 and http://a.example/Krk", "Krk:LOC", []],
+    ["the U.S.A. paid 3.14 and 1 2", "U.S:LOC/3:LOC/12:LOC", []],
+    ["In a day, Don't", "Ina:PER/Do:PER", []],
+    ["ع لي", "علي:PER", []],
+  ])("in %s, forcing %s finds whole words however the tokens were cut", (text, force, expected) => {
+    const { entities, tokens, offsets } = tagger.tag(text, { force: list(force) });
+    // Only a forced entity is certain.
+    expect(entities.filter(({ confidence }) => confidence > 0.99999).map(({ text }) => text)).toEqual(expected);
+    expect(offsets.map((range) => text.slice(...range))).toEqual(tokens);
+    if (expected.length === 0) expect(tokens).toEqual(tagger.tokenize(text).tokens);
+  });
+
+  test("a name is cut out of a compound, a possessive and a Chinese word, but not out of a given token", async () => {
+    const tokens = ["Krk-based", "Krk's", "北京大学"];
+    const other = await untrained({}, [...CORPUS, { tokens, spans: [] }, { tokens, spans: [] }]);
+    const force = list("Krk:LOC/北京:LOC");
+    expect(other.tokenize(tokens.join(" ")).tokens).toEqual(tokens);
+    const { entities } = other.tag(tokens.join(" "), { force });
+    expect(entities.filter(({ confidence }) => confidence > 0.99999).map(({ text }) => text)).toEqual([
+      "Krk",
+      "Krk",
+      "北京",
+    ]);
+    expect(other.tag(tokens, { force }).tokens).toEqual(tokens);
+  });
+
+  test.each([
+    ["weißbach", "WEISSBACH"],
+    ["istanbul", "İSTANBUL"],
+    ["οδοσ", "Οδος"],
+  ])("in any case, %s matches %s", (text, written) => {
+    const { entities } = tagger.tag(written, { force: [{ text, type: "PER", anyCase: true }] });
+    expect(entities).toMatchObject([{ text: written, type: "PER", confidence: expect.closeTo(1, 5) }]);
+  });
+
+  test("bans add up, and yield only to a forced name that they contradict", () => {
+    expect(found("they flew to New York")).toEqual(["New York:LOC"]);
+    expect(found("they flew to New York", "", "New/York/New York:PER")).toEqual([]);
+    expect(found("they flew to New York", "", "to New:LOC/New York:PER/York:LOC")).toEqual([]);
+    expect(found("they flew to New York", "flew:LOC", "they flew to:PER")).toContain("flew:LOC");
+  });
+
+  test("a list is indexed again only when it has been edited", () => {
+    const force: Name[] = [{ text: "rain", type: "PER" }];
+    const first = () => tagger.tag("rain fell", { force }).entities.map(({ text, type }) => `${text}:${type}`);
+    expect(first()).toEqual(["rain:PER"]);
+    expect(ruleTableOf(tagger.description, force, [])).toBe(ruleTableOf(tagger.description, force, []));
+    force[0].type = "LOC";
+    expect(first()).toEqual(["rain:LOC"]);
+    force[0] = { text: "RAIN FELL", type: "LOC" };
+    expect(first()).not.toContain("rain fell:LOC");
+    force[0].anyCase = true;
+    expect(first()).toEqual(["rain fell:LOC"]);
+  });
+
+  test("each of thousands of names is found, and no other", () => {
+    const force = Array.from({ length: 5000 }, (_, i) => ({ text: `x${2 * i}`, type: "LOC" }));
+    const tagged = tagger.tagAll(
+      Array.from({ length: 1000 }, (_, i) => `x${7 * i}`),
+      { force: [...force, ...force] },
+    );
+    expect(tagged.map(({ entities }) => entities[0]?.confidence > 0.99999)).toEqual(tagged.map((_, i) => i % 2 === 0));
   });
 
   test.each([

@@ -24,14 +24,16 @@ export interface Name {
 export interface NameListOptions {
   /** The name to use in messages. */
   file?: string;
-  /** Of bytes, if it is not to be detected. */
+  /** Of bytes, if it is not UTF-8. */
   encoding?: string;
+  /** For a list whose names may lack types: the model's types. They tell `Paris, LOC` from the name `Paris, France`. */
+  types?: readonly string[];
 }
 
 /** The names of a file. */
 export interface NameList {
   names: Name[];
-  /** What was skipped or guessed. Show these to the user. */
+  /** A title that was skipped, or that the list is empty. Show these to the user. */
   warnings: string[];
 }
 
@@ -45,15 +47,14 @@ const SAMPLE_ROWS = 1000;
 export function parseNames(input: string | Uint8Array, options: NameListOptions = {}): NameList {
   const draft: Draft = new Draft(options);
   if (input.length > LIMITS.bytes) draft.fail(`it passes the limit of ${LIMITS.bytes / 1e6} MB`);
-  const decoded = typeof input === "string" ? input : decodeText(input, options, (message) => draft.warn(message));
+  const decoded = typeof input === "string" ? input : decodeText(input, options);
   const text = withPlainLines(decoded).replace(/^((?:#|\/\/) [^\t\n]*|```\w*)$/gm, "");
   const names: Name[] = [];
   const types = new Set<string | undefined>();
-  for (const name of detectJson(text) ? readPatterns(text, draft) : readTable(text, draft)) {
+  for (const name of detectJson(text) ? readPatterns(text, draft) : readTable(text, draft, options.types)) {
     if (types.add(name.type).size > LIMITS.types) {
       draft.fail(`it passes the limit of ${LIMITS.types} types; each line should have a name, a tab and a type`);
     }
-    if (options.file !== undefined) name.file = options.file;
     names.push(name);
   }
   const isEmpty = names.length === 0;
@@ -61,36 +62,77 @@ export function parseNames(input: string | Uint8Array, options: NameListOptions 
   return { names, warnings: [...draft.warnings(), ...(isEmpty ? [ofEmpty] : [])] };
 }
 
-function* readTable(text: string, draft: Draft): Generator<Name> {
-  const separator = separatorOf(text);
-  const table = separator === " " ? text.replace(/ +(\S+) *$/gm, "\t$1") : text;
-  const rows: Row[] = [];
-  for (const { cells, line } of readRows(table, { separator: separator.trim() || "\t", quoted: true }, 1)) {
-    if (cells.length > 0) rows.push({ cells: cells.map((cell) => cell.trim()), line });
+function* readTable(text: string, draft: Draft, types?: readonly string[]): Generator<Name> {
+  const separator = separatorOf(text, types);
+  const table = separator === " " ? text.replace(/(?<! ) +(\S+) *$/gm, "\t$1") : text;
+  function* rows(): Generator<Row> {
+    for (const { cells, line } of readRows(table, { separator: separator.trim() || "\t", quoted: true }, 1)) {
+      if (cells.length > 0) yield { cells: cells.map((cell) => cell.trim()), line };
+    }
   }
-  const { header, name, type } = rolesOf(rows.slice(0, SAMPLE_ROWS));
-  for (const { cells, line } of draft.each(rows)) {
-    if (header && line < header.line) draft.warn("lines above the header were skipped");
-    if (header && (line <= header.line || cells.join() === header.cells.join())) continue;
+  const sample: Row[] = [];
+  for (const row of rows()) if (sample.push(row) === SAMPLE_ROWS) break;
+  const { header, name, type } = rolesOf(sample);
+  const typesBelow = new Set(sample.flatMap(({ cells, line }) => (line > (header?.line ?? 0) && cells[type]) || []));
+  const { file } = draft.options;
+  for (const { cells, line } of draft.each(rows())) {
+    if (header && cells[name] === header.cells[name] && cells[type] === header.cells[type]) continue;
+    // Sorting a list moves its header down among the names.
+    if (header && line < header.line && !typesBelow.has(cells[type]) && !CAPITALS.test(cells[type] ?? "")) {
+      draft.warn("lines above the header were skipped");
+      continue;
+    }
     // Without a header, cells may be padded or lined up with more separators.
-    const filled = header ? cells : cells.filter((cell, i) => cell !== "" || i === 0);
+    const filled = header || cells.length <= 2 ? cells : cells.filter((cell, i) => cell !== "" || i === 0);
     if (filled.length > (header?.cells.length ?? 2) && filled.at(-1) !== "") {
       const ofQuotes = separator.trim() && `, or put a name that holds ${quote(separator)} in quotation marks`;
       draft.fail(`this line has ${filled.length} cells; add a header with "name" and "type"${ofQuotes}`);
     }
-    if (!filled[name]) draft.fail("this line has no name");
-    if (filled[name].includes("\n")) draft.fail("a quotation mark here is not closed on its line");
-    yield { text: filled[name], ...(filled[type] && { type: filled[type] }), line };
+    const text = filled[name];
+    if (!text) draft.fail("this line has no name");
+    if (text.includes("\n")) draft.fail("a quotation mark here is not closed on its line");
+    if (types && cells.length === 1 && endsInType(text, types)) {
+      draft.fail(`${quote(text)} may end in a type; put a tab before the type, or after the whole name`);
+    }
+    yield { text, type: filled[type] || undefined, file, line };
   }
 }
 
 /** A tab, unless there is none and something else comes before what look like types. Names hold commas too. */
-function separatorOf(text: string): string {
+function separatorOf(text: string, types?: readonly string[]): string {
   if (text.includes("\t")) return "\t";
-  const lines = text.trim().split(/ *\n\s*/, SAMPLE_ROWS);
+  const lines = text.split("\n", 10 * SAMPLE_ROWS).flatMap((line) => line.trim() || []);
   const holdsForMost = (test: (line: string) => boolean): boolean => lines.filter(test).length > lines.length / 2;
   const mark = [";", "|", ","].find((one) => holdsForMost((line) => line.includes(one)));
-  return mark ?? (holdsForMost((line) => / [A-Z][A-Z_-]+$/.test(line)) ? " " : "\t");
+  if (!mark) {
+    const isTyped = (line: string): boolean => (types ? endsInType(line, types) : / [A-Z][A-Z_-]+$/.test(line));
+    return holdsForMost(isTyped) ? " " : "\t";
+  }
+  if (!types) return mark;
+  // Where types may be missing, a mark with a space after it is part of the name unless a type or a title is beside it.
+  const isCell = (cell: string, i: number): boolean =>
+    (i > 0 && !cell.startsWith(" ")) || isType(cell.trim(), types) || TYPE_HEADER.test(cell.trim());
+  return lines.some((line) =>
+    line
+      .replace(/"[^"]*"/g, "x")
+      .split(mark)
+      .some(isCell),
+  )
+    ? mark
+    : "\t";
+}
+
+/** Whether a word is one of the types or a slip for one, as `loc` and `LOCATION` are for `LOC`. */
+function isType(word: string, types: readonly string[]): boolean {
+  const upper = word.toUpperCase();
+  return types.some((type) =>
+    CAPITALS.test(word) ? upper.startsWith(type.toUpperCase()) : upper === type.toUpperCase(),
+  );
+}
+
+function endsInType(line: string, types: readonly string[]): boolean {
+  const words = line.split(/[\s,;|]+/);
+  return words.length > 1 && isType(words[words.length - 1], types);
 }
 
 /** Which cell is the name and which the type. Without a header the name is first, unless types plainly are. */
@@ -105,7 +147,7 @@ function rolesOf(rows: Row[]): { header?: Row; name: number; type: number } {
   return isReversed ? { name: 1, type: 0 } : { name: 0, type: 1 };
 }
 
-/** The patterns of spaCy's EntityRuler, as far as they spell out a name. */
+/** The patterns of spaCy's EntityRuler, if each spells out a name. */
 function* readPatterns(text: string, draft: Draft): Generator<Name> {
   // On its own, a record with a list of tokens would be taken for a wrapper around that list.
   const isAlone = /^\s*\{.*\s*$/.test(text);
@@ -118,15 +160,17 @@ function* readPatterns(text: string, draft: Draft): Generator<Name> {
     }
     const words = Array.isArray(pattern) ? pattern.map(wordOf) : [{ text: pattern as string, anyCase: false }];
     if (!words.every((word) => word !== undefined)) {
-      draft.warn("patterns that ask more of a token than one ORTH, TEXT or LOWER string were skipped");
-      continue;
+      draft.fail(
+        "this pattern asks more of a token than one ORTH, TEXT or LOWER string; spell the name out, or remove it",
+      );
     }
     const anyCase = words.some((word) => word.anyCase);
     if (anyCase && words.some((word) => !word.anyCase && /\p{Cased}/u.test(word.text))) {
-      draft.warn("patterns with LOWER for only some of their words match all of them in any case");
+      draft.fail("this pattern has LOWER for only some of its words; use LOWER for all of them, or for none");
     }
     const type = (label as string | undefined)?.trim();
-    yield { text: words.map((word) => word.text).join(" "), ...(type && { type }), ...(anyCase && { anyCase }), line };
+    const text = words.map((word) => word.text).join(" ");
+    yield { text, type: type || undefined, ...(anyCase && { anyCase }), file: draft.options.file, line };
   }
 }
 

@@ -1,0 +1,155 @@
+// The names that are forced or forbidden, in a hash table. A million of them are quick to index and to send to a thread.
+import { InputError, type Name, plainToken } from "@backtag/corpus";
+import type { Description } from "../model/description.js";
+import { checkName } from "./match.js";
+
+/** A name that is forced or forbidden. */
+export interface Rule extends Name {
+  isForced: boolean;
+}
+
+/** Plain data, with no object for each name. Names are numbered from 0, the forced ones first. */
+export interface RuleTable {
+  forcedCount: number;
+  /** The names end to end. Name `i` lies between `starts[i]` and `starts[i + 1]`. */
+  texts: string;
+  starts: Int32Array;
+  /** The place of each name's type among the model's types, or -1. */
+  types: Int16Array;
+  anyCase: Uint8Array;
+  hashes: Int32Array;
+  /** Each name's number plus 1, in the first free slot from its hash on. The length is a power of two. */
+  slots: Int32Array;
+  /** 1 at the hash of every beginning of a name, so that a search can stop early. The length is a power of two. */
+  beginnings: Uint8Array;
+}
+
+/** A letter of a script that puts no spaces between words. */
+export const UNSPACED: string = String.raw`[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]`;
+const SPACES = /[\s\p{Cc}\u200B]+/gu;
+const LETTER = String.raw`(?!${UNSPACED}|\p{sc=Hang})[\p{L}\p{M}]`;
+const IDLE_SPACE = new RegExp(String.raw`(?!(?<=${LETTER}) ${LETTER}|(?<=\p{N}) \p{N}) `, "gu");
+
+/** Unlike lower case alone, this makes "ß" equal to "SS", "ς" to "σ", and "İ" to "i". */
+function foldCase(text: string): string {
+  return text.toLowerCase().toUpperCase().replaceAll("I\u0307", "I");
+}
+
+/** What is hashed. The key of a text is the keys of its parts, joined. */
+export function keyOf(text: string): string {
+  return foldCase(plainToken(text)).replace(SPACES, "");
+}
+
+export const EMPTY_HASH: number = 0x811c9dc5;
+
+/** One step of the hash function FNV-1a, with its high bits mixed into the low bits that choose a slot. */
+export function hashWith(hash: number, code: number): number {
+  const product = Math.imul(hash ^ code, 0x01000193);
+  return product ^ (product >>> 15);
+}
+
+/** Whether a text spells a name. Spaces count only between letters or between digits: "In a" is not "Ina". */
+export function spells(text: string, name: Name, { splitting }: Description): boolean {
+  const [first, second] = [text, name.text].map((written) => {
+    const plain = plainToken(written).replace(SPACES, splitting.unit === "words" ? " " : "");
+    return (name.anyCase ? foldCase(plain) : plain).replace(IDLE_SPACE, "");
+  });
+  return first === second;
+}
+
+/** The rules whose keys have this hash. */
+export function rulesAt(table: RuleTable, hash: number, { types }: Description): Rule[] {
+  const { slots, hashes, texts, starts } = table;
+  const rules: Rule[] = [];
+  for (let slot = hash; slots[slot & (slots.length - 1)] > 0; slot++) {
+    const i = slots[slot & (slots.length - 1)] - 1;
+    if (hashes[i] !== hash) continue;
+    const text = texts.slice(starts[i], starts[i + 1]);
+    rules.push({ text, type: types[table.types[i]], anyCase: table.anyCase[i] === 1, isForced: i < table.forcedCount });
+  }
+  return rules;
+}
+
+/** Checks both lists against the model and against each other, and indexes them. */
+export function makeRuleTable(description: Description, force: readonly Name[], forbid: readonly Name[]): RuleTable {
+  const names = force.concat(forbid);
+  for (let i = 0; i < names.length; i++) checkName(names[i], i < force.length);
+  const texts = names.map(({ text }) => text).join("");
+  const powerOfTwoAbove = (size: number): number => 2 ** Math.ceil(Math.log2(size + 1));
+  const table: RuleTable = {
+    forcedCount: force.length,
+    texts,
+    starts: new Int32Array(names.length + 1),
+    types: new Int16Array(names.length),
+    anyCase: new Uint8Array(names.length),
+    hashes: new Int32Array(names.length),
+    slots: new Int32Array(powerOfTwoAbove(2 * names.length)),
+    beginnings: new Uint8Array(powerOfTwoAbove(texts.length + 1000)),
+  };
+  const { starts, slots, beginnings } = table;
+  names.forEach((name, i) => {
+    const key = keyOf(name.text);
+    let hash = EMPTY_HASH;
+    for (let at = 0; at < key.length; at++) {
+      hash = hashWith(hash, key.charCodeAt(at));
+      beginnings[hash & (beginnings.length - 1)] = 1;
+    }
+    starts[i + 1] = starts[i] + name.text.length;
+    table.types[i] = typeNumber(name, description);
+    table.anyCase[i] = name.anyCase ? 1 : 0;
+    table.hashes[i] = hash;
+    if (!isNew(name, i < force.length, rulesAt(table, hash, description), description)) return;
+    let slot = hash;
+    while (slots[slot & (slots.length - 1)] > 0) slot++;
+    slots[slot & (slots.length - 1)] = i + 1;
+  });
+  return table;
+}
+
+function typeNumber(name: Name, { types }: Description): number {
+  if (!name.type) return -1;
+  if (types.includes(name.type)) return types.indexOf(name.type);
+  const cause = `"${name.text}" has the type ${name.type}, and the model has only ${types.join(", ")}`;
+  throw new InputError(cause, name);
+}
+
+/** False for a repeat of an earlier rule. Throws if the name contradicts an earlier rule. */
+function isNew(name: Name, isForced: boolean, earlier: Rule[], description: Description): boolean {
+  const { text, type, anyCase = false } = name;
+  for (const rule of earlier) {
+    const isAlike = rule.isForced === isForced && rule.type === (type || undefined);
+    if (isAlike && rule.text === text && rule.anyCase === anyCase) return false;
+    if (isAlike || !rule.isForced) continue;
+    if (!spells(text, rule, description) && !spells(rule.text, name, description)) continue;
+    throw new InputError(`"${text}" is forced as ${rule.type}, and ${isForced ? `as ${type}` : "forbidden"} too`, name);
+  }
+  return true;
+}
+
+/** Each model's latest table, with a copy of the names that it was made from. */
+const latest = new WeakMap<Description, { table: RuleTable; copies: Name[][] }>();
+
+/** Indexes the lists again only if a name has changed since the last call. */
+export function ruleTableOf(description: Description, force: readonly Name[], forbid: readonly Name[]): RuleTable {
+  const lists = [force, forbid];
+  if (!lists.every(Array.isArray)) {
+    throw new InputError('force and forbid must be lists, such as [{ text: "Oslo", type: "LOC" }]');
+  }
+  let known = latest.get(description);
+  if (!known?.copies.every((copy, i) => areSame(copy, lists[i]))) {
+    const table = makeRuleTable(description, force, forbid);
+    known = { table, copies: lists.map((list) => list.map(({ text, type, anyCase }) => ({ text, type, anyCase }))) };
+    latest.set(description, known);
+  }
+  return known.table;
+}
+
+function areSame(copy: readonly Name[], list: readonly Name[]): boolean {
+  if (copy.length !== list.length) return false;
+  for (let i = 0; i < copy.length; i++) {
+    const old = copy[i];
+    const name = list[i];
+    if (old.text !== name?.text || old.type !== name.type || old.anyCase !== name.anyCase) return false;
+  }
+  return true;
+}
