@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { parseCorpus, suggest, Tagger } from "@backtag/ner";
 import { beforeAll, expect, test } from "vitest";
 import { QUICK, sample, scratch } from "./command.js";
@@ -53,6 +54,22 @@ test("each sentence of a record keeps its other keys, for an annotation tool too
   expect(stderr).toContain("fewer than 50");
   const tasks = JSON.parse(ok("suggest model --input jsonl --format label-studio", pool).stdout);
   expect(tasks.map(({ data }) => data.meta.by)).toEqual(["me", "me"]);
+});
+
+test("what a person skipped is not offered again", () => {
+  for (const name of ["ignored-pool.txt", "ignored.jsonl"]) write(name, readFileSync(`test/fixtures/faults/${name}`));
+  write("only.jsonl", `${String(read("ignored.jsonl")).split("\n")[0]}\n`);
+  for (const labelled of ["ignored.jsonl", "only.jsonl"]) {
+    const found = records(`suggest model ignored-pool.txt --labelled ${labelled}`);
+    expect(found.map(({ text }) => text)).toEqual(["It rained all day long."]);
+  }
+});
+
+test("large keys come back from the disk with their own sentences", () => {
+  const pool = LINES.slice(0, 5).map((text, i) => ({ text, page: `é${i}`.repeat(500 * i) }));
+  const found = records("suggest model --input jsonl", pool.map((record) => JSON.stringify(record)).join("\n"));
+  expect(new Set(found.map(({ page }) => page)).size).toBe(5);
+  for (const { page, origin } of found) expect(page).toBe(pool[origin.line - 1].page);
 });
 
 test("an empty pool, a bad count, a bad record and raw text as --labelled each get one message", () => {

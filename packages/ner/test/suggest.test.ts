@@ -2,8 +2,9 @@ import { unsqueeze } from "@backtag/autograd";
 import { beforeAll, expect, test } from "vitest";
 import { InputError, suggest, type Tagger } from "../src/index.js";
 import { Shortlist, sentencesIn } from "../src/internal.js";
-import { doubtsOf } from "../src/suggest/worth.js";
-import { CORPUS, emissionsOf, trainTiny } from "./tiny.js";
+import { Seen } from "../src/suggest/repeats.js";
+import { beliefsOf } from "../src/suggest/worth.js";
+import { CORPUS, emissionsOf, sentence, trainTiny } from "./tiny.js";
 
 let tagger: Tagger;
 beforeAll(async () => {
@@ -19,7 +20,7 @@ const word = (n: number) => `Q${[...String(n)].map((digit) => "abcdefghij"[Numbe
 test("a token's doubt is the entropy of its tag over every path, whatever it is batched with", () => {
   const tokens = ["Zoë", "left", "Quito"];
   const [{ paths }] = tagger.decoder().crf.enumerate(unsqueeze(emissionsOf(tagger, [{ tokens }]), 0));
-  const [, doubts] = doubtsOf(tagger, [CORPUS[3], { tokens }, CORPUS[8]]);
+  const [, { doubts }] = beliefsOf(tagger, [CORPUS[3], { tokens }, CORPUS[8]]);
   expect(doubts).toHaveLength(3);
   for (const t of tokens.keys()) {
     const row = tagger.model.tags.map(() => 0);
@@ -68,7 +69,33 @@ test("what is labelled is left out, however it was cut into tokens and sentences
 test("scraps and junk come after prose, and mere marks never", () => {
   const junk = ["Quito", "Zq 12 | 7 | 9 | Xv | 3 | Wk", "http://a.example/Zq id=Xv", `${"Zq".repeat(30)} Xv Wk`];
   const found = texts([...junk, "* * *", "they flew to Lima"]);
-  expect(found).toEqual(["they flew to Lima", ...junk]);
+  expect(found[0]).toBe("they flew to Lima");
+  expect(found.slice(1).sort()).toEqual(junk.sort());
+});
+
+test("marks and figures are worth labelling if the model's entities hold them", async () => {
+  const codes = ["[12 / 7 - 9]CODE", "[3 / 41 - 5]CODE", "[8 / 2 - 66]CODE"].map(sentence);
+  const ofCodes = await trainTiny({ epochs: 20 }, [...CORPUS, ...codes]);
+  const [best] = suggest(ofCodes, ["they flew to Lima", "5 / 19 : 4 / 1"], { count: 1 });
+  expect(best.index).toBe(1);
+});
+
+test("a pool without any prose is still ranked", () => {
+  expect(texts(["Oslo wakes", "Zoë Quist"], 1)).toEqual(["Zoë Quist"]);
+});
+
+test("no sentence of a labelled text is suggested, however short", () => {
+  const text = "Book a table in Ohio. Thanks.";
+  for (const labelled of [text, tagger.tokenize(text), tagger.tokenize(text).tokens]) {
+    expect(texts([text], 9, [labelled])).toEqual([]);
+  }
+});
+
+test("a near-duplicate is found among thousands of sentences with the same opening", () => {
+  const seen = new Seen();
+  const words = (n: number) => `please book a table for ${word(n)} at ${word(n + 1)} near ${word(n + 2)}`.split(" ");
+  for (let n = 0; n < 3000; n++) seen.add(words(n));
+  expect([seen.has([...words(5), "today"]), seen.has(words(4000))]).toEqual([true, false]);
 });
 
 test("a sentence is worth less once its words have been chosen in another", () => {

@@ -36,11 +36,12 @@ function atRandom(tokens: number): Sentence[] {
 }
 
 const [labelled, pool] = [shuffled.slice(0, first), shuffled.slice(first)];
-const unlabelled = pool.map(({ tokens }) => tokens);
+const unlabelled = pool.map(({ tokens, text }) => text ?? tokens);
 let latest = await fit(labelled);
 const curves: Curves = { suggested: [latest.point], random: [latest.point] };
 for (let round = 1; round <= rounds; round++) {
-  labelled.push(...suggest(latest.tagger, unlabelled, { count, labelled }).map(({ index }) => pool[index]));
+  const chosen = suggest(latest.tagger, unlabelled, { count, labelled });
+  labelled.push(...new Set(chosen.map(({ index }) => pool[index])));
   latest = await fit(labelled);
   curves.suggested.push(latest.point);
   curves.random.push((await fit(atRandom(latest.point.tokens))).point);

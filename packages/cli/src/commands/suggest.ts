@@ -1,12 +1,13 @@
-import { InputError, type Sentence } from "@backtag/corpus";
+import { InputError, type TagInput } from "@backtag/corpus";
 import type { Tagger } from "@backtag/ner";
 import { type Found, Shortlist } from "@backtag/ner/internal";
-import { readCorpus } from "../io/corpora.js";
+import { parseFile } from "../io/corpora.js";
 import { nameOf } from "../io/files.js";
 import { listFiles } from "../io/folders.js";
 import { loadModel } from "../io/models.js";
 import { counted, note, warn } from "../io/output.js";
 import { readPool, type Source } from "../suggest/pool.js";
+import { Shelf } from "../suggest/shelf.js";
 import { FORMATS, type Format, formatOf } from "../tag/formats.js";
 import { type InputFlags, isRaw } from "../tag/inputs.js";
 import { Writer } from "../tag/writer.js";
@@ -26,7 +27,12 @@ export async function run(modelPath: string, given: string[], flags: SuggestFlag
   let noted = performance.now();
   const { tagger } = await loadModel(modelPath);
 
-  const shortlist = new Shortlist<Source>(tagger, count, await readLabelled(labelled));
+  const shelf = new Shelf();
+  const keep = ({ origin, rest }: Source): Source => ({
+    origin,
+    rest: typeof rest === "object" ? shelf.put(rest) : rest,
+  });
+  const shortlist = new Shortlist<Source>(tagger, count, await readLabelled(labelled), keep);
   for (const path of paths) {
     for await (const sentences of readPool(path, flags, tagger)) {
       shortlist.add(sentences);
@@ -45,13 +51,21 @@ export async function run(modelPath: string, given: string[], flags: SuggestFlag
   if (chosen.length < count) warn(`the pool has no more sentences that are new, so there are fewer than ${count}`);
 }
 
-/** The flags describe the pool, which is seldom in the same layout, so these files are left to detection. */
-async function readLabelled(paths: string[]): Promise<Sentence[]> {
-  const { sentences } = await readCorpus(paths, {}).catch((error) => {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(`${error.message} (--labelled takes corpora that need no flags, as convert writes them)`);
-  });
-  return sentences;
+/**
+ * What a person has labelled or skipped. The flags describe the pool, which is seldom in the same layout, so these
+ * files are left to detection.
+ */
+async function readLabelled(paths: string[]): Promise<TagInput[]> {
+  const inputs: TagInput[][] = [];
+  for (const path of paths) {
+    // Only the texts are needed, so it does not matter whether anybody has checked the labels.
+    const { sentences, skipped = [] } = await parseFile(path, { allowEmpty: true, unchecked: true }).catch((error) => {
+      if (!(error instanceof InputError)) throw error;
+      throw new InputError(`${error.message} (--labelled takes corpora that need no flags, as convert writes them)`);
+    });
+    inputs.push(sentences, skipped);
+  }
+  return inputs.flat();
 }
 
 async function writeAll(tagger: Tagger, chosen: Found<Source>[], flags: SuggestFlags): Promise<void> {
@@ -61,7 +75,10 @@ async function writeAll(tagger: Tagger, chosen: Found<Source>[], flags: SuggestF
   for (const [i, tagged] of tagger.tagAll(chosen.map(({ sentence }) => sentence)).entries()) {
     const { origin, rest } = chosen[i].source;
     const whole = { before: 0, isLast: true, isDocument: false };
-    const output = FORMATS[format].record(tagged, { ...whole, rest: { origin, ...rest } });
+    const output = FORMATS[format].record(tagged, {
+      ...whole,
+      rest: { origin, ...(typeof rest === "function" ? rest() : rest) },
+    });
     // A format without keys has the place as a heading.
     const file = origin.line === undefined ? origin.file : `${origin.file}:${origin.line}`;
     await writer.add(

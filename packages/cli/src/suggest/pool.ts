@@ -10,8 +10,8 @@ import type { Item } from "../tag/items.js";
 export interface Source {
   /** `start` is where the sentence begins in its record's text, in code points. */
   origin: { file: string; line?: number; start: number };
-  /** The record's other keys. */
-  rest: Item["rest"];
+  /** The record's other keys or, once they are shelved, the function that gives them back. */
+  rest: Item["rest"] | (() => Item["rest"]);
 }
 
 export async function* readPool(path: string, flags: InputFlags, tagger: Tagger): AsyncGenerator<Found<Source>[]> {

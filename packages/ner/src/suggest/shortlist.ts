@@ -1,11 +1,13 @@
 // The best sentences of a pool that is read once, and may be far larger than memory.
 import { cutAt, type Passage, sentenceOf, sentenceStarts, type TagInput, type Tokens } from "@backtag/corpus";
-import type { Tagger } from "../tagger.js";
+import { checkColumns, type Tagger } from "../tagger.js";
 import { Seen, wordOf } from "./repeats.js";
-import { doubtsByWord, doubtsOf, isProse, worthOf } from "./worth.js";
+import { beliefsOf, charactersKnownTo, doubtsByWord, isProse, worthOf } from "./worth.js";
 
 /** More are kept than were asked for, since each choice lowers the worth of those that are like it. */
 const SPARE = 2000;
+/** What is not prose keeps this share of its doubt. It comes last, and is still in order if the pool has nothing else. */
+const NOT_PROSE = 1e-12;
 
 type Placed = Tokens & Required<Pick<Passage, "text" | "offsets">>;
 
@@ -31,19 +33,27 @@ export class Shortlist<Source> {
   /** What a sentence must beat, once the list is full. */
   private least = -Infinity;
   private readonly labelled = new Seen();
+  private readonly known: Set<string>;
 
   constructor(
     private readonly tagger: Tagger,
     private readonly count: number,
     labelled: Iterable<TagInput>,
+    /** What to hold of the source of a sentence that may be chosen. */
+    private readonly keep: (source: Source) => Source = (source) => source,
   ) {
+    this.known = charactersKnownTo(tagger);
     for (const input of labelled) {
-      this.labelled.add(sentenceOf(input, tagger.description.splitting).tokens.map(wordOf).filter(Boolean));
+      const whole = sentenceOf(input, tagger.description.splitting);
+      // The pool may hold the same text, and would cut it into these sentences.
+      for (const { tokens } of [whole, ...cutText(tagger, whole.text).map(({ sentence }) => sentence)]) {
+        this.labelled.add(tokens.map(wordOf).filter(Boolean));
+      }
     }
   }
 
   add(found: readonly Found<Source>[]): void {
-    const byToken = doubtsOf(
+    const beliefs = beliefsOf(
       this.tagger,
       found.map(({ sentence }) => sentence),
     );
@@ -52,12 +62,15 @@ export class Shortlist<Source> {
       const words = ofTokens.filter(Boolean);
       if (words.length === 0) continue;
       this.sentences++;
-      // What is not prose is worth nothing, and so comes last.
-      const doubts = doubtsByWord(isProse(sentence.tokens) ? ofTokens : [], byToken[i]);
+      const weight = isProse(sentence.tokens, beliefs[i].inEntity, this.known) ? 1 : NOT_PROSE;
+      const doubts = doubtsByWord(
+        ofTokens,
+        beliefs[i].doubts.map((doubt) => weight * doubt),
+      );
       const worth = worthOf(doubts, sentence.tokens.length);
       if (worth <= this.least || this.labelled.has(words)) continue;
       // A slice of a string keeps all of that string in memory, and a copy does not.
-      this.candidates.push({ ...structuredClone({ sentence, words, doubts }), source, worth });
+      this.candidates.push({ ...structuredClone({ sentence, words, doubts }), source: this.keep(source), worth });
       if (this.candidates.length >= 2 * (this.count + SPARE)) this.prune();
     }
   }
@@ -98,10 +111,19 @@ export class Shortlist<Source> {
 }
 
 /** Cuts an input where `tag` would, and gives each sentence its own text, which begins at `start` in the input's. */
-export function sentencesIn({ description }: Tagger, input: TagInput): { sentence: Placed; start: number }[] {
+export function sentencesIn(tagger: Tagger, input: TagInput): { sentence: Placed; start: number }[] {
+  const { description } = tagger;
+  const found =
+    typeof input === "string"
+      ? cutText(tagger, input)
+      : [{ sentence: sentenceOf(input, description.splitting), start: 0 }];
+  for (const { sentence } of found) checkColumns(description, sentence);
+  return found.filter(({ sentence }) => sentence.tokens.length > 0);
+}
+
+function cutText({ description }: Tagger, input: string): { sentence: Placed; start: number }[] {
   const whole = sentenceOf(input, description.splitting);
   if (whole.tokens.length === 0) return [];
-  if (typeof input !== "string") return [{ sentence: whole, start: 0 }];
   const starts = sentenceStarts(whole, description.splitting);
   return cutAt(whole, starts).map(({ tokens }, i) => {
     const places = whole.offsets.slice(starts[i], starts[i + 1]);

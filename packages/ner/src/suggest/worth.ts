@@ -1,5 +1,5 @@
 // What a sentence is worth: how much the model stands to learn from its labels, for the reading that they cost.
-import type { Tokens } from "@backtag/corpus";
+import { plainToken, type Tokens } from "@backtag/corpus";
 import { scoreInChunks } from "../model/scores.js";
 import type { Tagger } from "../tagger.js";
 
@@ -7,10 +7,18 @@ import type { Tagger } from "../tagger.js";
 const TOKENS_TO_BEGIN = 3;
 /** Each chosen sentence that has a word leaves this share of the doubt about that word. */
 const DOUBT_LEFT = 0.5;
+const SURE = 0.9;
 const PROSE = { fewestWords: 3, mostTokens: 250, longestWord: 40 };
 
-/** For each token of each sentence, the entropy of its tag: 0 if the model is sure of it. */
-export function doubtsOf(tagger: Tagger, sentences: readonly Tokens[]): number[][] {
+/** What the model makes of a sentence's tokens. */
+export interface Beliefs {
+  /** The entropy of each token's tag: 0 if the model is sure of it. */
+  doubts: number[];
+  /** Whether each token is almost sure to lie in an entity, of whatever type. */
+  inEntity: boolean[];
+}
+
+export function beliefsOf(tagger: Tagger, sentences: readonly Tokens[]): Beliefs[] {
   const decoder = tagger.decoder();
   return Array.from(scoreInChunks(tagger.model, sentences), (scored) =>
     decoder.ask(scored, (emissions, lengths) => {
@@ -21,15 +29,30 @@ export function doubtsOf(tagger: Tagger, sentences: readonly Tokens[]): number[]
         for (const p of data.subarray(row * tags, (row + 1) * tags)) if (p > 0) entropy -= p * Math.log(p);
         return entropy;
       };
-      return lengths.map((length, i) => Array.from({ length }, (_, t) => entropyAt(i * time + t)));
+      return lengths.map((length, i) => {
+        const rows = Array.from({ length }, (_, t) => i * time + t);
+        // The first tag is O.
+        return { doubts: rows.map(entropyAt), inEntity: rows.map((row) => data[row * tags] < 1 - SURE) };
+      });
     }),
   ).flat();
 }
 
-/** A model is most in doubt about what is not language at all: a row of figures, an address, a stray heading. */
-export function isProse(tokens: readonly string[]): boolean {
-  const isWord = (token: string): boolean =>
-    /\p{L}/u.test(token) && token.length <= PROSE.longestWord && !/[\uFFFD=]|:\/\//.test(token);
+/** The characters of the words that a model was trained on. A 0 stands for every digit. */
+export function charactersKnownTo({ description: { vocabularies } }: Tagger): Set<string> {
+  const ofFeatures = (vocabularies.features ?? []).flatMap((name) => (name.startsWith("word=") ? name.slice(5) : []));
+  return new Set([...(vocabularies.word ?? []), ...ofFeatures].join("").replace(/\p{N}/gu, "0"));
+}
+
+/**
+ * A model is most in doubt about what is not language at all: a row of figures, an address, a stray heading. But marks
+ * and figures count as words where the model knows them from its training, and takes them for part of an entity.
+ */
+export function isProse(tokens: readonly string[], inEntity: readonly boolean[], known: ReadonlySet<string>): boolean {
+  const isWord = (token: string, t: number): boolean =>
+    /\p{L}/u.test(token)
+      ? token.length <= PROSE.longestWord && !/[\uFFFD=]|:\/\//.test(token)
+      : inEntity[t] && [...plainToken(token).replace(/\p{N}/gu, "0")].every((character) => known.has(character));
   const words = tokens.filter(isWord).length;
   return words >= PROSE.fewestWords && words >= tokens.length / 2 && tokens.length <= PROSE.mostTokens;
 }
