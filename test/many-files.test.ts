@@ -95,6 +95,15 @@ describe("a corpus in several files", () => {
     fails("inspect lone.ann", "lone.ann: .*\\.txt");
   });
 
+  test("leaves out a folder's backups, descriptions and empty files, and says so", () => {
+    const others = { "a.conll~": sample(30, 60), "a.conll.bak": sample(30, 60), README: "My corpus.\n", blank: "\n" };
+    for (const [name, content] of Object.entries({ "a.conll": sample(0, 30), ...others }))
+      write(`kept/${name}`, content);
+    const { stdout, stderr } = ok("inspect kept --json");
+    expect(JSON.parse(stdout).sentences).toBe(30);
+    for (const name of Object.keys(others)) expect(stderr).toContain(`${name} was skipped`);
+  });
+
   test("has each message name its own file", () => {
     fails("train faulty --out m", "faulty.b:2: ");
     fails("tag model texts absent", "absent: no such file");

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { type CorpusOptions, LIMITS, parseCorpus, reviewCorpus } from "../src/index.js";
 import { read, streamed } from "./reading.js";
@@ -23,6 +24,7 @@ describe("the same two sentences", () => {
     [
       "GermEval",
       "#\tsource\t[2020]\n1\tInes\tB-PER\tO\n2\tVale\tI-PER\tB-LOC\n3\tleft\tO\tO\n\n#\tsource\t[2021]\t\n1\tPorto\tB-LOC\tO\n2\t,\tO\tO\n",
+      { tagColumn: 3 },
     ],
     [
       "MultiCoNER",
@@ -73,6 +75,7 @@ describe("the same two sentences", () => {
     [
       "unequal rows that a spreadsheet padded",
       'Ines,a,B-PER,,\nVale,a,b,I-PER,\nleft,a,b,O,\n,,,,\nPorto,a,b,c,B-LOC\n",",a,b,O,\n',
+      { tagColumn: -1 },
     ],
   ])("as %s", async (_, text, options) => {
     expect(read(text, options)).toEqual(EXPECTED);
@@ -117,7 +120,6 @@ test("white space inside a token does not shift the columns", () => {
   const tokens = (text: string) => parseCorpus(text).sentences[0].tokens;
   expect(tokens("New York\tB-LOC\n \tO\nis\tO\n")).toEqual(["New York", " ", "is"]);
   expect(tokens("10\u00A0000 O\n\u3000 O\n\u00A0 O\n")).toEqual(["10\u00A0000", "\u3000", "\u00A0"]);
-  expect(tokens("in O\nNew York B-LOC\nnow O\n")).toEqual(["in", "New York", "now"]);
   expect(tokens("北 B-LOC\n  O\n京 O\n")).toEqual(["北", " ", "京"]);
 });
 
@@ -163,13 +165,24 @@ test("an unknown tag is recorded by its position", () => {
   expect(parseCorpus("a _\nb B-X\n", { unknownTag: "_" }).sentences[0].unknown).toEqual([0]);
 });
 
-test.each<[string, string, CorpusOptions?]>([
+test.each<[string, string | RegExp, CorpusOptions?]>([
   ["", "f: there are no sentences"],
   ["# only a comment\n", "f: there are no sentences"],
   ["Oslo\tB-LOC\nrain\nnow\tO\n", "f:2: expected 2 columns and found 1"],
   ["Oslo\nrain O\nnow O\n", "f:1: expected 2 columns and found 1"],
   ["a N O\nb O\nc N O\n", "f:2: expected 3 columns and found 2"],
   ["a O\nOslo B-LOC rain O\nb O\n", "f:2: expected 2 columns and found 4"],
+  ["in O\nNew York B-LOC\nnow O\n", /^f:2: .*separate the columns with tabs/],
+  ["in O\nNew York B-LOC\nnow O\n", "f:2: expected 2 columns", { tagColumn: -1 }],
+  ["in,O\n1,000,O\nnow,O\n", /^f:2: .*quotation marks/],
+  ["Elm B-ORG B-LOC\nBank I-ORG O\n", "f:1: columns 2 and 3 hold different tags; choose one with --tag-column"],
+  ["Oslo,LOC\nElm,B-LOC\nis,O\n", /^f:1: cannot read the tag "LOC".*header.*--tag-column/],
+  ["#fest\nOslo B-LOC\n", "f:1: expected 2 columns and found 1"],
+  ["text,tags\nInes left,B-PER O\n", 'f:2: "B-PER O" is several tags'],
+  ["Elm\tB-ORG|B-LOC\nis\tO\n", "is several tags"],
+  ["the DT\nrain NN\n", /^f:1: no tag is "O".*--outside-tag/],
+  ["We met <PER>Ines</PER> today.\n", "inline mark-up"],
+  ["Book a table in [Oslo](city)\n", "inline mark-up"],
   ["Oslo B-LOC\nrain X-LOC\n", 'f:2: cannot read the tag "X-LOC"'],
   ["Oslo CITY\nElm B-LOC\n", 'f:1: cannot read the tag "CITY"'],
   ["Oslo B-\nrain O\n", 'f:1: cannot read the tag "B-"'],
@@ -220,19 +233,15 @@ describe("a file with no O", () => {
     `Sentence #,Word,Tag\n1,Ines,PERSON\n1,left,${outside}\n1,Porto,LOCATION\n2,Rain,${outside}\n`;
   const expected = ["[Ines]PERSON left [Porto]LOCATION", "Rain"];
 
-  test.each(["OTHER", "Other", "none", "-", "0"])("takes %s for it, and says so", (tag) => {
-    expect(read(sheet(tag))).toEqual(expected);
-    expect(parseCorpus(sheet(tag)).warnings[0]).toContain(`no tag is "O", so "${tag}" was read as outside`);
-  });
+  test.each(["none", "-", "0"])("takes %s for it", (tag) => expect(read(sheet(tag))).toEqual(expected));
   test.each(["REST", "B-REST", ""])("is told that %j stands for it", (tag) => {
     expect(read(sheet(tag), { outsideTag: tag })).toEqual(expected);
   });
-  test("says that every token is in an entity", () => {
-    expect(parseCorpus(sheet("REST")).warnings[0]).toMatch(/every token is in an entity.*--outside-tag/);
-    expect(parseCorpus("a B-REST\n".repeat(5)).warnings[0]).toContain("every token is in an entity");
-    expect(read(sheet("OTHER"), { outsideTag: "O" })[1]).toBe("[Rain]OTHER");
+  test.each(["OTHER", "REST"])("is refused if %s may be a type", (tag) => {
+    expect(() => read(sheet(tag))).toThrow("--outside-tag");
+    expect(read(sheet(tag), { outsideTag: "O" })[1]).toBe(`[Rain]${tag}`);
   });
-  test("may spell it in several ways", () => expect(read("a OTHER\nb Other.\nc CITY\n")).toEqual(["a b [c]CITY"]));
+  test("may spell it in several ways", () => expect(read("a OTHER\nb Other.\nc B-CITY\n")).toEqual(["a b [c]CITY"]));
   test("is the only kind in which OTHER is no type", () => expect(read("a OTHER\nb O\n")).toEqual(["[a]OTHER b"]));
 });
 
@@ -258,13 +267,18 @@ test("IOE keeps its entities when read strictly", () => {
   expect(read(text, { strict: true })).toEqual(["[Ines Vale]PER met [Omar]PER"]);
 });
 
-test.each(["\t", " ", ","])("rows of unequal length end in their tags, with or without flags (%j)", (separator) => {
-  const text = "3 名詞 数 * B-DAT\n月 名詞 一般 月 ガツ ガツ I-DAT\nに 助詞 格助詞 に ニ ニ O\n".replaceAll(
-    " ",
-    separator,
-  );
-  for (const options of [{}, { tokenColumn: 1, tagColumn: -1 }]) expect(read(text, options)).toEqual(["[3 月]DAT に"]);
-});
+test.each(["\t", " ", ","])(
+  "rows of unequal length end in their tags, which only tabs show without a flag (%j)",
+  (separator) => {
+    const text = "3 名詞 数 * B-DAT\n月 名詞 一般 月 ガツ ガツ I-DAT\nに 助詞 格助詞 に ニ ニ O\n".replaceAll(
+      " ",
+      separator,
+    );
+    expect(read(text, { tagColumn: -1 })).toEqual(["[3 月]DAT に"]);
+    if (separator === "\t") expect(read(text)).toEqual(["[3 月]DAT に"]);
+    else expect(() => read(text)).toThrow("--tag-column");
+  },
+);
 
 test.each([
   "I think that I left an e-mail for you, and then I went home.\nIt was late.\nPlan B was to wait for the train.\n",
@@ -273,3 +287,29 @@ test.each([
   "北京是中国的首都。\n上海很大。\n",
   "# Notes\n\nInes and/or Omar will go.\n",
 ])("prose is refused for having no labels: %j", (text) => expect(() => read(text)).toThrow("without labels"));
+
+const fault = (name: string) => readFileSync(`test/fixtures/faults/${name}`);
+
+test.each<[string, string, CorpusOptions?]>([
+  ["ten-columns-hash.tsv", "Lot # 1 in [Porto]loc"],
+  ["hipe-misc.tsv", "[Ines Vale]pers left [Porto]loc at 1 ."],
+  ["hyphen-header.tsv", "[Ines]pers left [Porto]loc"],
+  ["ragged-nested.conll", "She led [Elm Bank]ORG", { tagColumn: 2 }],
+])("%s is read as %s", (name, expected, options) => expect(read(fault(name), options)).toEqual([expected]));
+
+test.each([
+  ["opennlp.train", "inline mark-up"],
+  ["ragged-nested.conll", "--tag-column"],
+])("%s is refused for %s", (name, cause) => expect(() => read(fault(name))).toThrow(cause));
+
+test.each([
+  ["a header over bare types", "TOKEN\tNE-COARSE\nInes\tPER\nleft\tO\nthe\tO\ncity\tO\n"],
+  ["a document's name", "news\tInes\tB-PER\nnews\tleft\tO\nnews\tthe\tO\nnews\tcity\tO\n"],
+  ["a note on one row", "token,tag,note\nInes,B-PER,check\nleft,O\nthe,O\ncity,O\n"],
+  ["the same tags twice", "Ines B-PER B-PER\nleft O O\nthe O O\ncity O O\n"],
+  ["guesses beside the named tags", "token,guess,label\nInes,B-X,B-PER\nleft,O,O\nthe,O,O\ncity,O,O\n"],
+])("the columns are found despite %s", (_, text) => expect(read(text)).toEqual(["[Ines]PER left the city"]));
+
+test("a line past the limit is refused before it is divided", () => {
+  expect(() => read(`a O\n${"ab ".repeat(2e6)}`)).toThrow("line 2: this line passes the limit");
+});

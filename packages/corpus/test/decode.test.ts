@@ -20,7 +20,7 @@ async function streamed(encoded: Uint8Array, size: number) {
 
 test("a file that is not UTF-8 is refused with its line, and --encoding reads it", () => {
   const polish = readFileSync("test/fixtures/faults/polish-1250.conll");
-  expect(() => read(polish, { file: "f" })).toThrow(/^f:1: it is not valid UTF-8.*--encoding/);
+  expect(() => read(polish, { file: "f" })).toThrow(/^f:1: it is not UTF-8.*--encoding/);
   expect(read(polish, { encoding: "windows-1250" })).toEqual(["[Łukasz]PER wrócił do [Łodzi]LOC"]);
   expect(() => read(bytes("Zo\xEB B-PER\n"))).toThrow("--encoding");
 });
@@ -85,7 +85,7 @@ test.each([
   ["after a real U+FFFD", "\xEF\xBF\xBD O\na O\nb\xE9 O\n", 3],
   ["at the very end", "\xC3\xA9 O\na O\n\xE5\x8C", 3],
 ])("a stray byte %s is refused with its line, whole or streamed", async (_, content, line) => {
-  const message = new RegExp(`^line ${line}: it is not (valid )?utf-8`, "i");
+  const message = new RegExp(`^line ${line}: it is not utf-8`, "i");
   expect(() => read(bytes(content))).toThrow(message);
   for (const size of [1, 5, 1000]) await expect(streamed(bytes(content), size)).rejects.toThrow(message);
 });

@@ -12,8 +12,9 @@ test.each<[string, string, string[], (CorpusOptions & { columnCount?: number })?
   ["comments and markers", "-DOCSTART-\n\n# sent_id = 1\nInes\n\n# text = a b\nb\n", ["Ines", "b"]],
   ["# as a token", "# SYM\n9 CD\n\n# id = 2\n# SYM\n", ["# 9", "#"]],
   ["tags on some rows", "Ines B-PER\nleft\n\nPorto\n", ["Ines left", "Porto"]],
-  ["columns only further on", "Ines\n\nPorto N\nleft\tV\n", ["Ines", "Porto left"]],
-  ["spaces in place of a tab", "a b\tN\nc\tN\n\nd N x\n", ["a b c", "d"]],
+  ["a token that names a column", "the\tDT\ntext\tNN\nword\tNN\n", ["the text word"]],
+  ["tags where the extra column was", "We\tO\nOslo\tB-LOC\n", ["We Oslo"], { columnCount: 1, featureColumns: [2] }],
+  ["spaces in place of a tab", "a b\tN\nc\tN\n\nd N\n", ["a b c", "d"]],
   ["numbered tokens", "1\tInes\n2\tleft\n\n1\tRain\n", ["Ines left", "Rain"]],
   ["sentence ids", 'Sentence #,Word\n1,Ines\n1,","\n2,Rain\n', ["Ines ,", "Rain"]],
   ["a note of two lines", 'word,pos,note\na,N,\n\nb,N,"see\nthis"\nc,N,\n', ["a", "b c"]],
@@ -47,3 +48,37 @@ test("a sentence is given before the next line is asked for, and before a later 
   await expect(reading()).rejects.toThrow("f:5: this sentence passes the limit");
   expect(events).toEqual(["asked", "asked", { tokens: ["Ines"], line: 1 }, "asked", { tokens: ["Rain"], line: 3 }]);
 });
+
+async function rowsOf(text: string, options: CorpusOptions = {}) {
+  async function* lines() {
+    for (const line of text.split("\n")) yield [line];
+  }
+  const rows = [];
+  for await (const batch of streamTokens(lines(), { columnCount: 0, ...options })) rows.push(...batch);
+  return rows.map((row) => [row.text, row.fields]);
+}
+
+test.each<[string, CorpusOptions?]>([
+  ['id,text\n1,"I left, at last"\n2,#rain'],
+  ['Reviews;\n"id";"Text"\n1;I left, at last\n;\n2;#rain'],
+  ["content\tid\nI left, at last\t1\n#rain\t2"],
+  ['id,review\n1,"I left, at last"\n2,#rain', { tokenColumn: "review" }],
+])("the table %j gives each row's text", async (text, options) => {
+  expect(await rowsOf(text, options)).toEqual([
+    ["I left, at last", { id: "1" }],
+    ["#rain", { id: "2" }],
+  ]);
+});
+
+test("a text may have several lines, or be the only column", async () => {
+  expect(await rowsOf('text\n"We left.\n\nIt rained."\nWe came back')).toEqual([
+    ["We left.\n\nIt rained.", {}],
+    ["We came back", {}],
+  ]);
+});
+
+test.each([
+  ["id,text\n1,I left, at last\n2,It rained", "line 2: expected 2 columns and found 3"],
+  ["1\tWe left\n2\tIt rained", "--token-column"],
+  ["in\nto\nNew York", "line 3: expected 1 columns and found 2"],
+])("%j is refused, where words would be lost", (text, message) => expect(rowsOf(text)).rejects.toThrow(message));

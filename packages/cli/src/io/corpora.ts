@@ -28,7 +28,8 @@ export async function readCorpus(
   for (const path of paths) {
     const corpus = await parseFile(path, flags, options);
     files.push(corpus);
-    checkSameColumns(files[0], corpus);
+    if (corpus.sentences.length > 0)
+      checkSameColumns(files.find(({ sentences }) => sentences.length > 0) ?? corpus, corpus);
     for (const sentence of corpus.sentences as Sourced[]) {
       tokens += sentence.tokens.length;
       if (paths.length > 1) sentence.file = corpus.file;
@@ -60,7 +61,7 @@ export async function parseFile(path: string, flags: CorpusFlags, options: ReadO
 
 /** Refuses a file that has another number of extra columns than the first. */
 export function checkSameColumns(first: CorpusFile, other: CorpusFile): void {
-  const [wanted, found] = [first, other].map(({ sentences }) => sentences[0].columns?.length ?? 0);
+  const [wanted, found] = [first, other].map(({ sentences }) => sentences[0]?.columns?.length ?? 0);
   if (found === wanted) return;
   const cause = `it has ${counted(found, "extra input column")}, and ${first.file} has ${wanted}`;
   throw new InputError(`${cause}; every file needs the same ones (--feature-columns names them)`, other);

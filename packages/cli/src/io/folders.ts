@@ -1,15 +1,20 @@
 // From the files and folders that the user names to the files to read.
 import fs from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { InputError } from "@backtag/corpus";
 import { isSafetensors } from "@backtag/ner/internal";
 import { partnerOf } from "./files.js";
 import { PAGE_START } from "./html.js";
-import { warn } from "./output.js";
+import { note } from "./output.js";
 import { identityOf, isScratch } from "./saving.js";
 
 /** What Unix and Windows hide, and the settings that brat keeps among its documents. */
 const HIDDEN = /^\.|^(Thumbs\.db|desktop\.ini|(annotation|visual|tools|kb_shortcuts)\.conf)$/i;
+
+/** What editors, patches and office programs leave beside a file. */
+const BACKUP = /~$|\.(bak|backup|old|orig|rej|swp|tmp)$|^#.*#$|^~\$/i;
+/** What comes with a corpus to describe it. */
+const DESCRIPTION = /^(read_?me|licen[cs]e|copying|notice|changelog|citation)(\.(txt|cff|html|pdf))?$|\.(md|rst)$/i;
 
 export interface ListOptions {
   /** Of a folder's brat pairs, list the texts. Otherwise a pair is listed as its .ann, however it was named. */
@@ -36,9 +41,9 @@ export function listFiles(paths: string[], { isRaw = false, except = [] }: ListO
       if (stats.isDirectory()) return walk(path, [...above, identity]);
       if (!stats.isFile() || skipped.has(identityOf(path)) || isOurs(path)) return [];
       if (partnerOf(path)) return name.endsWith(isRaw ? ".txt" : ".ann") ? path : [];
-      if (isRaw || !isBrat || !name.endsWith(".txt")) return path;
-      warn(`${path} was skipped: it lies among brat's files, and has no .ann`);
-      return [];
+      const reason = BACKUP.test(name) ? "it is a backup" : !isRaw && whyNoCorpus(path, stats.size, isBrat);
+      if (reason) note(`${path} was skipped: ${reason}`);
+      return reason ? [] : path;
     });
   };
 
@@ -56,6 +61,13 @@ export function listFiles(paths: string[], { isRaw = false, except = [] }: ListO
 
 export function isFolder(path: string): boolean {
   return path !== "-" && fs.statSync(path).isDirectory();
+}
+
+/** Only a file's name or its emptiness excuses it. Any other file that cannot be read has to stop the run. */
+function whyNoCorpus(path: string, size: number, isAmongBrat: boolean): string | undefined {
+  if (DESCRIPTION.test(basename(path))) return "its name is that of a description";
+  if (isAmongBrat && path.endsWith(".txt")) return "it lies among brat's files, and has no .ann";
+  return size < 100 && fs.readFileSync(path, "utf8").trim() === "" ? "it is empty" : undefined;
 }
 
 /** Whether it is a model, a checkpoint or a page that an earlier run wrote. */

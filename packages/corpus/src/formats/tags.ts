@@ -2,12 +2,13 @@
 
 import { quote } from "../errors.js";
 import { detectScheme, legalSpans, type TagScheme, tagsToSpans, UNTYPED } from "../schemes.js";
-import { countTokens } from "../sentence.js";
 import type { Draft } from "./draft.js";
 
 const INTEGER = /^-?\d+$/;
-/** What people write for "no entity" in a file that has no O. */
-const OUTSIDE = /^(others?|out(side)?|none|null|n\/?a|no[nt]?[ _-]?entity|[-_0])$/i;
+/** What people write for "no entity" in a file that has no O, and what nobody would call a type. */
+export const OUTSIDE: RegExp = /^(out(side)?|none|null|n\/?a|no[nt]?[ _-]?entity|[-_0])$/i;
+/** As in `B-PER I-PER O` or `B-ORG|B-LOC`, which would pass for one tag with a long type. */
+const SEVERAL_TAGS = /[\s|,;+]['"]?(O|[BI]-.+)$/;
 
 /** Spells `B_PER`, `b-PER` and `PER-B` as `B-PER`. Gives nothing for what is neither `O` nor has a prefix. */
 export function standardTag(tag: string): string | undefined {
@@ -48,24 +49,23 @@ function standardSpellings(draft: Draft): Map<string, string> {
   if (names.length > 0 && names.every(({ name }) => INTEGER.test(name))) {
     draft.fail("the tags are numbers; give their names in order, as in --labels O,B-PER,I-PER", names[0].line);
   }
-  const outside = findOutside(
+  const isOutside = outsideTest(
     names.map(({ name }) => name),
     draft,
   );
-  const found = names.map((one) => ({ ...one, tag: outside.includes(one.name) ? "O" : standardTag(one.name) }));
+  const found = names.map((one) => ({ ...one, tag: isOutside(one.name) ? "O" : standardTag(one.name) }));
 
   // Among bare types such as CITY, "E-MAIL" is one more type. Beside B- or I- tags, a bare type is a slip.
   const example = found.find(({ tag = "" }) => /^[BI]-/.test(tag));
   const bare = example ? undefined : found.find(({ tag }) => tag === undefined);
   if (bare) {
     const name = quote(bare.name);
-    // Any two words on a line would pass for a token and a bare type, so ask for some sign of tagging.
-    if (/\p{Ll}/u.test(bare.name) && draft.options.scheme !== "io" && !found.some(({ tag }) => tag === "O")) {
-      const advice = "if it has labels, name the tag of other tokens with --outside-tag";
-      draft.fail(
-        `${name} does not look like a tag, and no tag is "O"; is this text without labels? (${advice})`,
-        bare.line,
-      );
+    // Any two words on a line would pass for a token and a bare type, and any of the types might mean "no entity".
+    const isTold = draft.options.outsideTag === "O" || draft.tagLines.has(draft.unknownTag);
+    if (!isTold && !found.some(({ tag }) => tag === "O")) {
+      const advice = `name the tag that means "no entity" with --outside-tag (O if every token is in an entity)`;
+      const cause = `no tag is ${quote(draft.options.outsideTag ?? "O")}, and ${name} has no B- or I-`;
+      draft.fail(`${cause}; is this text without labels? If it has labels, ${advice}`, bare.line);
     }
     draft.warn(`tags such as ${name} have no B- or I-, so each run of one type is one entity (IO)`);
   }
@@ -73,32 +73,23 @@ function standardSpellings(draft: Draft): Map<string, string> {
   const standard = new Map<string, string>();
   const expected = `expected "O", or a prefix and a type as in ${quote(example?.name ?? "B-PER")}`;
   for (const { spelling, name, tag } of draft.each(found)) {
+    if (SEVERAL_TAGS.test(name)) draft.fail(`${quote(name)} is several tags; give each token a row and one tag`);
     const isType = bare && tag !== "O" && /\p{L}/u.test(name) && !/^[BI][-_]$/.test(name);
+    const ofHeader = draft.line === 1 ? "; if this line is a header, give its name for the tags with --tag-column" : "";
     const read = isType ? `I-${name}` : tag;
-    standard.set(spelling, read ?? draft.fail(`cannot read the tag ${quote(name)}: ${expected}`));
+    standard.set(spelling, read ?? draft.fail(`cannot read the tag ${quote(name)}: ${expected}${ofHeader}`));
   }
   return standard;
 }
 
-/** The spellings that stand for O. Says so if a file has no O, since then every token is in an entity. */
-function findOutside(names: string[], draft: Draft): string[] {
-  const { outsideTag } = draft.options;
+/** Tells whether a name stands for O. Beside tags with prefixes, a bare OTHER can mean nothing else. */
+function outsideTest(names: string[], { options: { outsideTag } }: Draft): (name: string) => boolean {
   const fold = (name: string): string => name.normalize("NFKC").toLowerCase().replace(/\b\.$/, "");
-  const spellings = (tag: string): string[] => names.filter((name) => fold(name) === fold(tag));
-  if (outsideTag !== undefined && spellings(outsideTag).length > 0) return spellings(outsideTag);
-  if (names.some((name) => standardTag(name) === "O")) return [];
-  const guess = outsideTag === undefined ? names.find((name) => OUTSIDE.test(fold(name))) : undefined;
-  const absent = `no tag is ${quote(outsideTag ?? "O")}`;
-  if (guess !== undefined) {
-    draft.warn(`${absent}, so ${quote(guess)} was read as outside every entity (--outside-tag names another)`);
-    return spellings(guess);
-  }
-  // A few names with their prefixes are an example, and unknown tags may be all that is not an entity.
-  const isExample = countTokens(draft.sentences) < 5 && names.every(standardTag);
-  if (!isExample && !draft.tagLines.has(draft.unknownTag)) {
-    draft.warn(`${absent}, so every token is in an entity; if a tag means "no entity", name it with --outside-tag`);
-  }
-  return [];
+  if (outsideTag !== undefined) return (name) => fold(name) === fold(outsideTag);
+  if (names.some((name) => standardTag(name) === "O")) return () => false;
+  const hasPrefixes = names.some((name) => /^[BI]-/.test(name));
+  const spelling = names.map(fold).find((name) => OUTSIDE.test(name) || (hasPrefixes && /^others?$/.test(name)));
+  return (name) => fold(name) === spelling;
 }
 
 function labelOf(spelling: string, line: number | undefined, draft: Draft): string {

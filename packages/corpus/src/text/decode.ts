@@ -108,7 +108,7 @@ function decoderFor(head: Uint8Array, options: DecodeOptions): (bytes: Uint8Arra
         }
       } catch {} // This is the line.
       const advice = "name its encoding with --encoding (such as windows-1252, windows-1250, gbk or shift_jis)";
-      const cause = `it is not valid ${encoding.toUpperCase()}; ${advice}, or mend this line`;
+      const cause = `it is not ${encoding.toUpperCase()}; ${advice}, or mend this line`;
       throw new InputError(cause, { file: options.file, line });
     }
   };

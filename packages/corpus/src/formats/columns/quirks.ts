@@ -1,8 +1,6 @@
 // The habits of particular column formats, undone so that the rows read like any others.
 
-import { quote } from "../../errors.js";
-import type { Sentence } from "../../sentence.js";
-import type { Draft, Layout } from "../draft.js";
+import type { Layout } from "../draft.js";
 import type { Row } from "./rows.js";
 
 /** What undoes each format's habits. */
@@ -10,7 +8,9 @@ export const UNDO = { conllu: conlluRows, ontoNotes: ontoNotesRows, none: (rows:
 export type Habits = keyof typeof UNDO;
 
 export function detectHabits(text: string, layout: Layout | undefined): Habits {
-  const looksLikeConllu = /^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3,9}\t*$/m.test(text.slice(0, 100_000));
+  // Its first row has a word's number and ten columns, and the seventh is the number of another word.
+  const first = /^[^#\s].*/m.exec(text.slice(0, 100_000))?.[0] ?? "";
+  const looksLikeConllu = /^[01]([-.]\d+)?(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3,9}\t*$/.test(first);
   if (layout ? layout === "conllu" : looksLikeConllu) return "conllu";
   return /^#begin document.*\n(\S+[ \t]+){10}[(*]/.test(text.slice(0, 2000)) ? "ontoNotes" : "none";
 }
@@ -50,23 +50,4 @@ function* ontoNotesRows(rows: Iterable<Row>): Generator<Row> {
     }
     yield { cells, line };
   }
-}
-
-/** WikiANN writes its language before every token, as in `en:Paris`. Gives that prefix, or else "". */
-export function languagePrefix(sentences: Sentence[], draft: Draft): string {
-  const prefix = /^[a-z][a-z-]{1,11}:(?!\/)/.exec(sentences[0]?.tokens[0] ?? "")?.[0];
-  if (prefix === undefined || sentences[0].tokens.length + sentences.length < 3) return "";
-  if (!sentences.every(({ tokens }) => tokens.every((token) => hasPrefix(token, prefix)))) return "";
-  draft.warn(`${quote(prefix)} was removed from the start of every token`);
-  return prefix;
-}
-
-export function dropPrefix(sentences: Sentence[], prefix: string): void {
-  for (const sentence of prefix === "" ? [] : sentences) {
-    sentence.tokens = sentence.tokens.map((token) => (hasPrefix(token, prefix) ? token.slice(prefix.length) : token));
-  }
-}
-
-function hasPrefix(token: string, prefix: string): boolean {
-  return token.startsWith(prefix) && token !== prefix;
 }

@@ -1,7 +1,6 @@
 // Reads files with one token a line: CoNLL, CoNLL-U, and a spreadsheet's CSV or TSV.
 
 import type { Draft, Layout } from "../draft.js";
-import { dropPrefix, languagePrefix } from "./quirks.js";
 import { ColumnFile } from "./table.js";
 
 /** Adds the sentences of a column file to `draft`, and says what it took the file for. */
@@ -9,13 +8,12 @@ export function readColumns(text: string, draft: Draft): { layout: Layout; sourc
   const table = new ColumnFile(text, draft);
   for (const { sentence, tags } of table.read(text, 1)) draft.add(sentence, tags);
   for (const { sentence, tags } of table.close()) draft.add(sentence, tags);
-  dropPrefix(draft.sentences, languagePrefix(draft.sentences, draft));
 
-  const { token, tag, features, isRagged } = table.roles;
-  const tags = isRagged ? "the last column of rows that differ in length" : `column ${tag + 1}`;
+  const { token, tag, features, prefix } = table.roles;
+  const tokens = `tokens in column ${token + 1}${prefix && ` after "${prefix}"`}`;
   const extras = features.map((column) => `, an extra input in column ${column + 1}`).join("");
   const lines = table.dialect.cellsInWord ? "a sentence a line, " : "";
-  return { layout: layoutOf(table), source: `${lines}tokens in column ${token + 1}, tags in ${tags}${extras}` };
+  return { layout: layoutOf(table), source: `${lines}${tokens}, tags in column ${tag + 1}${extras}` };
 }
 
 function layoutOf({ habits, dialect }: ColumnFile): Layout {

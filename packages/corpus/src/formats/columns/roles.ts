@@ -1,13 +1,13 @@
 // Works out, from the first rows of a column file, what each column holds.
 
 import { quote } from "../../errors.js";
-import { UNTYPED } from "../../schemes.js";
+import { LIMITS } from "../../limits.js";
 import { countEach } from "../../sentence.js";
 import type { Column, Draft } from "../draft.js";
 import { findName, NAMES, SENTENCE_ID } from "../names.js";
 import { standardTag } from "../tags.js";
-import { alignEnd, raggedWidth } from "./ragged.js";
 import type { Row } from "./rows.js";
+import { findTagColumn, holdsChunks, holdsTags } from "./tag-column.js";
 
 /** The meaning of a file's columns, as indices from 0. */
 export interface Roles {
@@ -20,29 +20,21 @@ export interface Roles {
   ids: number[];
   /** Whether the header names a column of sentence ids, so that blank rows mean nothing. */
   hasSentenceIds: boolean;
-  /** Whether rows differ in length, and each ends in its tag. `width` is then that of the longest. */
-  isRagged: boolean;
+  /** Whether the file is to be tagged, and its `token` column holds a whole text in each row. */
+  holdsTexts: boolean;
+  /** WikiANN writes its language before every token, as in `en:Paris`. In other files this is "". */
+  prefix: string;
   header?: Row;
 }
-
-const NO_LABELS = "found no labels: expected a token and its tag on each line, or JSON; is this text without labels?";
 
 /** The other names that show a row with `token` or `word` in it to be a header, in a file without tags. */
 const OTHER_NAMES = [SENTENCE_ID, /^(id|index|[ux]?pos([ _-]?tags?)?|lemma|doc(ument)?[ _-]?id)$/i];
 
-/** What is known of a file before its columns are looked at. */
-interface Known {
-  separator: string;
-  isConllu: boolean;
-  /** Given if the file is to be tagged, and so need not have tags: the number of extra columns that the model takes. */
-  columnCount?: number;
-}
-
-/** Finds the header and the columns. `sample` has no blank rows. */
-export function detectRoles(sample: Row[], { separator, isConllu, columnCount }: Known, draft: Draft): Roles {
+/** Finds the header and the columns. `sample` has no blank rows. A file to be tagged comes with the model's `columnCount`. */
+export function detectRoles(sample: Row[], separator: string, draft: Draft, columnCount?: number): Roles {
   const { tokenColumn, tagColumn, featureColumns = [] } = draft.options;
   const needsTags = columnCount === undefined;
-  const header = findHeader(sample, /\S/.test(separator), needsTags, draft);
+  const header = findHeader(sample, /\S/.test(separator), !needsTags && separator !== " ", draft);
   const names = header?.cells ?? [];
   const body = sample.filter(({ line }) => line > (header?.line ?? 0));
   const uncommented = body.filter(({ cells }) => !cells[0].startsWith("#"));
@@ -50,18 +42,14 @@ export function detectRoles(sample: Row[], { separator, isConllu, columnCount }:
     hasTag(row) || row.cells.includes(draft.unknownTag) || !(needsTags || isRemark(row.cells));
   const rows = uncommented.length > 0 ? uncommented : body.filter(isHashtag);
   if (rows.length === 0 && needsTags) draft.fail("there are no sentences in it");
-  if (needsTags && looksLikeProse(rows, separator, draft)) draft.fail(NO_LABELS, rows[0].line);
 
   // The commonest number of cells, in rows with a tag if there are any.
   const tagged = rows.filter(hasTag);
   const [usual = 1] = countEach((tagged.length > 0 ? tagged : rows).map(({ cells }) => cells.length)).keys();
-  const ragged = header ? undefined : raggedWidth(rows, separator, tagColumn);
-  const width = ragged ?? usual;
-  const full = rows.map(({ cells }) => (ragged ? alignEnd(cells, width) : cells)).filter((c) => c.length === width);
-  if (needsTags && (width < 2 || (full.length <= rows.length / 2 && tagged.length === 0))) {
-    draft.fail(NO_LABELS, rows[0].line);
-  }
-  const columns = Array.from({ length: width }, (_, column) => full.map((cells) => cells[column]));
+  const width = needsTags || !header ? usual : names.length;
+  if (width > LIMITS.tokensInSentence) draft.fail(`this row has ${width} cells; give each token a row`, rows[0]?.line);
+  const full = rows.filter(({ cells }) => cells.length === width);
+  const columns = Array.from({ length: width }, (_, column) => full.map(({ cells }) => cells[column]));
 
   const find = (wanted: Column): number => {
     const index = typeof wanted === "string" ? names.indexOf(wanted) : wanted < 0 ? width + wanted : wanted - 1;
@@ -72,46 +60,49 @@ export function detectRoles(sample: Row[], { separator, isConllu, columnCount }:
     const known = header ? `the columns are ${names.map(quote).join(", ")}` : `the rows have ${width} columns`;
     return draft.fail(`there is no column ${JSON.stringify(wanted)}: ${known}`, rows[0]?.line);
   };
-  const named = (patterns: RegExp[]): number => findName(names.slice(0, width), patterns);
-  let token = tokenColumn === undefined ? named(NAMES.tokens) : resolve(tokenColumn);
-  if (token < 0 && isConllu && width >= 10 && columns[0].every(isNumbered)) token = 1;
+  const tokenNames = needsTags ? NAMES.tokens : [...NAMES.tokens, ...NAMES.text];
+  let token = tokenColumn === undefined ? findName(names.slice(0, width), tokenNames) : resolve(tokenColumn);
   let tag: number;
   let features: number[];
   if (needsTags) {
-    tag = tagColumn === undefined ? findTagColumn(columns, token, named(NAMES.tags), draft) : resolve(tagColumn);
+    tag = tagColumn === undefined ? findTagColumn(columns, token, names, rows, draft) : resolve(tagColumn);
     if (tagColumn === -2 && width < 3) draft.fail("expected three columns or more: a token and two tags", rows[0].line);
-    if (token < 0) token = findTokenColumn(columns, [tag], (cells) => cells.every(standardTag));
     features = featureColumns.map(resolve);
+    if (token < 0) token = findTokenColumn(columns, [tag]) ?? tag;
     if (token === tag) draft.fail(`column ${tag + 1} cannot hold both the tokens and the tags`);
     if (features.includes(tag)) draft.fail(`column ${tag + 1} holds the tags, so it cannot be an input too`);
   } else {
     // A model remembers where its training file had the extra columns. In another layout, they follow the token.
-    const endsInTags = holdsTags(columns[width - 1], width - 1);
-    const isHere = (wanted: Column): boolean => find(wanted) >= 0 && (endsInTags || !(Number(wanted) < 0));
+    const lastTags = columns.findLastIndex(
+      (cells, column) => column !== token && width > 1 && holdsTags(cells, column),
+    );
+    // A last column of tags holds the answers, unless the model was trained on syntactic chunks.
+    tag = lastTags >= 0 && columnCount > 0 && holdsChunks(columns[lastTags]) ? -1 : lastTags;
+    const isHere = (wanted: Column): boolean =>
+      find(wanted) >= 0 && find(wanted) !== tag && (tag === width - 1 || !(Number(wanted) < 0));
     features = featureColumns.every(isHere) && featureColumns.length < width ? featureColumns.map(find) : [];
-    const taken = [token, ...features];
-    tag = columns.findLastIndex((cells, column) => !taken.includes(column) && width > 1 && holdsTags(cells, column));
-    // One row cannot show that a number is numbering.
-    const isLone = full.length === 1 && !/^[01]$/.test(full[0][0]) && tag !== 0 && !features.includes(0);
-    if (token < 0) token = isLone ? 0 : findTokenColumn(columns, [tag, ...features], holdsTags);
-    if (features.length === 0) features = [...columns.keys()].slice(token + 1, token + 1 + columnCount);
+    if (token < 0) token = findTokenColumn(columns, [tag, ...features]) ?? 0;
+    const following = [...columns.keys()].filter((column) => column > token && column !== tag);
+    if (features.length === 0) features = following.slice(0, columnCount);
   }
 
   const isSentenceId = (column: number): boolean => SENTENCE_ID.test(names[column] ?? "");
   const mayBeId = (column: number): boolean =>
-    column < token && (/id$/i.test(names[column] ?? "") || columns[column].every(isNumbered));
+    column < token && (/id$/i.test(names[column] ?? "") || isNumbering(columns[column]));
   const isId = (column: number): boolean => isSentenceId(column) || (mayBeId(column) && hasRuns(columns[column]));
   const ids = [...columns.keys()].filter((column) => ![token, tag, ...features].includes(column) && isId(column));
-  return {
-    width,
-    token,
-    tag,
-    features,
-    ids,
-    hasSentenceIds: ids.some(isSentenceId),
-    isRagged: ragged !== undefined,
-    header,
-  };
+
+  const isTextName = findName([names[token] ?? ""], NAMES.text) === 0;
+  const hasNoSentences = tag < 0 && !ids.some((id) => hasRuns(columns[id]));
+  const holdsTexts =
+    !needsTags && (areTexts(columns[token], header ? 0.4 : 0.5) ? tag < 0 || isTextName : isTextName && hasNoSentences);
+  if (holdsTexts && !header && tokenColumn === undefined) {
+    draft.fail("these rows hold texts, not tokens; name the column of the texts with --token-column", rows[0].line);
+  }
+  const prefix = /^[a-z][a-z-]{1,11}:(?!\/)/.exec(columns[token][0] ?? "")?.[0] ?? "";
+  const isOnAll = full.length > 1 && columns[token].every((cell) => cell.startsWith(prefix) && cell !== prefix);
+  const hasSentenceIds = ids.some(isSentenceId);
+  return { width, token, tag, features, ids, hasSentenceIds, holdsTexts, prefix: isOnAll ? prefix : "", header };
 }
 
 /** A line that is a comment whatever the columns are: `# text = …`, or `# ` and then words. */
@@ -119,99 +110,71 @@ export function isRemark(cells: string[]): boolean {
   return /^#+ \S/.test(cells[0]) || (/^#+$/.test(cells[0]) && cells[2] === "=");
 }
 
-/** Running text, in which a stray "I" or "e-mail" looks like a tag: more of its lines are plain words than have tags. */
-function looksLikeProse(rows: Row[], separator: string, draft: Draft): boolean {
-  const { tagColumn, labels, scheme, outsideTag } = draft.options;
-  if (separator === "\t" || (tagColumn ?? labels ?? scheme ?? outsideTag) !== undefined) return false;
-  const isSure = (cell: string): boolean => /^(O|[BI][-_]\p{Lu}.*|\p{Lu}+[-_][BI])$/u.test(cell);
-  const mayBeTag = (cell = ""): boolean => cell === draft.unknownTag || /^([o\d]|[bi]-.+|\p{Lu}{2,})$/u.test(cell);
-  const isWordy = (cells: string[]): boolean => (cells.join(" ").match(/(^| )\p{Ll}{2}/gu)?.length ?? 0) > 2;
-  const untagged = rows.filter(({ cells }) => !cells.some(isSure) && !mayBeTag(cells.at(-1)));
-  const plain = untagged.filter(({ cells }) => isWordy(cells)).length;
-  return plain > rows.length / 4 && plain > rows.length - untagged.length;
+export function lastValue(cells: string[]): string | undefined {
+  return cells.findLast((cell) => cell !== "");
 }
 
-/** In a file that need not have tags, it takes more than the word "I". Tokens usually come first. */
-function holdsTags(cells: string[], column: number): boolean {
-  const tags = cells.filter((cell) => cell === "O" || /^[BIESLUM][-_]\S|\S[-_][BIES]$/.test(cell));
-  if (column > 0) return tags.length > cells.length / 2;
-  return tags.length === cells.length && tags.length > 1;
+/** Whether more than a `share` of the cells hold several words. Some scripts write those without spaces. */
+function areTexts(cells: string[], share: number): boolean {
+  const several = /\S\s+\S|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{7}|\p{sc=Thai}{20}/u;
+  return cells.filter((cell) => several.test(cell)).length > share * cells.length;
 }
 
 function hasTag({ cells }: Row): boolean {
   return cells.length > 1 && cells.some(standardTag);
 }
 
-/** The header comes before the first tag. Rows above it are titles. */
-function findHeader(sample: Row[], isCsv: boolean, needsTags: boolean, draft: Draft): Row | undefined {
-  const { tokenColumn, tagColumn, featureColumns = [], labels } = draft.options;
+/** The header comes before the first tag, and is known by its names. Rows above it are titles. */
+function findHeader(sample: Row[], isCsv: boolean, mayHoldTexts: boolean, draft: Draft): Row | undefined {
+  const { tokenColumn, tagColumn, featureColumns = [], outsideTag } = draft.options;
   const firstTagged = sample.findIndex(hasTag);
   const top = sample.slice(0, firstTagged < 0 ? 20 : Math.min(firstTagged, 20));
-  const besideTokens = needsTags ? NAMES.tags : [...NAMES.tags, ...OTHER_NAMES];
+  const hasPrefixes = sample.some(({ cells }) => cells.some((cell) => /^[BI]-/.test(cell)));
   const isNamed = ({ cells, line }: Row): boolean => {
     const token = findName(cells, NAMES.tokens);
     return (
       cells.some((cell) => cell === tokenColumn || cell === tagColumn) ||
       (line === top[0].line && cells.some((cell) => featureColumns.includes(cell))) ||
-      (token >= 0 && findName(cells.toSpliced(token, 1), besideTokens) >= 0)
+      (token >= 0 && findName(cells.toSpliced(token, 1), [...NAMES.tags, ...OTHER_NAMES]) >= 0)
     );
   };
-  const named = top.findLast((row) => isNamed(row) && !row.cells[0].startsWith("# "));
-  if (named || labels) return named;
-
-  // Names that we do not know: a full row of words, above rows whose tags have prefixes.
-  const last = top.at(-1);
-  const prefixed = sample.some(({ cells }) => cells.some((cell) => /^[BI]-/.test(cell)));
-  if (!last || !prefixed || last.cells.length !== sample[top.length]?.cells.length) return undefined;
-  if (!isCsv && findName(last.cells, [NAMES.tokens[0], ...NAMES.tags]) < 0) return undefined;
-  if (last.cells[0].startsWith("#") || !/^[\p{L} _]+\d?$/u.test(last.cells.at(-1) ?? "")) return undefined;
-  draft.warn(`line ${last.line} was taken for a header`);
-  return last;
+  // One known name is enough in a row that cannot be data: it lacks a tag, or has a word where the others count.
+  const isNoData = ({ cells }: Row, index: number): boolean => {
+    const below = sample.slice(index + 1).map((row) => row.cells);
+    const text = mayHoldTexts ? findName(cells, [NAMES.tokens[0], ...NAMES.text]) : -1;
+    const cellsBelow = below.map((row) => row[text] ?? "");
+    if (text >= 0 && ((index === 0 && isCsv) || areTexts(cellsBelow, 0.4))) return true;
+    if (cells.some((cell) => cell === draft.unknownTag || cell === outsideTag || /^\d+$/.test(cell))) return false;
+    if (index + 1 !== firstTagged && index > 0) return false;
+    if (cells.length < 2 || cells.length !== below[0]?.length || cells[0].startsWith("#")) return false;
+    if (hasPrefixes && /^\p{L}+$/u.test(cells[0]) && below.every((row) => /^\d*$/.test(row[0]))) return true;
+    const isType = firstTagged < 0 || below.some((row) => lastValue(row) === lastValue(cells));
+    return !isType && findName(cells, hasPrefixes ? [...NAMES.tokens, ...NAMES.tags] : [NAMES.tokens[0]]) >= 0;
+  };
+  return top.find((row) => isNamed(row) && !row.cells[0].startsWith("# ")) ?? top.find(isNoData);
 }
 
-/** How much a column looks like entity tags, from 0 to 4. */
-function tagRank(cells: string[], isLast: boolean, draft: Draft): number {
-  const isOutside = (cell: string): boolean => cell === draft.unknownTag || cell === draft.options.outsideTag;
-  const known = cells.filter((cell) => cell !== "").map((cell) => (isOutside(cell) ? "O" : cell));
-  const tags = known.map(standardTag).filter((tag) => tag !== undefined);
-  if (!isLast && (tags.includes("B-NP") || tags.includes("I-NP"))) return 1; // Syntactic chunks, as in CoNLL-2003.
-  if (tags.length <= known.length / 2) return tags.length > known.length / 10 && tags.includes("O") ? 2 : 0;
-  if (known.every((cell) => cell === "O")) return 2;
-  return tags.some((tag) => tag.endsWith(`-${UNTYPED}`)) ? 3 : 4;
-}
-
-function findTagColumn(columns: string[][], token: number, named: number, draft: Draft): number {
-  const ranks = columns.map((cells, column) =>
-    column === token ? -1 : tagRank(cells, column === columns.length - 1, draft),
-  );
-  const best = ranks.reduce((a, b) => Math.max(a, b));
-  if (named >= 0 && (ranks[named] >= 2 || best < 2)) return named;
-  if (columns.length === 2 && ranks[1] >= 2) return 1;
-  const last = ranks.lastIndexOf(best);
-  if (best < 3) return last;
-  // Of two columns with the same types, the later holds nested entities or a tagger's guesses.
-  const types = new Set(columns[last].filter((cell) => cell !== "O").map((cell) => cell.slice(2)));
-  const first = columns.findIndex(
-    (cells, column) => ranks[column] === best && cells.some((cell) => cell !== "O" && types.has(cell.slice(2))),
-  );
-  if (ranks.indexOf(best) !== last) {
-    draft.warn(`several columns hold tags; column ${first + 1} was read (--tag-column chooses another)`);
-  }
-  return first;
-}
-
-/** The first column that holds neither tags nor numbering, and is not `taken`. */
-function findTokenColumn(columns: string[][], taken: number[], areTags: typeof holdsTags): number {
+/** The first column that is not `taken`, and holds neither tags, nor numbering, nor the names of documents. */
+function findTokenColumn(columns: string[][], taken: number[]): number | undefined {
   const others = [...columns.keys()].filter((column) => !taken.includes(column));
-  const isText = (column: number): boolean => !columns[column].every(isNumbered) && !areTags(columns[column], column);
-  return others.find(isText) ?? others[0];
+  const isText = (cells: string[], column: number): boolean =>
+    !isNumbering(cells) && !holdsTags(cells, column) && !(cells.length > 3 && hasRuns(cells, 0.5));
+  return (
+    others.find((column) => isText(columns[column], column)) ??
+    others.find((column) => !isNumbering(columns[column])) ??
+    others[0]
+  );
 }
 
-function isNumbered(cell: string): boolean {
-  return cell === "" || /\d$/.test(cell);
+/** Whether the cells differ only in their numbers, as `s1` and `s2` do. One row can show that only by a 0 or a 1. */
+function isNumbering(cells: string[]): boolean {
+  const values = cells.filter((cell) => cell !== "");
+  if (cells.length === 1) return /^[01]?$/.test(cells[0]);
+  const stems = new Set(values.map((cell) => cell.replace(/[\d\P{L}]+/gu, "")));
+  return stems.size <= 1 && values.every((cell) => /\d$/.test(cell));
 }
 
 /** A sentence's id is repeated, or left blank, on its later rows. A token's number is not. */
-function hasRuns(cells: string[]): boolean {
-  return cells.filter((cell, index) => cell === "" || cell === cells[index - 1]).length > cells.length / 3;
+function hasRuns(cells: string[], share = 1 / 3): boolean {
+  return cells.filter((cell, index) => cell === "" || cell === cells[index - 1]).length > share * cells.length;
 }

@@ -1,6 +1,7 @@
 // From the text of a column file to rows of cells.
 import { countEach } from "../../sentence.js";
-import type { Layout } from "../draft.js";
+import type { CorpusOptions, Layout } from "../draft.js";
+import { findName, NAMES } from "../names.js";
 import { standardTag } from "../tags.js";
 
 /** One line of a column file. A line that only ends a sentence has no cells. */
@@ -20,9 +21,20 @@ export interface Dialect {
 const SEPARATORS: Partial<Record<Layout, string[]>> = { columns: [" "], tsv: ["\t"], csv: [",", ";", "|"] };
 
 /** Picks the separator that best divides the first lines into cells, one of which is a tag. */
-export function detectDialect(text: string, layout: Layout | undefined, needsTags: boolean): Dialect {
+export function detectDialect(text: string, { layout, tokenColumn }: CorpusOptions, needsTags: boolean): Dialect {
   const lines = text.slice(0, 100_000).split("\n", 1000);
   const content = lines.filter((line) => !/^(# |-DOCSTART-|\s*$)/.test(line));
+  const candidates = (layout && SEPARATORS[layout]) ?? ["\t", " ", ",", ";", "|"];
+  // Texts are full of spaces and commas, so a table of them is known by its header, which has one kind of separator.
+  const isTextName = (cell: string): boolean => cell === tokenColumn || findName([cell], NAMES.text) === 0;
+  for (const line of needsTags ? [] : content.slice(0, 5)) {
+    const [separator, ...others] = candidates.filter((one) => one !== " " && line.includes(one));
+    const cells = line.split(separator ?? ",").map((cell) => cell.replaceAll('"', "").trim());
+    const isTable = separator
+      ? others.length === 0
+      : line === content[0] && (layout === "csv" || content.some((one) => / .* |^"\S+ /.test(one)));
+    if (isTable && cells.some(isTextName)) return { separator: separator ?? ",", quoted: separator !== "\t" };
+  }
   const ofWords = (layout ?? "columns") === "columns" && detectWords(content);
   if (ofWords) return ofWords;
 
@@ -40,7 +52,6 @@ export function detectDialect(text: string, layout: Layout | undefined, needsTag
     // Tokens may hold spaces, so spaces have to win clearly.
     return separator === " " ? 0.8 * total : total;
   };
-  const candidates = (layout && SEPARATORS[layout]) ?? ["\t", " ", ",", ";", "|"];
   const merits = candidates.map(merit);
   const best = Math.max(...merits);
   // So far each line is a token alone. If columns follow, a space stands for tabs too.

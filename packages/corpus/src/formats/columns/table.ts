@@ -1,6 +1,7 @@
 // A column file once its layout is settled: from its lines to sentences, all at once or a stretch at a time.
 
 import { quote } from "../../errors.js";
+import { LIMITS } from "../../limits.js";
 import type { Sentence } from "../../sentence.js";
 import type { Draft } from "../draft.js";
 import { fitRow, isComment } from "./fit.js";
@@ -14,6 +15,8 @@ const SAMPLE_ROWS = 10_000;
 export interface Tagged {
   sentence: Sentence;
   tags: string[];
+  /** In a table of texts, the row's other cells. */
+  fields?: Record<string, string>;
 }
 
 export class ColumnFile {
@@ -31,15 +34,21 @@ export class ColumnFile {
     private readonly draft: Draft,
     columnCount?: number,
   ) {
+    for (let start = 0, end = 0, line = 1; start < text.length; start = end, line++) {
+      end = text.indexOf("\n", start) + 1 || text.length;
+      if (end - start <= LIMITS.charactersInText + 1) continue;
+      draft.fail(`this line passes the limit of ${LIMITS.charactersInText / 1e6} million characters`, line);
+    }
     this.needsTags = columnCount === undefined;
-    this.dialect = detectDialect(text, draft.options.layout, this.needsTags);
+    this.dialect = detectDialect(text, draft.options, this.needsTags);
     this.habits = detectHabits(text, draft.options.layout);
     const sample: Row[] = [];
     for (const row of this.rows(text, 1)) {
       if (row.cells.length > 0 && sample.push(row) === SAMPLE_ROWS) break;
     }
-    const known = { separator: this.dialect.separator, isConllu: this.habits === "conllu", columnCount };
-    this.roles = detectRoles(sample, known, draft);
+    this.roles = detectRoles(sample, this.dialect.separator, draft, columnCount);
+    if (this.habits === "conllu" && draft.options.tokenColumn === undefined) this.roles.token = 1;
+    if (this.roles.holdsTexts) this.dialect.quoted = true;
   }
 
   /** Yields the sentences that these lines complete. */
@@ -52,8 +61,14 @@ export class ColumnFile {
         continue;
       }
       if (roles.header && (line <= roles.header.line || given.join() === header)) continue;
-      if (isComment(given, roles, this.open === undefined, draft)) continue;
+      if (!roles.holdsTexts && isComment(given, roles, this.open === undefined, draft)) continue;
       const cells = fitRow(given, roles, this.dialect.separator, this.needsTags, draft);
+      if (roles.holdsTexts) {
+        const named = cells.map((cell, column) => [roles.header?.cells[column] || `column${column + 1}`, cell]);
+        const fields = Object.fromEntries(named.toSpliced(roles.token, 1));
+        yield { sentence: { tokens: [], spans: [], text: cells[roles.token], line }, tags: [], fields };
+        continue;
+      }
       for (const column of roles.ids) {
         if (cells[column].trim() === "" || cells[column] === ids[column]) continue;
         ids[column] = cells[column];
@@ -77,10 +92,7 @@ export class ColumnFile {
   private addToken(cells: string[], line: number): void {
     const { roles, draft } = this;
     const [token, tag] = [cells[roles.token], roles.tag < 0 ? "" : cells[roles.tag].trim()];
-    if (token === "" && (tag === "O" || tag === "")) {
-      draft.warn("rows without a token were skipped");
-      return;
-    }
+    if (token === "" && (tag === "O" || tag === "")) return;
     if (token === "") draft.fail("this row has no token");
     if (token.includes("\n") && token.trim() !== "") draft.fail("a quotation mark here is not closed on its line");
     if (tag === "" && this.needsTags && draft.unknownTag !== "" && draft.options.outsideTag !== "") {
@@ -89,7 +101,7 @@ export class ColumnFile {
     this.open ??= { sentence: { tokens: [], spans: [], line }, tags: [] };
     const { sentence, tags } = this.open;
     if (roles.features.length > 0) sentence.columns ??= roles.features.map(() => []);
-    sentence.tokens.push(token);
+    sentence.tokens.push(token.startsWith(roles.prefix) ? token.slice(roles.prefix.length) || token : token);
     for (const [index, column] of roles.features.entries()) sentence.columns?.[index].push(cells[column]);
     tags.push(tag);
     if (this.needsTags) draft.sawTag(tag);
