@@ -122,7 +122,7 @@ describe("a corpus in several files", () => {
     fails("eval wide.model wide all", message);
     fails("train wide --dev all --from wide.model --out m", message);
     fails("train wide all --feature-columns 2 --out m", "^error: all");
-    expect(ok("tag wide.model wide all --input conll --feature-columns 2").stdout).toContain('"file":"all"');
+    fails("tag wide.model wide all --input conll --feature-columns 2", "all:1: .*1 extra input column");
   });
 
   test("keeps outputs in its folder apart from its inputs", () => {

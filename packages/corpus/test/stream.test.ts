@@ -80,5 +80,6 @@ test("a text may have several lines, or be the only column", async () => {
 test.each([
   ["id,text\n1,I left, at last\n2,It rained", "line 2: expected 2 columns and found 3"],
   ["1\tWe left\n2\tIt rained", "--token-column"],
+  ["We flew to London.\nOslo wakes up now.", "--input text"],
   ["in\nto\nNew York", "line 3: expected 1 columns and found 2"],
 ])("%j is refused, where words would be lost", (text, message) => expect(rowsOf(text)).rejects.toThrow(message));

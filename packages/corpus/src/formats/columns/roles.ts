@@ -84,6 +84,13 @@ export function detectRoles(sample: Row[], separator: string, draft: Draft, colu
     if (token < 0) token = findTokenColumn(columns, [tag, ...features]) ?? 0;
     const following = [...columns.keys()].filter((column) => column > token && column !== tag);
     if (features.length === 0) features = following.slice(0, columnCount);
+    // Lines of prose also divide at their spaces, and all but one word of each would be lost.
+    const holdsWords = (column: number): boolean => columns[column].some((cell) => /[\p{Ll}\p{Lo}]/u.test(cell));
+    const isSettled = separator === "\t" || tag >= 0 || header || tokenColumn !== undefined;
+    if (!isSettled && following.some(holdsWords) && features.length === 0) {
+      const advice = "give --input text if they are text, or else name the column to tag with --token-column";
+      draft.fail(`these lines hold several words, and have no header or tags; ${advice}`, rows[0].line);
+    }
   }
 
   const isSentenceId = (column: number): boolean => SENTENCE_ID.test(names[column] ?? "");

@@ -20,7 +20,6 @@ const HELD_CHARACTERS = 20_000;
 export async function* streamTokens(
   batches: AsyncIterable<string[]>,
   options: CorpusOptions & { columnCount: number },
-  _warn?: (message: string) => void,
 ): AsyncGenerator<Streamed[]> {
   let table: ColumnFile | undefined;
   let [held, line] = ["", 1];
