@@ -39,6 +39,17 @@ test("overlapping entities move with their tokens, and a token may hold a space"
   expect(gold[0]).toMatchObject({ spans: [span(0, 3)], overlapping: [span(0, 2)], unknown: [2] });
 });
 
+test("overlapping entities count on both sides, and pre-labels can be the predictions", () => {
+  const text = "Elm Bank opened";
+  const bank = { start: 0, end: 8, label: "ORG" };
+  const elm = { start: 0, end: 3, label: "LOC" };
+  write("nested", JSON.stringify({ text, entities: [bank, elm] }));
+  const result = [{ type: "labels", value: { start: 0, end: 8, labels: ["ORG"] } }];
+  write("tasks", JSON.stringify([{ data: { text }, predictions: [{ result }] }]));
+  expect(json("score nested tasks")).toMatchObject({ gold: 2, predicted: 1, correct: 1 });
+  expect(json("score nested nested")).toMatchObject({ gold: 2, predicted: 2, correct: 2 });
+});
+
 test("predictions without any entity score 0, and types that differ only in case are refused", () => {
   write("gold", "Ines B-PER\nleft O\n");
   write("none", '{"text":"Ines left","entities":[]}\n');

@@ -74,6 +74,18 @@ test("without --input, a file is read as its ending says, and a corpus is never 
   fails("tag model", "standard input: .*JSON.*--input corpus", JSON.stringify([task], null, 2));
 });
 
+test("a table of texts gives a record for each row, with its other cells", () => {
+  write("pool.csv", fault("pool.csv"));
+  for (const flags of ["", " --input corpus"]) {
+    expect(records(`tag model pool.csv${flags}`)).toMatchObject([
+      { id: "1", text: "Book a pub in Ohio" },
+      { id: "2", text: "I want sushi near Reno" },
+    ]);
+  }
+  write("prose.csv", `${TEXT}.\nOslo wakes up now.\n`);
+  fails("tag model prose.csv", "prose.csv.*--input text");
+});
+
 test("a record without the model's extra columns is refused at its line", () => {
   write("pos", "We\tPRP\tO\nOslo\tNNP\tB-LOC\n");
   ok(`train pos --feature-columns 2 --out pos.model ${QUICK}`);
@@ -171,7 +183,7 @@ describe.each([
 
   test("convert writes a corpus that is read back with the same entities", () => {
     write("converted", ok(`convert train --to ${tool}`).stdout);
-    expect(json("inspect converted").types).toEqual(json("inspect train").types);
+    expect(json("inspect converted --unchecked").types).toEqual(json("inspect train").types);
   });
 });
 

@@ -12,7 +12,7 @@ export async function run(goldPath: string, predictedPath: string | undefined, f
   const goldBytes = await readBytes(goldPath);
   const bytes = alone ? goldBytes : await readBytes(path);
   const goldFlags = alone ? { ...flags, tagColumn: flags.tagColumn ?? -2 } : flags;
-  const predictedFlags = alone ? { ...flags, tagColumn: -1 } : flags;
+  const predictedFlags = { ...flags, unchecked: true, ...(alone && { tagColumn: -1 }) };
 
   const gold = await readCorpus([goldPath], goldFlags, { bytes: goldBytes });
   const scheme = flags.scheme ?? schemeOfPredictions(gold.files[0], await parseFile(path, predictedFlags, { bytes }));

@@ -31,7 +31,7 @@ export async function* readRecords(lines: Batches, options: RecordOptions): Item
   if (isJson) return yield* readJson(withoutRemarks(all), options);
   if (!isStandoff(start, options)) {
     for await (const sentences of streamTokens(withinLimit(all, options), options)) {
-      yield sentences.map((sentence) => ({ input: sentence, line: sentence.line }));
+      yield sentences.map(({ fields, line, ...row }) => ({ input: row.text ?? row, rest: fields, line }));
     }
     return;
   }
