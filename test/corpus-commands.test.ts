@@ -121,7 +121,7 @@ describe.skipIf(DATA === "")("public corpora (skipped unless BACKTAG_DATA names 
     ];
     const { stdout, stderr } = backtag(args);
     expect([JSON.parse(stdout).f1.toFixed(2), json([...args, "--strict"]).f1.toFixed(2)]).toEqual([lenient, strict]);
-    expect(stderr.includes("tokens that differ")).toBe(name === "mic-cis.txt");
+    expect(stderr.includes("tokens differ")).toBe(name === "mic-cis.txt");
   });
 
   test.each([
