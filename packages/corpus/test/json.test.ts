@@ -258,7 +258,8 @@ describe("entities whose positions count tokens", () => {
 
   test.each<[object, RegExp]>([
     [{ title: "Who left the town today", tokens, spans: [span] }, /line 1: .*0 to 9 does not fit its 3 tokens/],
-    [{ tokens, spans: [from(0, 0), from(1, 3)] }, /1 to 3 does not fit/],
+    [{ tokens, spans: [from(0, 0), from(1, 3)] }, /does not settle whether an entity's end/],
+    [{ text, tokens, spans: [from(0, 2), from(2, 3), from(3, 4)] }, /3 to 4 does not fit its 3 tokens/],
     [{ text, spans: [byToken(0, 1)] }, /expected an entity's start/],
     [{ tokens: ["", "Al"], spans: [from(1, 2)] }, /a token is empty/],
   ])("what cannot be placed is refused: %j", (record, message) => expect(() => read(lines(record))).toThrow(message));

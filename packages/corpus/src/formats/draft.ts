@@ -2,6 +2,7 @@ import { InputError } from "../errors.js";
 import { LIMITS } from "../limits.js";
 import type { TagScheme } from "../schemes.js";
 import type { Sentence } from "../sentence.js";
+import { type Counting, parseCounting } from "./counting.js";
 
 /** The kinds of corpus file. `columns` are separated by spaces, and `tsv` by tabs. */
 export type Layout = "columns" | "tsv" | "csv" | "conllu" | "json" | "jsonl" | "brat" | "webanno" | "pubtator";
@@ -60,6 +61,8 @@ export class Draft {
   /** The first line on which each spelling occurs. */
   readonly tagLines = new Map<string, number | undefined>();
   readonly unknownTag: string;
+  /** The way of counting offsets that the options name. */
+  readonly counting?: Counting;
   /** The line that is being read, inside `each`. */
   line?: number;
   private readonly notes = new Map<string, { count: number; line?: number }>();
@@ -67,6 +70,7 @@ export class Draft {
 
   constructor(readonly options: CorpusOptions) {
     this.unknownTag = options.unknownTag ?? "?";
+    if (options.offsets !== undefined) this.counting = parseCounting(options.offsets);
   }
 
   /** Goes through rows, records or sentences. Meanwhile, warnings and errors name the line of the current one. */

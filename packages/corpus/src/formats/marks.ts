@@ -4,16 +4,8 @@ import { LIMITS } from "../limits.js";
 import { type Sentence, type Span, spanKey } from "../sentence.js";
 import type { Range } from "../text/offsets.js";
 import { tokenize } from "../text/tokenize.js";
-import {
-  CODE_POINTS,
-  type Counting,
-  type MarkedText,
-  onlyFit,
-  parseCounting,
-  place,
-  rivalOf,
-  trimmed,
-} from "./counting.js";
+import type { Counting, MarkedText } from "./counting.js";
+import { CODE_POINTS, onlyFit, place, rivalOf, trimmed } from "./counting.js";
 import type { Draft } from "./draft.js";
 
 export interface MarkedRecord extends MarkedText {
@@ -24,13 +16,15 @@ export interface MarkedRecord extends MarkedText {
   isPartial?: boolean;
 }
 
+type Labels = Pick<Sentence, "spans" | "overlapping" | "unknown">;
+
 /** Adds each of a file's texts as one sentence. `known` is how the file's tool counts, if the tool is known. */
 export function addMarkedTexts(records: MarkedRecord[], draft: Draft, known?: Counting): void {
   for (const { text } of draft.each(records)) {
     if (text.length <= LIMITS.charactersInText) continue;
     draft.fail(`this text passes the limit of ${LIMITS.charactersInText / 1e6} million characters; divide it`);
   }
-  const named = draft.options.offsets === undefined ? undefined : parseCounting(draft.options.offsets);
+  const named = draft.counting;
   if (named?.includes("tokens")) draft.fail("--offsets tokens needs JSON records with a list of tokens");
   const usual = known ?? CODE_POINTS;
   const ofFile = named ?? onlyFit(records, usual);
@@ -45,14 +39,10 @@ export function addMarkedTexts(records: MarkedRecord[], draft: Draft, known?: Co
     const marks = record.marks.flatMap(({ type, start, end, quoted, line }, index) => {
       draft.line = line ?? record.line;
       const range = ranges[index];
-      if (range === undefined) {
-        const what =
-          quoted === undefined ? `fit its text of ${[...record.text].length} characters` : `cover ${quote(quoted)}`;
-        const cause = `the entity from ${start} to ${end} does not ${what}; correct it, or say how to count with --offsets`;
-        draft.lose(cause, "entities that do not fit are dropped, and the unlabelled tokens of their texts are unknown");
-        return [];
-      }
-      return { type, start: range[0], end: range[1] };
+      if (range) return { type, start: range[0], end: range[1] };
+      const wanted =
+        quoted === undefined ? `fit its text of ${record.text.length} characters` : `cover ${quote(quoted)}`;
+      return dropMisfit(`the entity from ${start} to ${end} does not ${wanted}`, draft);
     });
     addMarkedText({ ...record, marks, isPartial: record.isPartial || marks.length < ranges.length }, draft);
   }
@@ -62,12 +52,15 @@ function refuseIfDifferent(record: MarkedRecord, usual: Counting, rival: Countin
   const [here, there] = [usual, rival].map((way) => place(record, way));
   const index = here.findIndex((range, index) => there[index] && String(range) !== String(there[index]));
   if (index < 0) return;
-  const [first, second] = [here[index], there[index]].map((range) =>
-    range ? quote(record.text.slice(...range)) : "outside the text",
-  );
-  draft.fail(
-    `an entity is ${first} with --offsets ${usual}, and ${second} with --offsets ${rival}; give the flag that is right`,
-  );
+  const [first, second] = [here[index], there[index]].map((range) => quote(record.text.slice(...(range ?? [0, 0]))));
+  draft.fail(`an entity is ${first} with --offsets ${usual}, and ${second} with --offsets ${rival}; give one of them`);
+}
+
+/** Refuses the file, unless the user accepts losses. */
+export function dropMisfit(cause: string, draft: Draft): [] {
+  const remedy = "entities that do not fit are dropped, and the unlabelled tokens of their texts are unknown";
+  draft.lose(`${cause}; correct it, or say how to count with --offsets`, remedy);
+  return [];
 }
 
 /** Adds a text whose marks are string indices. */
@@ -100,12 +93,7 @@ export function longestFirst(a: Span, b: Span): number {
 }
 
 /** Of spans that overlap, the first goes into `spans`. The tokens of a span without a type are unknown. */
-export function asLabels(
-  all: Span[],
-  length: number,
-  draft: Draft,
-  isPartial = false,
-): Pick<Sentence, "spans" | "overlapping" | "unknown"> {
+export function asLabels(all: Span[], length: number, draft: Draft, isPartial = false): Labels {
   const [spans, overlapping]: Span[][] = [[], []];
   const [isTaken, isUnknown] = [new Uint8Array(length), new Uint8Array(length).fill(Number(isPartial))];
   for (const span of new Map(all.map((one) => [spanKey(one), one])).values()) {

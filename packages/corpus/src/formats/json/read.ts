@@ -29,22 +29,15 @@ export function readJson(text: string, layout: Layout, draft: Draft): string {
   const toolKey = tagColumn === undefined ? records.find(({ key }) => key !== undefined)?.key : undefined;
   const tokenKey = listKey ?? textKey;
   if (tokenKey !== undefined && tagKey !== undefined && (toolKey === undefined || textKey === undefined)) {
-    if (otherTagKeys.length > 0)
-      draft.warn(
-        `the tags in ${quote(tagKey)} were read, and not ${otherTagKeys.map(quote).join(", ")} (--tag-column chooses)`,
-      );
+    const others = otherTagKeys.map(quote).join(", ");
+    if (others) draft.warn(`the tags in ${quote(tagKey)} were read, and not ${others} (--tag-column chooses)`);
     for (const { fields } of draft.each(records)) readTagged(fields, tokenKey, tagKey, draft);
     return `tokens in ${quote(tokenKey)}, tags in ${quote(tagKey)}`;
   }
 
   const [tokens, entities] = [listKey ?? "tokens", toolKey ?? findEntityKey(examples, tagColumn)];
-  const keys = entities !== undefined && { tokens, entities, text: textKey };
-  if (
-    keys &&
-    tokens !== entities &&
-    (tagKey === undefined || textKey === undefined) &&
-    countsTokens(records, keys, draft)
-  ) {
+  const keys = entities !== undefined && entities !== tokens && { tokens, entities, text: textKey };
+  if (keys && (tagKey === undefined || textKey === undefined) && countsTokens(records, keys, draft)) {
     readTokenSpans(records, keys, draft);
     return `tokens in ${quote(tokens)}, entities in ${quote(keys.entities)}, counted in tokens`;
   }

@@ -7,7 +7,7 @@ import type { Draft } from "../draft.js";
 import { addMarkedTexts, type MarkedRecord } from "../marks.js";
 import { findName, NAMES } from "../names.js";
 import { marksIn } from "./entities.js";
-import { type Fields, isNested } from "./fields.js";
+import { asText, isNested } from "./fields.js";
 import { examplesIn, findEntityKey, textKeysIn } from "./keys.js";
 import type { JsonRecord } from "./records.js";
 import { placesOf } from "./tokens.js";
@@ -20,6 +20,8 @@ interface Keys {
   tags?: string;
 }
 
+type WithMarks = JsonRecord & { marks: Mark[] };
+
 /** Adds the texts to `draft`, and returns their keys. */
 export function readMarkedTexts(records: JsonRecord[], keys: Keys, draft: Draft): string[] {
   const marked = Array.from(draft.each(records), (record) => ({
@@ -31,8 +33,7 @@ export function readMarkedTexts(records: JsonRecord[], keys: Keys, draft: Draft)
   const textKeys =
     draft.options.tokenColumn === undefined && groups.size > 0 ? [...new Set(homes.values())] : [keys.text];
 
-  const texts = new Map<string, MarkedRecord>();
-  const dates = new Map<string, string>();
+  const texts = new Map<string, MarkedRecord & { date: string }>();
   for (const { fields, id, line, state, date = "", marks: all, key: toolKey } of draft.each(marked)) {
     for (const key of textKeys) {
       const [text, tokens] = [fields[key], fields.tokens];
@@ -47,10 +48,8 @@ export function readMarkedTexts(records: JsonRecord[], keys: Keys, draft: Draft)
       const task = id ? `${id} ${key} ${text}` : String(texts.size);
       const earlier = texts.get(task);
       if (earlier && state === "partial") for (const mark of marks) earlier.marks.push(mark);
-      else if (date >= (dates.get(task) ?? "")) {
-        texts.set(task, { text, marks, given, line, isPartial: state === "partial" });
-        dates.set(task, date);
-      }
+      else if (!earlier || date >= earlier.date)
+        texts.set(task, { text, marks, given, line, date, isPartial: state === "partial" });
       if (state === "partial") draft.warn("yes-or-no answers leave the other tokens of their texts unknown");
       else if (earlier) draft.warn("tasks with several annotations were read by the newest");
     }
@@ -62,18 +61,12 @@ export function readMarkedTexts(records: JsonRecord[], keys: Keys, draft: Draft)
 }
 
 /** The key of the text that a group of entities marks. In Label Studio, a task may have several, under any names. */
-function textKeyOf(
-  group: string | undefined,
-  records: (JsonRecord & { marks: Mark[] })[],
-  usual: string,
-  draft: Draft,
-): string {
+function textKeyOf(group: string | undefined, records: WithMarks[], usual: string, draft: Draft): string {
   const isNamed = draft.options.tokenColumn !== undefined || findName([usual], NAMES.text) >= 0;
   if (group === undefined && isNamed) return usual;
-  const textIn = (fields: Fields, key: string): string => (typeof fields[key] === "string" ? fields[key] : "");
   const textsIn = (key: string): MarkedRecord[] =>
     records.map(({ fields, marks }) => ({
-      text: textIn(fields, key),
+      text: asText(fields[key]),
       marks: marks.filter((mark) => mark.group === group),
     }));
   const all = textKeysIn(examplesIn(records));
@@ -83,10 +76,8 @@ function textKeyOf(
   if (fitting.length === 0 || (isNamed && isAlone && fitting.includes(usual))) return usual;
   if (fitting.length === 1) return fitting[0];
   if (draft.options.tokenColumn !== undefined && fitting.includes(usual)) return usual;
-  return draft.fail(
-    `the entities fit each of ${fitting.map(quote).join(", ")}; name the text with --token-column`,
-    records[0].line,
-  );
+  const cause = `the entities fit each of ${fitting.map(quote).join(", ")}; name the text with --token-column`;
+  return draft.fail(cause, records[0].line);
 }
 
 function entityKeyOf(record: JsonRecord, keys: Keys, draft: Draft): string {

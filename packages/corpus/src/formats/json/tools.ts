@@ -96,9 +96,8 @@ const TOOLS: Record<string, Tool> = {
     wrote: ({ text, data, label }) => typeof (text ?? data) === "string" && isListOf(label, isTriple),
     open: (fields) => [{ fields, key: "label", countsUtf16: true }],
   },
-  "doccano before 1.3": {
-    wrote: ({ text, labels, annotations, entities }) =>
-      typeof text === "string" && !entities && (isListOf(labels, isTriple) || isListOf(annotations, hasOffsets)),
+  "doccano's early versions": {
+    wrote: (record) => "annotation_approver" in record && keyBesideOurs(record) === undefined,
     open: (fields) => [{ fields, countsUtf16: true }],
   },
   "any other, given what `tag` wrote": {
