@@ -176,6 +176,7 @@ test("a span that cuts a token splits it, and of overlapping spans the longer is
   );
   expect(read(overlapping)[1]).toBe("[Port Elm]ORG won");
   expect(parseCorpus(overlapping).warnings).toEqual([expect.stringMatching(/overlap.*: 1, first at line 2/)]);
+  expect(read(lines({ text: "Port \u200B Elm", label: [[5, 6, "X"]] }))).toEqual(["Port Elm"]);
   expect(read(lines({ text: "Port Elm won", label: [[4, 9, "X"]] }))).toEqual(["Port [Elm]X won"]);
 });
 

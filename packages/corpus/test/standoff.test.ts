@@ -45,7 +45,7 @@ describe("brat", () => {
     [annotations, "f.ann: these are brat's annotations, which need the .txt", {}],
     [`${annotations}T3\tPER 4\n`, "f.ann:3: expected an id", { text }],
     [annotations, "f.ann:1: the entity from 0 to 4 does not cover", { text: "No" }],
-    [annotations, "f.txt:2: it is not valid UTF-8", { text: Uint8Array.of(0xc3, 0xa9, 10, 0xff) }],
+    [annotations, "f.txt:2: it is not UTF-8", { text: Uint8Array.of(0xc3, 0xa9, 10, 0xff) }],
   ])("refuses %j with %j", (input, message, options) => {
     expect(() => read(input, { file: "f.ann", ...options })).toThrow(message);
   });

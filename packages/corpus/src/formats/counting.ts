@@ -135,7 +135,8 @@ export function rivalOf(texts: readonly MarkedText[], usual: Counting, isToolKno
     }
     return mended > 2 * spoiled && mended >= moved / 4;
   };
-  const isPossible = (way: Counting): boolean =>
-    !isToolKnown || !way.some((word) => word === "utf-8" || ENDS.includes(word));
+  const hasLines = doubtful.some(({ text }) => text.includes("\n"));
+  const ruledOut = [...(isToolKnown ? ["utf-8", ...ENDS] : []), ...(hasLines ? [] : LINE_ENDS)];
+  const isPossible = (way: Counting): boolean => !way.some((word) => ruledOut.includes(word));
   return allWays().find((rival) => isPossible(rival) && isBetter(rival, doubtful) && isBetter(rival, texts));
 }

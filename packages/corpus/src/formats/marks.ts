@@ -2,6 +2,7 @@
 import { quote } from "../errors.js";
 import { LIMITS } from "../limits.js";
 import { type Sentence, type Span, spanKey } from "../sentence.js";
+import { amongTokens, cutAtEdges } from "../text/labelled.js";
 import type { Range } from "../text/offsets.js";
 import { tokenize } from "../text/tokenize.js";
 import type { Counting, MarkedText } from "./counting.js";
@@ -65,25 +66,21 @@ export function dropMisfit(cause: string, draft: Draft): [] {
 
 /** Adds a text whose marks are string indices. */
 export function addMarkedText({ text, marks, given, line, isPartial }: MarkedRecord, draft: Draft): void {
-  const located = marks.flatMap((mark) => {
-    const [start, end] = trimmed([mark.start, mark.end], text);
-    if (start >= end) draft.warn("entities that cover only white space were dropped");
-    else if (end - start < mark.end - mark.start) draft.warn("entities with white space at an edge were trimmed");
-    return start < end ? { type: mark.type, start, end } : [];
-  });
-  const ranges = given?.filter((range) => text.slice(...range).trim() !== "") ?? tokenize(text).offsets;
-  const offsets = cutAtEdges(ranges, located, text);
+  const located = marks
+    .map((mark) => {
+      const [start, end] = trimmed([mark.start, mark.end], text);
+      draft.warn("entities with white space at an edge were trimmed", Number(end - start < mark.end - mark.start));
+      return { type: mark.type, start, end };
+    })
+    .filter(({ start, end }) => /[^\s\p{Cf}]/u.test(text.slice(start, end)));
+  draft.warn("entities that cover only white space were dropped", marks.length - located.length);
+  const hasText = (range: Range): boolean => text.slice(...range).trim() !== "";
+  const ranges = given?.filter(hasText) ?? tokenize(text).offsets;
+  const offsets = cutAtEdges(ranges, located).filter(hasText);
   draft.warn("tokens were split at an entity's edge", offsets.length - ranges.length);
-  const [starts, ends] = [0, 1].map(
-    (side) => new Map(offsets.map((range, position) => [trimmed(range, text)[side], position + side])),
-  );
-  const inTokens = ({ type, start, end }: Span): Span => ({
-    type,
-    start: starts.get(start) ?? draft.fail(`the entity ${quote(text.slice(start, end))} begins outside every token`),
-    end: ends.get(end) ?? draft.fail(`the entity ${quote(text.slice(start, end))} ends outside every token`),
-  });
+  const spans = offsets.length > 0 ? located.sort(longestFirst).map((span) => amongTokens(span, offsets)) : [];
   const tokens = offsets.map((range) => text.slice(...range));
-  const labels = asLabels(located.toSorted(longestFirst).map(inTokens), tokens.length, draft, isPartial);
+  const labels = asLabels(spans, tokens.length, draft, isPartial);
   const isRaw = !given || offsets.length > ranges.length;
   draft.add({ tokens, ...labels, text, offsets, line, ...(isRaw && { isRaw }) });
 }
@@ -109,20 +106,4 @@ export function asLabels(all: Span[], length: number, draft: Draft, isPartial = 
   for (const list of [spans, overlapping]) list.sort((a, b) => a.start - b.start);
   const unknown = [...isUnknown.keys()].filter((position) => isUnknown[position] && !isTaken[position]);
   return { spans, ...(overlapping.length > 0 && { overlapping }), ...(unknown.length > 0 && { unknown }) };
-}
-
-/** Splits each token that an entity begins or ends inside. */
-function cutAtEdges(ranges: Range[], entities: Span[], text: string): Range[] {
-  const edges = entities.flatMap(({ start, end }) => [start, end]).sort((a, b) => a - b);
-  const pieces: Range[] = [];
-  let next = 0;
-  for (let [start, end] of ranges) {
-    for (; next < edges.length && edges[next] < end; next++) {
-      if (edges[next] <= start) continue;
-      pieces.push([start, edges[next]]);
-      start = edges[next];
-    }
-    pieces.push([start, end]);
-  }
-  return pieces.filter(([start, end]) => text.slice(start, end).trim() !== "");
 }

@@ -2,6 +2,7 @@
 import { InputError, quote } from "../errors.js";
 import type { Sentence } from "../sentence.js";
 import { sentenceOf } from "../text/input.js";
+import { inText } from "../text/labelled.js";
 import { type Range, toCodePoints } from "../text/offsets.js";
 import { DEFAULT_SPLITTING } from "../text/tokenize.js";
 import { type Fields, without } from "./json/fields.js";
@@ -45,10 +46,8 @@ export function formatRecord(tool: AnnotationTool, sentence: Labelled, rest: Fie
 export function withOffsets(sentence: Labelled): Placed {
   const { text, offsets } =
     sentence.text !== undefined && sentence.offsets ? (sentence as Required<Sentence>) : joined(sentence);
-  const entities = [...sentence.spans, ...(sentence.overlapping ?? [])].map(({ type, start, end }, index) => ({
-    type,
-    start: offsets[start][0],
-    end: offsets[end - 1][1],
+  const entities = [...sentence.spans, ...(sentence.overlapping ?? [])].map((span, index) => ({
+    ...inText(span, offsets),
     score: sentence.entities?.[index]?.confidence,
   }));
   return { text, offsets, entities };

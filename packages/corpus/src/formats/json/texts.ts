@@ -10,7 +10,7 @@ import { marksIn } from "./entities.js";
 import { asText, isNested } from "./fields.js";
 import { examplesIn, findEntityKey, textKeysIn } from "./keys.js";
 import type { JsonRecord } from "./records.js";
-import { placesOf } from "./tokens.js";
+import { ifCovering, placesOf } from "./tokens.js";
 
 /** Where the file's records have their text and, unless their tool has a key of its own, their entities. */
 interface Keys {
@@ -44,7 +44,8 @@ export function readMarkedTexts(records: JsonRecord[], keys: Keys, draft: Draft)
       if (isLink || (toolKey !== undefined && /^\/data\/(upload|local-files)\//.test(text))) {
         draft.fail(`${quote(key)} holds a file's address, ${quote(text)}; put the file's text in its place`);
       }
-      const given = keys.tags !== undefined && areStrings(tokens) ? locateTokens(tokens, text) : placesOf(tokens, text);
+      const isListed = keys.tags !== undefined && areStrings(tokens);
+      const given = isListed ? ifCovering(locateTokens(tokens, text), text) : placesOf(tokens, text);
       const task = id ? `${id} ${key} ${text}` : String(texts.size);
       const earlier = texts.get(task);
       if (earlier && state === "partial") for (const mark of marks) earlier.marks.push(mark);

@@ -41,7 +41,11 @@ export function placesOf(tokens: unknown, text: string): Range[] | undefined {
   const words = tokens.map((token) => token.text);
   // Their own text tells where they are, however they were counted.
   const isOff = areStrings(words) && stated.some((range, index) => text.slice(...range) !== words[index]);
-  const places = (isOff ? locateTokens(words, text) : undefined) ?? (isInOrder ? stated : undefined);
+  return ifCovering((isOff ? locateTokens(words, text) : undefined) ?? (isInOrder ? stated : undefined), text);
+}
+
+/** The places of tokens, if only white space lies outside them. */
+export function ifCovering(places: Range[] | undefined, text: string): Range[] | undefined {
   const gaps = [[0, 0], ...(places ?? [])].map(([, end], index) => text.slice(end, places?.[index]?.[0]));
   return gaps.join("").trim() === "" ? places : undefined;
 }
