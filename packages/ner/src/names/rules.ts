@@ -1,5 +1,5 @@
 // The names that are forced or forbidden, in a hash table. A million of them are quick to index and to send to a thread.
-import { InputError, type Name, plainToken } from "@backtag/corpus";
+import { InputError, isAscii, type Name, plainToken } from "@backtag/corpus";
 import type { Description } from "../model/description.js";
 import { checkName } from "./match.js";
 
@@ -32,6 +32,7 @@ const IDLE_SPACE = new RegExp(String.raw`(?!(?<=${LETTER}) ${LETTER}|(?<=\p{N}) 
 
 /** Unlike lower case alone, this makes "ß" equal to "SS", "ς" to "σ", and "İ" to "i". */
 function foldCase(text: string): string {
+  if (isAscii(text)) return text.toUpperCase();
   return text.toLowerCase().toUpperCase().replaceAll("I\u0307", "I");
 }
 
