@@ -16,6 +16,7 @@ import {
 import type { Label } from "@backtag/crf";
 import { strongestMoves } from "@backtag/crf/internal";
 import { FeatureEncoder } from "./encoders/features.js";
+import { goldFor, type Labelled, rememberResult } from "./labelled.js";
 import { Decoder } from "./model/decoder.js";
 import type { Description } from "./model/description.js";
 import { contentsOf, deserialize, type LoadOptions } from "./model/file.js";
@@ -180,17 +181,18 @@ export class Tagger {
         });
         return { entities, probability };
       });
-      return {
+      return rememberResult({
         ...sentence,
         spans: found[i][0].spans,
         entities: readings[0].entities,
         ...(nBest && { nBest: readings }),
-      };
+      });
     });
   }
 
   /** Tags labelled sentences and scores the result, as `score` does. */
-  evaluate(gold: readonly Sentence[]): Scores {
+  evaluate(records: readonly Labelled[]): Scores {
+    const gold = goldFor(this, records);
     return score(gold, judgeable(gold, this.decoder().predict(gold)));
   }
 
