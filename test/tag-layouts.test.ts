@@ -92,7 +92,7 @@ test("a record without the model's extra columns is refused at its line", () => 
   const message = "the model was trained with 1 extra input column, and is given 0";
   const input = lines({ tokens: ["Oslo"], feature1: ["NNP"] }, { tokens: ["Oslo"] });
   fails("tag pos.model --input jsonl", `standard input:2: ${message}`, input);
-  fails("tag pos.model --input conll", message, "We\nOslo\n");
+  fails("tag pos.model --input conll", message, "We\tO\nOslo\tB-LOC\n");
   for (const args of ["tag pos.model", "suggest pos.model", "explain pos.model Oslo", "eval pos.model train"]) {
     fails(args, message, TEXT);
   }
