@@ -139,14 +139,14 @@ describe("--scores", () => {
     expect(explainScores(empty).stdout).toContain("The sentence is empty");
   });
 
-  test("warns of a key that it does not know, and keeps control characters off the terminal", () => {
-    const { stdout, stderr } = explainScores({ ...small, starts: [1, 2, 3], words: ["\u001b[2J", "b"] });
-    expect(stderr).toContain('s.json: "starts" is ignored');
+  test("keeps control characters off the terminal", () => {
+    const { stdout } = explainScores({ ...small, words: ["\u001b[2J", "b"] });
     expect(stdout).toContain("[2J");
     expect(stdout).not.toContain("\u001b");
   });
 
   test.each<[string, object | string]>([
+    ['s.json: a scores file has no option "starts". Did you mean "start"?', { ...small, starts: [1, 2, 3] }],
     ["s.json:2: invalid JSON", '{\n"tags" []}'],
     ['s.json:3: write minus infinity in quotes, as "-Infinity"', '{\n\n"end": [0, -Infinity]}'],
     ["s.json: a scores file is one JSON object", "[]"],

@@ -157,6 +157,16 @@ describe("weights that would not train", () => {
     expect(() => ag.saveWeights(model)).toThrow(`Model.${path} is not registered`);
   });
 
+  test("so is a layer that is added to a list later", () => {
+    class Model extends ag.Module {
+      layers = [this.register("first", linear())];
+    }
+    const model = new Model();
+    expect(model.parameters()).toHaveLength(2);
+    model.layers.push(linear());
+    expect(() => model.parameters()).toThrow("Model.layers[1] is not registered");
+  });
+
   test("a frozen part has to say so, and is saved but not trained", () => {
     class Model extends ag.Module {
       constructor(part: Tensor | ag.Module, options?: ag.RegisterOptions) {

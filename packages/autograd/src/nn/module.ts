@@ -77,10 +77,10 @@ export class Module {
 
   /** A layer that is only kept in a field, alone or inside lists, maps and objects, would never train. */
   private checkRegistered(named: Map<string, Tensor>): void {
-    // A vocabulary is slow to look through, so this is done again only when a field holds another object.
-    const fields = Object.values(this).filter(
-      (value) => typeof value === "object" && !(value instanceof Tensor && value.op),
-    );
+    // A vocabulary is slow to look through, so this is done again only when a field holds another object, or has grown.
+    const fields = Object.values(this)
+      .filter((value) => typeof value === "object" && !(value instanceof Tensor && value.op))
+      .flatMap((value) => [value, value?.length ?? value?.size]);
     const before = checkedFields.get(this);
     if (before?.length === fields.length && fields.every((value, i) => value === before[i])) return;
     const own = new Set(named.values());

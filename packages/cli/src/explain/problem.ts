@@ -1,12 +1,12 @@
 // What `explain` works on: one sentence's scores and its gold path, from a scores file or the worked example.
 
 import { reshape, type Tensor, tensor } from "@backtag/autograd";
+import { checkOptions } from "@backtag/autograd/internal";
 import { parseJson } from "@backtag/corpus";
 import { Crf, type Scheme } from "@backtag/crf";
 import { InputError } from "@backtag/ner";
 import workedExample from "../../../../examples/data/three-words.json" with { type: "json" };
 import { nameOf, readLines } from "../io/files.js";
-import { warn } from "../io/output.js";
 
 export interface Problem {
   crf: Crf;
@@ -27,11 +27,8 @@ export async function readProblem(path: string | undefined): Promise<Problem> {
   let text = "";
   for await (const lines of readLines(path)) text += lines.map((line) => `${line}\n`).join("");
   const given = parseObject(text, file);
-  for (const key of Object.keys(given)) {
-    if (!KEYS.includes(key)) warn(`${file}: "${key}" is ignored; the keys are ${KEYS.join(", ")}`);
-  }
   try {
-    return makeProblem(given);
+    return makeProblem(checkOptions("a scores file", given, KEYS));
   } catch (error) {
     throw new InputError((error as Error).message.replace(/^CRF: | of sentence 0/g, ""), { file });
   }
