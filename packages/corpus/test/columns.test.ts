@@ -177,6 +177,8 @@ test.each<[string, string | RegExp, CorpusOptions?]>([
   ["in,O\n1,000,O\nnow,O\n", /^f:2: .*quotation marks/],
   ["Elm B-ORG B-LOC\nBank I-ORG O\n", "f:1: columns 2 and 3 hold different tags; choose one with --tag-column"],
   ["Oslo,LOC\nElm,B-LOC\nis,O\n", /^f:1: cannot read the tag "LOC".*header.*--tag-column/],
+  ["N Ines B-PER\nV left O\nD the O\nN city O\n", /^f:1: column 1 does not look like tokens.*--token-column/],
+  ["sentence_id,ner\n1,B-PER\n1,O\n", "--token-column"],
   ["#fest\nOslo B-LOC\n", "f:1: expected 2 columns and found 1"],
   ["text,tags\nInes left,B-PER O\n", 'f:2: "B-PER O" is several tags'],
   ["Elm\tB-ORG|B-LOC\nis\tO\n", "is several tags"],
@@ -216,13 +218,12 @@ test("the limits are reached, and refused just beyond", () => {
   expect(() => parseCorpus(types(LIMITS.types + 1))).toThrow("limit of 500 entity types");
 });
 
-test("a review finds rare, missing and twin types, and dev sentences that are in train", () => {
+test("a review finds rare and missing types, and dev sentences that are in train", () => {
   const sentences = (text: string) => parseCorpus(text).sentences;
   const enough = "Oslo B-LOC\n\n".repeat(10);
   expect(reviewCorpus(sentences(enough), sentences("Elm B-LOC\n"))).toEqual([]);
   expect(reviewCorpus(sentences(`${enough}Elm B-loc\n`), sentences("Ines B-PER\n\nOslo B-LOC\n"))).toEqual([
     expect.stringMatching(/fewer than 10 examples.*: loc \(1\)$/),
-    expect.stringContaining("only in case"),
     expect.stringMatching(/missing from train.*PER \(1\)$/),
     expect.stringContaining("1 of 2, first at line 3"),
   ]);

@@ -27,5 +27,5 @@ export async function streamed(text: string, options: CorpusOptions & { columnCo
   }
   const sentences = [];
   for await (const batch of streamTokens(batches(), { columnCount: 0, ...options })) sentences.push(...batch);
-  return sentences.map(({ tokens, columns = [] }) => [tokens, ...columns].flat());
+  return sentences.filter(({ fields }) => !fields).map(({ tokens, columns = [] }) => [tokens, ...columns].flat());
 }

@@ -61,6 +61,7 @@ async function rowsOf(text: string, options: CorpusOptions = {}) {
 test.each<[string, CorpusOptions?]>([
   ['id,text\n1,"I left, at last"\n2,#rain'],
   ['Reviews;\n"id";"Text"\n1;I left, at last\n;\n2;#rain'],
+  ['```csv\nid,text\n1,"I left, at last"\n2,#rain\n```'],
   ["content\tid\nI left, at last\t1\n#rain\t2"],
   ['id,review\n1,"I left, at last"\n2,#rain', { tokenColumn: "review" }],
 ])("the table %j gives each row's text", async (text, options) => {

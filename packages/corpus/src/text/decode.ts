@@ -26,7 +26,7 @@ const OTHER_FORMATS = [
 ];
 
 /** Decodes a whole file. */
-export function decodeText(bytes: Uint8Array, options: DecodeOptions, _warn?: (message: string) => void): string {
+export function decodeText(bytes: Uint8Array, options: DecodeOptions): string {
   return decoderFor(bytes, options)(bytes, false);
 }
 

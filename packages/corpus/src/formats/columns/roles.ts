@@ -68,7 +68,15 @@ export function detectRoles(sample: Row[], separator: string, draft: Draft, colu
     tag = tagColumn === undefined ? findTagColumn(columns, token, names, rows, draft) : resolve(tagColumn);
     if (tagColumn === -2 && width < 3) draft.fail("expected three columns or more: a token and two tags", rows[0].line);
     features = featureColumns.map(resolve);
-    if (token < 0) token = findTokenColumn(columns, [tag]) ?? tag;
+    if (token < 0) {
+      token = findTokenColumn(columns, [tag]) ?? tag;
+      // Parts of speech may come before the words, and a sheet may lack its words.
+      const hasWords = (column: number): boolean => ![tag, ...features].includes(column) && holdsWords(columns[column]);
+      const mayBeOther = full.length > 3 && !hasWords(token) && [...columns.keys()].some(hasWords);
+      if (mayBeOther || SENTENCE_ID.test(names[token] ?? "")) {
+        draft.fail(`column ${token + 1} does not look like tokens; name theirs with --token-column`, rows[0].line);
+      }
+    }
     if (token === tag) draft.fail(`column ${tag + 1} cannot hold both the tokens and the tags`);
     if (features.includes(tag)) draft.fail(`column ${tag + 1} holds the tags, so it cannot be an input too`);
   } else {
@@ -85,9 +93,8 @@ export function detectRoles(sample: Row[], separator: string, draft: Draft, colu
     const following = [...columns.keys()].filter((column) => column > token && column !== tag);
     if (features.length === 0) features = following.slice(0, columnCount);
     // Lines of prose also divide at their spaces, and all but one word of each would be lost.
-    const holdsWords = (column: number): boolean => columns[column].some((cell) => /[\p{Ll}\p{Lo}]/u.test(cell));
     const isSettled = separator === "\t" || tag >= 0 || header || tokenColumn !== undefined;
-    if (!isSettled && following.some(holdsWords) && features.length === 0) {
+    if (!isSettled && following.some((column) => holdsWords(columns[column])) && features.length === 0) {
       const advice = "give --input text if they are text, or else name the column to tag with --token-column";
       draft.fail(`these lines hold several words, and have no header or tags; ${advice}`, rows[0].line);
     }
@@ -119,6 +126,11 @@ export function isRemark(cells: string[]): boolean {
 
 export function lastValue(cells: string[]): string | undefined {
   return cells.findLast((cell) => cell !== "");
+}
+
+/** Parts of speech and numbers have no small letters. */
+function holdsWords(cells: string[]): boolean {
+  return cells.filter((cell) => /[\p{Ll}\p{Lo}]/u.test(cell)).length > cells.length / 3;
 }
 
 /** Whether more than a `share` of the cells hold several words. Some scripts write those without spaces. */

@@ -61,7 +61,8 @@ export class ColumnFile {
         continue;
       }
       if (roles.header && (line <= roles.header.line || given.join() === header)) continue;
-      if (!roles.holdsTexts && isComment(given, roles, this.open === undefined, draft)) continue;
+      // A text may begin with #. Its table may have been copied with a Markdown fence.
+      if (roles.holdsTexts ? given.join() === "```" : isComment(given, roles, !this.open, draft)) continue;
       const cells = fitRow(given, roles, this.dialect.separator, this.needsTags, draft);
       if (roles.holdsTexts) {
         const named = cells.map((cell, column) => [roles.header?.cells[column] || `column${column + 1}`, cell]);
