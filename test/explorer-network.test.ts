@@ -26,10 +26,10 @@ const CORPUS = ["Ines", "Omar", "Chen", "Petra"]
 /** Long enough that no test sees its training finish. */
 const LONG = CORPUS.repeat(300);
 /** 我们明天去北京, of which the last two are a place. */
+// Each sentence ends in its own letter, since copies are never held out.
+const GBK_ROWS = "\xce\xd2\tO\n\xc3\xc7\tO\n\xc3\xf7\tO\n\xcc\xec\tO\n\xc8\xa5\tO\n\xb1\xb1\tB-LOC\n\xbe\xa9\tI-LOC\n";
 const GBK = Buffer.from(
-  ["\xce\xd2\tO\n\xc3\xc7\tO\n\xc3\xf7\tO\n\xcc\xec\tO\n\xc8\xa5\tO\n", "\xb1\xb1\tB-LOC\n\xbe\xa9\tI-LOC\n\n"]
-    .join("")
-    .repeat(40),
+  Array.from({ length: 40 }, (_, index) => `${GBK_ROWS}\xb0${String.fromCharCode(0xc0 + index)}\tO\n\n`).join(""),
   "latin1",
 );
 
@@ -349,7 +349,10 @@ describe.skipIf(isSkipped)("the network in the page", () => {
       await says(page, encoding.includes("GBK") ? /Finished.*other runs/ : "Finished.");
       expect(await page.getByLabel("Encoding").locator("option:checked").textContent()).toBe(encoding);
     }
-    expect(await page.locator("#reach thead button").allTextContents()).toEqual([..."我们明天去北京"]);
+    expect(await page.locator("#reach thead button").allTextContents()).toEqual([
+      ..."我们明天去北京",
+      expect.stringMatching(/^\p{sc=Han}$/u),
+    ]);
 
     await choose(page, "numbers.jsonl", '{"tokens": ["Ines", "left"], "ner_tags": [1, 0]}\n');
     await complains(page, "give them to “backtag train”");
