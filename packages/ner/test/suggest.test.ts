@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { InputError, suggest, type Tagger } from "../src/index.js";
 import { Shortlist, sentencesIn } from "../src/internal.js";
 import { Seen } from "../src/suggest/repeats.js";
-import { beliefsOf } from "../src/suggest/worth.js";
+import { beliefsOf, doubtsInFields } from "../src/suggest/worth.js";
 import { CORPUS, emissionsOf, sentence, trainTiny } from "./tiny.js";
 
 let tagger: Tagger;
@@ -78,6 +78,12 @@ test("marks and figures are worth labelling if the model's entities hold them", 
   const ofCodes = await trainTiny({ epochs: 20 }, [...CORPUS, ...codes]);
   const [best] = suggest(ofCodes, ["they flew to Lima", "5 / 19 : 4 / 1"], { count: 1 });
   expect(best.index).toBe(1);
+});
+
+test("in a record of fields, a long field has one doubt, and marks and figures have their own", () => {
+  const words = ["on", "long", "dark", "nights", "", "0"];
+  const beliefs = { doubts: [1, 1, 1, 1, 2, 3], inEntity: [], spans: [{ type: "title", start: 0, end: 4 }] };
+  expect([...doubtsInFields(words, beliefs).values()]).toEqual([0.25, 0.25, 0.25, 0.25, 2, 3]);
 });
 
 test("a pool without any prose is still ranked", () => {

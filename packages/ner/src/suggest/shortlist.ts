@@ -2,7 +2,7 @@
 import { cutAt, type Passage, sentenceOf, sentenceStarts, type TagInput, type Tokens } from "@backtag/corpus";
 import { checkColumns, type Tagger } from "../tagger.js";
 import { Seen, wordOf } from "./repeats.js";
-import { beliefsOf, charactersKnownTo, doubtsByWord, isProse, worthOf } from "./worth.js";
+import { beliefsOf, charactersKnownTo, doubtsByWord, doubtsInFields, isProse, worthOf } from "./worth.js";
 
 /** More are kept than were asked for, since each choice lowers the worth of those that are like it. */
 const SPARE = 2000;
@@ -62,11 +62,12 @@ export class Shortlist<Source> {
       const words = ofTokens.filter(Boolean);
       if (words.length === 0) continue;
       this.sentences++;
-      const weight = isProse(sentence.tokens, beliefs[i].inEntity, this.known) ? 1 : NOT_PROSE;
-      const doubts = doubtsByWord(
-        ofTokens,
-        beliefs[i].doubts.map((doubt) => weight * doubt),
-      );
+      const doubts = this.tagger.description.splitting.unitTokens
+        ? doubtsInFields(ofTokens, beliefs[i])
+        : doubtsByWord(ofTokens, beliefs[i].doubts);
+      if (!isProse(sentence.tokens, beliefs[i].inEntity, this.known)) {
+        for (const [word, doubt] of doubts) doubts.set(word, NOT_PROSE * doubt);
+      }
       const worth = worthOf(doubts, sentence.tokens.length);
       if (worth <= this.least || this.labelled.has(words)) continue;
       // A slice of a string keeps all of that string in memory, and a copy does not.

@@ -1,5 +1,5 @@
 // What a sentence is worth: how much the model stands to learn from its labels, for the reading that they cost.
-import { plainToken, type Tokens } from "@backtag/corpus";
+import { plainToken, type Span, type Tokens } from "@backtag/corpus";
 import { scoreInChunks } from "../model/scores.js";
 import type { Tagger } from "../tagger.js";
 
@@ -7,6 +7,8 @@ import type { Tagger } from "../tagger.js";
 const TOKENS_TO_BEGIN = 3;
 /** Each chosen sentence that has a word leaves this share of the doubt about that word. */
 const DOUBT_LEFT = 0.5;
+/** An entity of more tokens than this is no name but a field, such as a title, whose words teach little one by one. */
+const LONGEST_NAME = 3;
 const SURE = 0.9;
 const PROSE = { fewestWords: 3, mostTokens: 250, longestWord: 40 };
 
@@ -16,12 +18,15 @@ export interface Beliefs {
   doubts: number[];
   /** Whether each token is almost sure to lie in an entity, of whatever type. */
   inEntity: boolean[];
+  /** The entities on the best path. */
+  spans: Span[];
 }
 
 export function beliefsOf(tagger: Tagger, sentences: readonly Tokens[]): Beliefs[] {
   const decoder = tagger.decoder();
-  return Array.from(scoreInChunks(tagger.model, sentences), (scored) =>
-    decoder.ask(scored, (emissions, lengths) => {
+  return Array.from(scoreInChunks(tagger.model, sentences), (scored) => {
+    const spans = decoder.spans(scored);
+    return decoder.ask(scored, (emissions, lengths, indices) => {
       const { data, shape } = decoder.crf.marginals(emissions, lengths); // [sentences, time, tags]
       const [, time, tags] = shape;
       const entropyAt = (row: number): number => {
@@ -32,10 +37,14 @@ export function beliefsOf(tagger: Tagger, sentences: readonly Tokens[]): Beliefs
       return lengths.map((length, i) => {
         const rows = Array.from({ length }, (_, t) => i * time + t);
         // The first tag is O.
-        return { doubts: rows.map(entropyAt), inEntity: rows.map((row) => data[row * tags] < 1 - SURE) };
+        return {
+          doubts: rows.map(entropyAt),
+          inEntity: rows.map((row) => data[row * tags] < 1 - SURE),
+          spans: spans[indices[i]],
+        };
       });
-    }),
-  ).flat();
+    });
+  }).flat();
 }
 
 /** The characters of the words that a model was trained on. A 0 stands for every digit. */
@@ -62,6 +71,19 @@ export function doubtsByWord(words: readonly string[], doubts: readonly number[]
   const byWord = new Map<string, number>();
   for (const [t, word] of words.entries()) if (word) byWord.set(word, Math.max(doubts[t], byWord.get(word) ?? 0));
   return byWord;
+}
+
+/**
+ * The same for a record that is made of fields, such as a reference. The tokens of a long field share one doubt, about
+ * where it ends and what it is. Marks and figures divide the fields, so each counts, together with its neighbours.
+ */
+export function doubtsInFields(words: readonly string[], { doubts, spans }: Beliefs): Map<string, number> {
+  const shared = [...doubts];
+  for (const { start, end } of spans) {
+    for (let t = start; end - start > LONGEST_NAME && t < end; t++) shared[t] /= end - start;
+  }
+  const keys = words.map((word, t) => (/\p{L}/u.test(word) ? word : words.slice(Math.max(0, t - 2), t + 3).join(" ")));
+  return doubtsByWord(keys, shared);
 }
 
 /** Doubt for each token read. `taught` says how many of the sentences chosen so far have each word. */
