@@ -32,6 +32,7 @@ export {
   countTypes,
   type Sentence,
   type Span,
+  inLowerCase,
   shifted,
   spanKey,
   type Tokens,

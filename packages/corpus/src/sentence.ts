@@ -33,6 +33,10 @@ export interface Sentence {
 /** What a tagger reads of a sentence. */
 export type Tokens = Pick<Sentence, "tokens" | "columns" | "tokenVectors">;
 
+export function inLowerCase(sentence: Sentence): Sentence {
+  return { ...sentence, tokens: sentence.tokens.map((token) => token.toLowerCase()) };
+}
+
 export function countTokens(sentences: readonly Tokens[]): number {
   return sentences.reduce((total, { tokens }) => total + tokens.length, 0);
 }

@@ -18,7 +18,7 @@ export async function run(given: string[], flags: InspectFlags): Promise<void> {
   const bytes = paths.length === 1 ? await readBytes(paths[0]) : undefined;
   if (bytes && isSafetensors(bytes)) return inspectModel(paths[0], bytes, flags);
 
-  const { sentences, files, warnings } = await readCorpus(paths, flags, { bytes });
+  const { sentences, files, warnings } = await readCorpus(paths, { ...flags, unchecked: true }, { bytes });
   const each = (key: "layout" | "scheme"): string => [...new Set(files.map((file) => file[key]))].join(", ");
   const [layout, scheme] = [each("layout"), each("scheme")];
   const dev = await readCorpus(devPaths, flags);

@@ -4,6 +4,7 @@ import {
   areStrings,
   type Column,
   InputError,
+  inLowerCase,
   type Sentence,
   type Splitting,
   type Tokens,
@@ -56,8 +57,10 @@ export function extend(description: Description, sentences: readonly Sentence[],
     for (const [name, entries] of Object.entries(lists)) vocabularies[name] = union(vocabularies[name] ?? [], entries);
   };
   add({ lowercase: settings.caseHint ? lowercaseWords(sentences) : [] });
+  // Where even the rarest features get weights, so do those that only a sentence in lower case has.
+  const shown = settings.lowerCase > 0 && settings.rareFeatures ? [...sentences, ...sentences.map(inLowerCase)] : sentences;
   for (const { Encoder } of recipeOf(settings.model, description.Encoder).ingredients) {
-    const lists = Encoder.vocabularies?.(sentences, contextOf(extended)) ?? {};
+    const lists = Encoder.vocabularies?.(shown, contextOf(extended)) ?? {};
     if (Encoder === description.Encoder) checkLists(lists);
     add(lists);
   }

@@ -1,14 +1,10 @@
 // A training sentence looks a little different each time that it is trained on.
 import type { Random } from "@backtag/autograd";
-import type { Sentence } from "@backtag/corpus";
+import { inLowerCase, type Sentence } from "@backtag/corpus";
 import type { Description } from "../model/description.js";
 import { forgetfulMatcher } from "../names/learn.js";
 import { wordCutter } from "./pieces.js";
 import { entitySwapper } from "./swap.js";
-
-export function inLowerCase(sentence: Sentence): Sentence {
-  return { ...sentence, tokens: sentence.tokens.map((token) => token.toLowerCase()) };
-}
 
 /** Makes a function that gives some sentences of `corpus` by number: entities are swapped, case is lost, rare words are cut, and names are matched. */
 export function varied(
