@@ -14,7 +14,7 @@ import { type Labelled, sentencesFrom } from "../labelled.js";
 import { mayHaveLearnt } from "../model/learnt.js";
 import type { Tagger } from "../tagger.js";
 import { checkSentences } from "../training/data.js";
-import type { TrainOptions } from "../training/options.js";
+import type { TrainingWorker, TrainOptions } from "../training/options.js";
 import { unlabelledTypes } from "../training/partial.js";
 import { type Assessment, assessGuesses } from "./assess.js";
 import { type Difference, testDifference } from "./compare.js";
@@ -33,7 +33,7 @@ export interface CrossValidationOptions extends Omit<TrainOptions, "resume" | "o
   /** Whether each fold is also trained on half its sentences, to learn what labels are worth. The default is true. */
   curve?: boolean;
   /** Threads that each train whole models, as this one does. `onStart`, `onStep` and `onEpoch` hear only of this one's. */
-  workers?: TrainOptions["workers"];
+  workers?: readonly TrainingWorker[];
   /** Is called before each model is trained. `fold` counts from 1, and `half` says that the model is for the curve. */
   onFold?: (report: { fold: number; folds: number; half: boolean; sentences: number }) => void;
 }
@@ -170,7 +170,7 @@ function inRecord(suspect: Suspect, { record, offset }: Part): Suspect {
 
 /** Sentences that the model to go on from has learnt would flatter it, so they are trained on and never scored. */
 function separateLearnt(parts: Part[], from?: Tagger): { fresh: number[]; learnt: number[] } {
-  const isLearnt = from ? mayHaveLearnt(from.description) : () => false;
+  const isLearnt = from ? mayHaveLearnt(from.description.learnt, from.description.vocabularies) : () => false;
   const sets = { fresh: [] as number[], learnt: [] as number[] };
   for (const [i, { sentence }] of parts.entries()) sets[isLearnt(sentence) ? "learnt" : "fresh"].push(i);
   if (sets.learnt.length <= sets.fresh.length) return sets;

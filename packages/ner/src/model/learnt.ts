@@ -2,7 +2,6 @@
 import { plainToken, type Sentence } from "@backtag/corpus";
 import crc32 from "crc-32";
 import { wordKey } from "../encoders/fields.js";
-import type { Description } from "./description.js";
 
 /** The same however the sentence is typeset, capitalised or cut into tokens. */
 export function hashOf({ tokens }: Sentence): number {
@@ -10,7 +9,7 @@ export function hashOf({ tokens }: Sentence): number {
 }
 
 /** Models of formats 1 and 2 keep no hashes. They may have learnt any sentence whose words they all know. */
-export function mayHaveLearnt({ learnt, vocabularies }: Description): (sentence: Sentence) => boolean {
+export function mayHaveLearnt(learnt: number[] | undefined, vocabularies: Record<string, string[]>): (sentence: Sentence) => boolean {
   const hashes = new Set(learnt);
   if (learnt) return (sentence) => hashes.has(hashOf(sentence));
   const [words, features] = [vocabularies.word, vocabularies.features].map((list) => new Set(list));
