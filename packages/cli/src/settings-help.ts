@@ -22,6 +22,7 @@ export const SETTINGS_HELP: Record<keyof Settings, string> = {
   featureDropout: "the share of the features to drop",
   entitySwap: "the chance that an entity is swapped for another of its type",
   lowerCase: "the chance that a sentence is put into lower case, so that the model copes with such text",
+  lowerCaseWeight: "how much such a sentence counts in the loss",
   nameCoverage: "hide matches of --names at random, until they cover at most this share of the training entities",
   l2: "the strength of the L2 penalty on the feature weights",
   recallCost: "the margin by which an entity must beat O in the loss; more favours recall",

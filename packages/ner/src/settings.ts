@@ -62,6 +62,8 @@ export interface Settings {
   entitySwap: number;
   /** The chance that a sentence is put into lower case, each time that it is trained on. */
   lowerCase: number;
+  /** How much such a sentence counts in the loss, where any other counts 1. */
+  lowerCaseWeight: number;
   /** The most of the training entities that a list of names is seen to cover. Matches are hidden at random to keep to it. */
   nameCoverage: number;
   /** The strength of the L2 penalty on the feature weights. */
@@ -108,6 +110,7 @@ export interface Settings {
 export const ADDED_SETTINGS: Partial<Settings> = {
   finalEpochs: 0,
   lowerCase: 0,
+  lowerCaseWeight: 1,
   nameCoverage: 0.5,
   rareFeatures: false,
   shapePatterns: false,
@@ -147,6 +150,7 @@ export const RULES: Record<keyof Settings, Rule> = {
   rareFeatures: { type: "boolean" },
   entitySwap: amount(1),
   lowerCase: amount(1),
+  lowerCaseWeight: amount(1),
   nameCoverage: amount(1),
   l2: amount(),
   recallCost: amount(),

@@ -58,7 +58,8 @@ export function extend(description: Description, sentences: readonly Sentence[],
   };
   add({ lowercase: settings.caseHint ? lowercaseWords(sentences) : [] });
   // Where even the rarest features get weights, so do those that only a sentence in lower case has.
-  const shown = settings.lowerCase > 0 && settings.rareFeatures ? [...sentences, ...sentences.map(inLowerCase)] : sentences;
+  const shown =
+    settings.lowerCase > 0 && settings.rareFeatures ? [...sentences, ...sentences.map(inLowerCase)] : sentences;
   for (const { Encoder } of recipeOf(settings.model, description.Encoder).ingredients) {
     const lists = Encoder.vocabularies?.(shown, contextOf(extended)) ?? {};
     if (Encoder === description.Encoder) checkLists(lists);

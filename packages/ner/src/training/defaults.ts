@@ -12,6 +12,8 @@ interface DataProfile {
   types: number;
   /** Whether each token is a single character, as in much Chinese data. */
   characters: boolean;
+  /** Whether some of the sentences were typed without capitals. */
+  hasLowerCase: boolean;
   /** Whether there are pretrained vectors. */
   vectors: boolean;
   /** Whether there is a list of names. */
@@ -21,7 +23,7 @@ interface DataProfile {
 export function defaultSettings(model: ModelKind, recipe: Recipe, data: DataProfile): Settings {
   const { tokens, entities, characters, vectors } = data;
   // A small corpus needs more passes to get as many steps.
-  const epochs = Math.min(Math.max(Math.round(500_000 / tokens), 14), 50);
+  const epochs = Math.min(Math.max(Math.round(500_000 / tokens), 14), 80);
   const isSmall = DEV_SHARE * entities < FEWEST_TO_JUDGE;
   return {
     model,
@@ -45,7 +47,9 @@ export function defaultSettings(model: ModelKind, recipe: Recipe, data: DataProf
     featureDropout: 0.3,
     rareFeatures: false,
     entitySwap: 0.3,
-    lowerCase: 0.15,
+    lowerCase: isSmall ? 0.25 : 0.1,
+    // In a few well-typed sentences, capitals are the best evidence, and the model must not learn to do without them.
+    lowerCaseWeight: isSmall && !data.hasLowerCase ? 0.04 : 1,
     nameCoverage: 0.5,
     l2: 0,
     recallCost: 2,

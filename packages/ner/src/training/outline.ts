@@ -28,6 +28,7 @@ export function outline(sentences: readonly Sentence[], given: Partial<Settings>
     entities: countEntities(groupCopies(sentences).map(([first]) => sentences[first])),
     types: countTypes(sentences).size,
     characters: splitting.unit === "characters",
+    hasLowerCase: sentences.filter(isInLowerCase).length > sentences.length / 20,
     vectors: Boolean(vectors ?? old?.vectorSize),
     names: Boolean(options.names?.length),
   });
@@ -73,4 +74,8 @@ export function outline(sentences: readonly Sentence[], given: Partial<Settings>
   }
   refuseChanges(old.settings, given, (name) => RULES[name].fixed === true, "the model to go on from");
   return { ...old, settings, splitting, featureColumns: featureColumns ?? old.featureColumns };
+}
+
+function isInLowerCase({ tokens }: Sentence): boolean {
+  return tokens.every((token) => token === token.toLowerCase());
 }

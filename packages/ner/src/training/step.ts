@@ -1,11 +1,11 @@
 // One step of training: sentences → ids → emissions → CRF loss → backward → clip → update.
-import { add, clipGradNorm, mul, type Optimizer, type Random, type Tensor } from "@backtag/autograd";
-import type { Sentence } from "@backtag/corpus";
+import { add, clipGradNorm, mul, type Optimizer, type Random, sum, type Tensor, tensor } from "@backtag/autograd";
 import type { Pass } from "../encoders/encoder.js";
 import { pad, stretchesOf } from "../model/batches.js";
 import { emit, idsOf } from "../model/emit.js";
 import { costOfMissing, labelsOf } from "../model/labels.js";
 import { type Model, weightsOf } from "../model/model.js";
+import type { Example } from "./vary.js";
 
 type ModelParts = Pick<Model, "members" | "tags" | "description">;
 
@@ -13,7 +13,7 @@ type ModelParts = Pick<Model, "members" | "tags" | "description">;
 export function trainingStep(
   model: Model,
   optimizers: readonly Optimizer[],
-  batch: readonly Sentence[],
+  batch: readonly Example[],
   random: Random,
 ): number {
   const loss = lossOf(model, batch, { training: true, random });
@@ -26,14 +26,16 @@ export function trainingStep(
  * The loss, summed over the sentences. Each member has its own: under a shared one, the features would fit the
  * training set first and leave the network nothing to learn from.
  */
-export function lossOf({ members, tags, description }: ModelParts, batch: readonly Sentence[], pass: Pass): Tensor {
+export function lossOf({ members, tags, description }: ModelParts, batch: readonly Example[], pass: Pass): Tensor {
   const lengths = batch.map(({ tokens }) => tokens.length);
   const gold = batch.map((sentence) => labelsOf(sentence, tags));
   const cost = costOfMissing(tags, description.settings.recallCost);
+  const weights = tensor(batch.map(({ weight = 1 }) => weight));
   const losses = members.map((member) => {
     const ids = idsOf(member, batch); // encoder.encode
     const emissions = pad(emit(member, ids, lengths, pass), stretchesOf(lengths)); // encoder.forward: [batch, time, tags]
-    const loss = member.crf.loss(emissions.named("emissions"), gold, lengths, { cost });
+    const ofSentences = member.crf.loss(emissions.named("emissions"), gold, lengths, { cost, reduction: "none" }); // [batch]
+    const loss = sum(mul(ofSentences, weights));
     const penalty = pass.training && member.encoder.penalty?.(ids);
     return penalty ? add(loss, penalty) : loss;
   });
