@@ -166,6 +166,9 @@ describe.skipIf(isSkipped)("the network in the page", () => {
       "old.conll",
       Buffer.from(CORPUS.replaceAll("Ines", "Inés").replaceAll("left", "quittée"), "latin1"),
     );
+    await complains(page, "name its encoding with the menu below");
+    await page.getByLabel("Encoding").selectOption("windows-1252");
+    await push(page, "Read it again");
     await trained(page);
     expect(await page.locator("#reach thead button").allTextContents()).toContain("quittée");
   });
@@ -237,7 +240,7 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     // Tags that follow no rule, so that the F1 wanders.
     const noisy = Array.from(
       { length: 200 },
-      (_, i) => `w${i % 23}\t${(i * i) % 7 < 2 ? "B-X" : "O"}\nv${i % 5}\t${i % 3 ? "O" : "B-Y"}\n\n`,
+      (_, i) => `w${i % 23}\t${(i * i) % 7 < 2 ? "B-X" : "O"}\nv${i % 5}\t${i % 3 ? "O" : "B-Y"}\nn${i}\tO\n\n`,
     ).join("");
     await choose(page, "noisy.conll", noisy);
     await says(page, "Finished.");

@@ -103,8 +103,9 @@ describe("eval", () => {
   test("--against gives each model its own extra columns", () => {
     const rows = Array.from({ length: 40 }, (_, i) => (i % 2 ? `w${i} a name B-X\n\n` : `w${i} a other O\n\n`));
     write("columns.conll", rows.join("").replace(/w\d+/g, "w"));
-    for (const column of [2, 3]) ok(`train columns.conll --out ${column}.model --feature-columns ${column} ${QUICK}`);
-    const { against } = json("eval 2.model columns.conll --against 3.model");
+    for (const column of [2, 3])
+      ok(`train columns.conll --out ${column}.model --token-column 1 --feature-columns ${column} ${QUICK}`);
+    const { against } = json("eval 2.model columns.conll --against 3.model --token-column 1");
     expect([against.f1 < 70, against.otherF1]).toEqual([true, 100]);
   });
 });

@@ -89,11 +89,16 @@ describe("train", () => {
     expect(page).not.toMatch(/<img|<script|http:|https:|NaN|Infinity/);
   });
 
-  test("--from shows the starting score, and warns of forgetting unless --partial is given", () => {
+  test("--from shows the starting score, and keeps the old types unless --no-partial is given", () => {
     write("only-people", sample(0, 60).replace(/[BI]-(LOC|ORG)/g, "O"));
     const args = "train only-people --dev dev --from model --out more --epochs 1 --threads 1";
-    expect(ok(args).stderr).toMatch(/model starts at F1 [\d.]+ on those.*learn to forget.*--partial.*epoch 1/s);
-    expect(ok(`${args} --partial`).stderr).not.toContain("forget");
+    const recallAfter = (flags: string) => {
+      expect(ok(`${args.replace("--dev dev", "--dev none")} --epochs 12${flags}`).stderr).toMatch(
+        /model starts at F1 [\d.]+/,
+      );
+      return json("eval more dev").types.LOC.recall;
+    };
+    expect(recallAfter("")).toBeGreaterThan(recallAfter(" --no-partial") + 30);
     expect(json(args).startingF1).toBe(json("eval model dev").f1);
     fails("train dev --out more --partial", "needs a model to go on from");
   });

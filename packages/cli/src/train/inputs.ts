@@ -40,7 +40,7 @@ export async function readInputs(inputs: Inputs, flags: InputFlags): Promise<[Se
   }
   const held = await readCorpus(inputs.dev, flags, { remembered });
   for (const file of held.files) checkSameColumns(files[0], file);
-  for (const warning of reviewCorpus(sentences, held.sentences)) warn(warning);
+  for (const warning of reviewCorpus(sentences, held.sentences, from?.types)) warn(warning);
   const dev = flags.dev && (inputs.dev.length > 0 ? held.sentences : "none");
   const names = await readNames(flags.names, flags);
   if (names) note(`The list has ${counted(names.length, "name")}.`);

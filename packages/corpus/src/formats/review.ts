@@ -4,8 +4,12 @@ import { countTypes, type Sentence } from "../sentence.js";
 
 const FEW_EXAMPLES = 10;
 
-/** Warnings about a training set, and about how a dev set relates to it. */
-export function reviewCorpus(train: readonly Sentence[], dev: readonly Sentence[] = []): string[] {
+/** Warnings about a training set, and about how a dev set relates to it. A model to go on from has `knownTypes`. */
+export function reviewCorpus(
+  train: readonly Sentence[],
+  dev: readonly Sentence[] = [],
+  knownTypes: string[] = [],
+): string[] {
   const warnings: string[] = [];
   const counts = countTypes(train);
   const list = (types: [string, number][]): string => types.map(([type, count]) => `${type} (${count})`).join(", ");
@@ -18,7 +22,7 @@ export function reviewCorpus(train: readonly Sentence[], dev: readonly Sentence[
   const rare = [...counts].filter(([, count]) => count < FEW_EXAMPLES);
   if (rare.length > 0) warnings.push(`types with fewer than ${FEW_EXAMPLES} examples are hard to learn: ${list(rare)}`);
 
-  const missing = [...countTypes(dev)].filter(([type]) => !counts.has(type));
+  const missing = [...countTypes(dev)].filter(([type]) => !counts.has(type) && !knownTypes.includes(type));
   if (missing.length > 0) warnings.push(`types in dev are missing from train, and count as missed: ${list(missing)}`);
 
   const seen = new Set(dev.length > 0 ? train.map(({ tokens }) => tokens.join(" ")) : []);

@@ -48,8 +48,7 @@ export function defaultSettings(model: ModelKind, recipe: Recipe, data: DataProf
     rareFeatures: false,
     entitySwap: 0.3,
     lowerCase: isSmall ? 0.25 : 0.1,
-    // In a few well-typed sentences, capitals are the best evidence, and the model must not learn to do without them.
-    lowerCaseWeight: isSmall && !data.hasLowerCase ? 0.04 : 1,
+    lowerCaseWeight: 1,
     nameCoverage: 0.5,
     l2: 0,
     recallCost: 2,
@@ -77,11 +76,13 @@ export function defaultSettings(model: ModelKind, recipe: Recipe, data: DataProf
 }
 
 /** What suits a network and features together, when there is too little to hold any out. */
-function forSmallData({ types, characters, vectors, names }: DataProfile): Partial<Settings> {
+function forSmallData({ types, characters, vectors, names, hasLowerCase }: DataProfile): Partial<Settings> {
   // With more types a tag has more relatives, so each gives less.
   const tagSharing = 1 / Math.max(types, 4);
   if (characters) return { tagSharing };
-  const steadier = { tagSharing, averaging: 10, shapeSize: 24, featureDropout: 0.15, featureLr: 0.02 };
+  // In a few well-typed sentences, capitals are the best evidence, and the model must not learn to do without them.
+  const lowerCaseWeight = hasLowerCase ? 1 : 0.04;
+  const steadier = { tagSharing, lowerCaseWeight, averaging: 10, shapeSize: 24, featureDropout: 0.15, featureLr: 0.02 };
   // Vectors say more about a word than so few spellings can.
   if (vectors) return { ...steadier, charHiddenSize: 0, vectorScale: 1.4 };
   // The network soon learns a few hundred words by heart, and the features then know as much. It makes more of a list, though.

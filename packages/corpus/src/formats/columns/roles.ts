@@ -69,7 +69,7 @@ export function detectRoles(sample: Row[], separator: string, draft: Draft, colu
     if (tagColumn === -2 && width < 3) draft.fail("expected three columns or more: a token and two tags", rows[0].line);
     features = featureColumns.map(resolve);
     if (token < 0) {
-      token = findTokenColumn(columns, [tag]) ?? tag;
+      token = findTokenColumn(columns, [tag, ...features]) ?? findTokenColumn(columns, [tag]) ?? tag;
       // Parts of speech may come before the words, and a sheet may lack its words.
       const hasWords = (column: number): boolean => ![tag, ...features].includes(column) && holdsWords(columns[column]);
       const mayBeOther = full.length > 3 && !hasWords(token) && [...columns.keys()].some(hasWords);

@@ -19,7 +19,7 @@ const INLINE_MARKUP = /<START[:>].*<END>|<(\w+)[^<>]*>[^<>]+<\/\1>|\[[^[\]]+\]\(
 export function findTagColumn(columns: string[][], token: number, names: string[], rows: Row[], draft: Draft): number {
   const isRow = ({ cells }: Row): boolean =>
     cells.length === columns.length || cells.some((cell) => SURE_TAG.test(cell));
-  const isTable = columns.length > 1 && rows.filter(isRow).length > rows.length / 2;
+  const isTable = columns.length > 1 && rows.filter(isRow).length >= rows.length / 2;
   const kinds = columns.map((cells, column) =>
     column === token || !isTable ? undefined : kindOf(cells, column, draft),
   );
