@@ -10,44 +10,28 @@ import asc from "assemblyscript/asc";
 import { build, writeNotices } from "./notices.js";
 import { buildPage } from "./page.js";
 
-const LIBRARIES = ["autograd", "lstm", "crf", "ner"];
+/** The package behind each library that users import. */
+const LIBRARIES = { autograd: "autograd", lstm: "lstm", crf: "crf", ner: "toolkit" };
 
-/** The module, deflated to keep a page small. */
-async function compile(name, ...more) {
-  const flags = [
-    "-O3",
-    "--converge",
-    "--noAssert",
-    "--enable",
-    "simd",
-    "--runtime",
-    "stub",
-    "--importMemory",
-    "--zeroFilledMemory",
-    "--outFile",
-    "kernels.wasm",
-    ...more,
-  ];
+/** Compiles assembly/ into a module of TypeScript, which holds the binary deflated to keep a page small. */
+async function buildKernels() {
+  const flags = "-O3 --converge --noAssert --enable simd --runtime stub --outFile kernels.wasm".split(" ");
+  flags.push("--importMemory", "--zeroFilledMemory", "--maximumMemory", "32768");
   if (process.argv.includes("--names")) flags.push("--debug");
   let binary;
-  const { error, stderr } = await asc.main([`packages/autograd/assembly/${name}.ts`, ...flags], {
+  const { error, stderr } = await asc.main(["packages/autograd/assembly/index.ts", ...flags], {
     writeFile: (_, contents) => {
-      binary = contents;
+      binary = Buffer.from(contents);
     },
   });
   if (error) throw new Error(`the kernels did not compile:\n${stderr}`);
-  return deflateRawSync(binary, { level: 9 }).toString("base64");
-}
-
-async function buildKernels() {
-  const bounded = ["--maximumMemory", "65536"];
-  const modules = {
-    KERNELS: await compile("index"),
-    HEAP_KERNELS: await compile("heap", ...bounded),
-    SHARED_HEAP_KERNELS: await compile("heap", ...bounded, "--sharedMemory", "--enable", "threads"),
-  };
-  const lines = Object.entries(modules).map(([name, text]) => `export const ${name}: string = "${text}";\n`);
-  writeFileSync("packages/autograd/src/fast/binary.generated.ts", lines.join(""));
+  // For threads, the same module must import a shared memory. One bit says so, in the byte after the import's name.
+  const memoryImport = "\x03env\x06memory\x02";
+  writeFileSync(
+    "packages/autograd/src/kernels/binary.generated.ts",
+    `export const BINARY: string = "${deflateRawSync(binary, { level: 9 }).toString("base64")}";\n` +
+      `export const SHARED_FLAG_AT: number = ${binary.indexOf(memoryImport) + memoryImport.length};\n`,
+  );
 }
 
 /** A class member, which is one line of a declaration, under a doc comment that has `@internal`. */
@@ -65,7 +49,11 @@ function withoutInternals(declarations) {
   return published;
 }
 
-/** The file that an import of a workspace stands for, such as "lstm/fast/index" for "@backtag/lstm/fast". */
+<<<<<<< HEAD
+/** The file that an import of a workspace stands for, such as "lstm/library" for "@backtag/lstm". */
+=======
+/** The file that an import of a workspace stands for, such as "crf/library" for "@backtag/crf". */
+>>>>>>> 7e0e0dd (Separate the sample trainer from the toolkit)
 function moduleOf(specifier) {
   const source = createRequire(import.meta.url).resolve(specifier);
   return relative("packages", source).replaceAll("\\", "/").replace("/src/", "/").slice(0, -".ts".length);
@@ -73,7 +61,7 @@ function moduleOf(specifier) {
 
 function buildDeclarations() {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-b"], { stdio: "inherit" });
-  for (const name of [...LIBRARIES, "corpus", "cli"]) {
+  for (const name of [...Object.values(LIBRARIES), "corpus", "ner", "cli"]) {
     for (const file of name === "cli" ? ["workers.d.ts"] : readdirSync(join("build", name), { recursive: true })) {
       if (!file.endsWith(".d.ts")) continue;
       const target = join("dist/types", name, file);
@@ -109,7 +97,7 @@ async function buildApart(names) {
 }
 
 async function buildLibraries() {
-  const entryPoints = Object.fromEntries(LIBRARIES.map((name) => [name, `packages/${name}/src/index.ts`]));
+  const entryPoints = Object.entries(LIBRARIES).map(([out, name]) => ({ out, in: `packages/${name}/src/index.ts` }));
   const plugins = [await buildApart(FOR_READING)];
   await build({ ...MODULES, entryPoints, plugins, chunkNames: "chunks/[hash]", target: "es2023" });
 }

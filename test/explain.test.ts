@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { tensor } from "@backtag/autograd";
-import { parseCorpus, spansToTags, train } from "@backtag/ner";
+import { parseCorpus, spansToTags, train } from "@backtag/toolkit";
 import { afterAll, describe, expect, test } from "vitest";
 import workedExample from "../examples/data/three-words.json" with { type: "json" };
 import { expectClose, legalPaths, logZOf, range, table, total } from "../packages/crf/test/helpers.js";

@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { SETTINGS } from "../packages/explorer/src/network/protocol.js";
-import { parseCorpus, type Sentence, Tagger, train } from "../packages/ner/src/index.js";
+import { parseCorpus, type Sentence, Tagger, train } from "../packages/toolkit/src/index.js";
 import { enumerate, total } from "./explorer/enumerate.js";
 import {
   backtag,

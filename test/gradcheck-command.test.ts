@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import * as autograd from "@backtag/autograd";
-import { MODEL_KINDS } from "@backtag/ner/internal";
+import { MODEL_KINDS } from "@backtag/toolkit/settings";
 import { afterEach, expect, test, vi } from "vitest";
 import { run } from "../packages/cli/src/commands/gradcheck.js";
 

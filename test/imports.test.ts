@@ -9,9 +9,10 @@ const BUILT_ON: Record<string, string[]> = {
   crf: ["autograd"],
   corpus: [],
   ner: ["autograd", "lstm", "crf", "corpus"],
-  cli: ["autograd", "lstm", "crf", "corpus", "ner"],
-  explorer: ["autograd", "lstm", "crf", "corpus", "ner"],
-  bench: ["autograd", "lstm", "crf", "corpus", "ner"],
+  toolkit: ["autograd", "crf", "corpus", "ner"],
+  cli: ["autograd", "lstm", "crf", "corpus", "ner", "toolkit"],
+  explorer: ["autograd", "lstm", "crf", "corpus", "ner", "toolkit"],
+  bench: ["autograd", "lstm", "crf", "corpus", "ner", "toolkit"],
 };
 const FOR_NODE = ["cli", "bench"];
 
@@ -61,11 +62,18 @@ test("files import each other in no circle, but for Tensor and what its own meth
   expect([...left.keys()]).toEqual([]);
 });
 
-test("outside fast/, only the files that plug it in import it, and none names its parts", () => {
-  const isFast = (path: string) => /[/\\]fast([/\\]|$)/.test(path);
-  const framework = ["autograd", "lstm", "crf", "ner"].flatMap(sourcesOf).filter((file) => !isFast(file));
-  const plain = framework.filter((file) => !/[/\\](index|library|internal)\.ts$/.test(file));
-  expect(plain.length).toBeGreaterThan(50);
-  expect(plain.filter((file) => importsOf(file).some(isFast))).toEqual([]);
-  expect(plain.filter((file) => /arena|scratch|backend|kernel(?!Size)|simd/i.test(read(file)))).toEqual([]);
+test("the sample trainer imports only what users can import, and is short", async () => {
+  const sources = sourcesOf("ner").map(read);
+  const imports = sources.flatMap((source) => [
+    ...source.matchAll(/^import (type )?\{([^}]*)\} from "@backtag\/(.*)"/gm),
+  ]);
+  expect(imports.length).toBeGreaterThan(10);
+  for (const [, isType, list, from] of imports) {
+    expect(["autograd", "lstm", "crf", "corpus"]).toContain(from);
+    // Users get the public part of `corpus` from backtag/ner.
+    const published = Object.keys(await import(`../dist/${from === "corpus" ? "ner" : from}.js`));
+    const values = isType ? [] : (list.replace(/type \w+/g, "").match(/\w+/g) ?? []);
+    expect(values.filter((name) => !published.includes(name))).toEqual([]);
+  }
+  expect(sources.join("").split("\n").length).toBeLessThan(1500);
 });

@@ -14,7 +14,7 @@ const training = (out: string, threads = 1) =>
   `train train --out ${out} ${TINY} --epochs ${EPOCHS} --patience 0 --threads ${threads}`;
 
 /** Its last bytes tell it from any model that a run writes. */
-const oldModel = () => Buffer.concat([read("unbroken-1"), Buffer.from("old")]);
+const oldModel = () => Buffer.concat([read("unbroken"), Buffer.from("old")]);
 
 // The process signals itself, so the moment is exact however busy the machine is.
 const SIGNALLER = `
@@ -39,7 +39,7 @@ function interrupt(args: string, signal: string, moment: RegExp) {
 const MOMENTS = [/Training /, /epoch 2\//, /^renameSync .*checkpoint$/, /Resuming/, /epoch 6\//];
 
 beforeAll(() => {
-  for (const threads of [1, 2]) ok(training(`unbroken-${threads}`, threads));
+  ok(training("unbroken"));
 });
 
 describe.each([1, 2])("with --threads %i", (threads) => {
@@ -59,7 +59,7 @@ describe.each([1, 2])("with --threads %i", (threads) => {
     const result = json(`${training(out, threads)} --resume`);
     expect(result.resumedFromEpoch).toBe(EPOCHS);
     expect(result.epochs).toBe(EPOCHS);
-    expect(read(out).equals(read(`unbroken-${threads}`))).toBe(true);
+    expect(read(out).equals(read("unbroken"))).toBe(true);
     expect(list(out)).toEqual([out]);
   });
 });
@@ -70,26 +70,23 @@ test("a kill just before the model is in place, or just after, loses nothing", (
   expect(read("late").equals(oldModel())).toBe(true);
   expect(list("late.backtag")).toHaveLength(1);
   interrupt(`${training("late")} --resume`, "SIGKILL", /^rmSync late.checkpoint /);
-  expect(read("late").equals(read("unbroken-1"))).toBe(true);
+  expect(read("late").equals(read("unbroken"))).toBe(true);
   expect(json(`${training("late")} --resume`).resumedFromEpoch).toBe(EPOCHS);
-  expect(read("late").equals(read("unbroken-1"))).toBe(true);
+  expect(read("late").equals(read("unbroken"))).toBe(true);
   expect(list("late")).toEqual(["late"]);
 });
 
-test("--resume takes the checkpoint's thread count, and warns if it is given another", () => {
-  ok(training("unbroken-3", 3));
+test("--resume on another number of threads writes the very same model", () => {
   interrupt(training("three", 3), "SIGKILL", /epoch 2\//);
-  write("one.checkpoint", read("three.checkpoint"));
-  expect(ok(`${training("three").replace(" --threads 1", "")} --resume`).stderr).not.toContain("thread count");
-  expect(read("three").equals(read("unbroken-3"))).toBe(true);
-  expect(ok(`${training("one", 1)} --resume`).stderr).toMatch(/warning: .*thread count is 3 and this run's is 1/);
+  ok(`${training("three", 1)} --resume`);
+  expect(read("three").equals(read("unbroken"))).toBe(true);
 });
 
 test("--resume with no checkpoint starts afresh, and says so", () => {
   const { stdout, stderr } = ok(`${training("fresh")} --resume --json`);
   expect(stderr).toContain("no fresh.checkpoint to resume from");
   expect(JSON.parse(stdout).resumedFromEpoch).toBe(0);
-  expect(read("fresh").equals(read("unbroken-1"))).toBe(true);
+  expect(read("fresh").equals(read("unbroken"))).toBe(true);
 });
 
 test("a checkpoint that does not fit is named and kept, and a fresh run sets it aside", () => {
@@ -134,7 +131,7 @@ test("an empty file or an earlier output of the same kind is replaced, though ea
   const args = `${training("twice")} --report twice.html`;
   ok(`${args} --epochs 1`);
   expect(run(args, undefined, ["--require", "./scanner.cjs", COMMAND]).status).toBe(0);
-  expect(read("twice").equals(read("unbroken-1"))).toBe(true);
+  expect(read("twice").equals(read("unbroken"))).toBe(true);
   fails(`${training("thrice")} --report twice`, "twice: .*not a page");
 });
 
@@ -163,7 +160,7 @@ test.each([
   expect(stderr).toMatch(new RegExp(`^error: a worker thread failed: .*${message}.*--resume`, "m"));
   expect(exists(name)).toBe(false);
   expect(json(`${training(name, 2)} --resume`).resumedFromEpoch).toBeGreaterThan(0);
-  expect(read(name).equals(read("unbroken-2"))).toBe(true);
+  expect(read(name).equals(read("unbroken"))).toBe(true);
 });
 
 test.skipIf(process.platform === "win32")("a full disk is an error, and the old files stay whole", () => {
@@ -193,7 +190,7 @@ describe("the lock on --out", () => {
       first.stdin.end(read("train"));
     }
     expect(await ended).toEqual([0, null]);
-    expect(read("busy").equals(read("unbroken-1"))).toBe(true);
+    expect(read("busy").equals(read("unbroken"))).toBe(true);
     expect(list("busy")).toEqual(["busy"]);
   });
 

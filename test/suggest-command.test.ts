@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { parseCorpus, suggest, Tagger } from "@backtag/ner";
+import { parseCorpus, suggest, Tagger } from "@backtag/toolkit";
 import { beforeAll, expect, test } from "vitest";
 import { QUICK, sample, scratch } from "./command.js";
 

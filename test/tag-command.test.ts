@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { Tagger } from "@backtag/ner";
+import { Tagger } from "@backtag/toolkit";
 import { beforeAll, expect, test } from "vitest";
 import { sample, scratch, TINY } from "./command.js";
 

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { Tagger } from "@backtag/ner";
+import { Tagger } from "@backtag/toolkit";
 import { beforeAll, expect, test } from "vitest";
 import { COMMAND, QUICK, sample, scratch } from "./command.js";
 

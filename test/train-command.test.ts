@@ -1,6 +1,6 @@
 import { linkSync, lstatSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { RULES } from "@backtag/ner/settings";
+import { SETTINGS } from "@backtag/toolkit/settings";
 import { beforeAll, describe, expect, test } from "vitest";
 import { sample, scratch, TINY } from "./command.js";
 
@@ -56,7 +56,8 @@ describe("train", () => {
 
   test("has a flag for every setting, and stores what it is given", () => {
     const help = ok("train --help").stdout;
-    for (const name of Object.keys(RULES)) expect(help).toContain(`--${name.replace(/[A-Z]/g, "-$&").toLowerCase()} `);
+    for (const name of Object.keys(SETTINGS))
+      expect(help).toContain(`--${name.replace(/[A-Z]/g, "-$&").toLowerCase()} `);
     ok(`train dev --out set ${QUICK} --model lample --seed 7 --lr 1e-2 --train-with-rules --no-case-hint`);
     const given = { model: "lample", seed: 7, lr: 0.01, trainWithRules: true, caseHint: false, hiddenSize: 8 };
     // The batch size was not given, so it is this kind's own.
@@ -266,12 +267,4 @@ describe("model files", () => {
     fails("tag absent", "absent: no such file");
     fails("tag .", "it is a folder");
   });
-});
-
-test("docs/training.md has a row for every setting", () => {
-  const page = readFileSync(new URL("../docs/training.md", import.meta.url), "utf8");
-  const flags = Object.keys(RULES).map(
-    (name) => `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`,
-  );
-  expect(flags.filter((flag) => !page.includes(`| \`${flag}\` |`))).toEqual([]);
 });

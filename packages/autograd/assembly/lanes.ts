@@ -1,34 +1,69 @@
-// Four float32 lanes at a time. Addresses count bytes here; the exported kernels take theirs in floats.
+// Helpers for vectors of 16 bytes, which hold four float32 lanes or two float64 lanes.
 
-/** Four numbers of an array, from `index` on. Both count floats. */
-@inline export function at(array: usize, index: i32): v128 { return v128.load((array + index) << 2); }
-
-/**
- * Stores them. A caller that runs past its array's end must put back what was there. That is quicker than
- * `storeLanes`, but not safe where another thread may read those numbers.
- */
-@inline export function put(array: usize, index: i32, lanes: v128): void { v128.store((array + index) << 2, lanes); }
-
-/** Stores the first `count` lanes, or all four. Loads may run past an array's end: scratch leaves room for that. */
+/** Where part `task` of `tasks` begins among `count` items. Parts begin at multiples of `unit`. */
 @inline
-export function storeLanes(at: usize, lanes: v128, count: i32): void {
-  if (count >= 4) {
+export function cut(count: i32, task: i32, tasks: i32, unit: i32 = 1): i32 {
+  return task == tasks ? count : <i32>(<i64>(count / unit) * task / tasks) * unit;
+}
+
+/** Stores a vector, or only its first `bytes` if those are fewer than 16. */
+@inline
+export function storeLanes(at: i32, lanes: v128, bytes: i32): void {
+  if (bytes >= 16) {
     v128.store(at, lanes);
   } else {
     v128.store_lane<f32>(at, lanes, 0);
-    if (count > 1) v128.store_lane<f32>(at, lanes, 1, 4);
-    if (count > 2) v128.store_lane<f32>(at, lanes, 2, 8);
+    if (bytes > 4) v128.store_lane<f32>(at, lanes, 1, 4);
+    if (bytes > 8) v128.store_lane<f32>(at, lanes, 2, 8);
   }
 }
 
-// V8 rebuilds a vector literal with three instructions at each use, whereas a load is one.
-const CONSTANTS = memory.data<f32>([1, 1e-15]);
+export function clear(at: i32, bytes: i32): void {
+  for (let i: i32 = 0; i < bytes; i += 16) storeLanes(at + i, f32x4.splat(0), bytes - i);
+}
 
-@inline export function one(): v128 { return v128.load32_splat(CONSTANTS); }
+export function copy(to: i32, from: i32, bytes: i32): void {
+  for (let i: i32 = 0; i < bytes; i += 16) storeLanes(to + i, v128.load(from + i), bytes - i);
+}
+
+export function addTo(to: i32, from: i32, bytes: i32): void {
+  for (let i: i32 = 0; i < bytes; i += 16) storeLanes(to + i, f32x4.add(v128.load(to + i), v128.load(from + i)), bytes - i);
+}
+
+/** Entry `index` of a list of 32-bit integers. */
+@inline export function entry(list: i32, index: i32): i32 { return load<i32>(list + 4 * index); }
+
+// Constants are kept in memory, because V8 rebuilds a vector literal with three instructions at each use.
+@inline export function splat(constant: usize): v128 { return v128.load32_splat(constant); }
+
+export const ONE = memory.data<f32>([1]);
+const TINY = memory.data<f32>([1e-15]);
+
 @inline export function multiplyAdd(a: v128, b: v128, c: v128): v128 { return f32x4.add(f32x4.mul(a, b), c); }
 
 /** Zero in place of numbers so small that their squares would be subnormal, which some processors are very slow at. */
+@inline export function flush(x: v128): v128 { return v128.andnot(x, f32x4.lt(f32x4.abs(x), splat(TINY))); }
+
+/** The first two and the last two lanes of float32, as float64; and back again. */
+@inline export function lowHalf(x: v128): v128 { return f64x2.promote_low_f32x4(x); }
+@inline export function highHalf(x: v128): v128 { return f64x2.promote_low_f32x4(v128.shuffle<f64>(x, x, 1, 1)); }
 @inline
-export function flush(x: v128): v128 {
-  return v128.andnot(x, f32x4.lt(f32x4.abs(x), v128.load32_splat(CONSTANTS + 4)));
+export function joinHalves(low: v128, high: v128): v128 {
+  return v128.shuffle<f64>(f32x4.demote_f64x2_zero(low), f32x4.demote_f64x2_zero(high), 0, 2);
+}
+
+@inline
+function horner<T>(sum: v128, x: v128, coefficients: usize, index: i32): v128 {
+  return v128.add<T>(v128.mul<T>(sum, x), v128.load_splat<T>(coefficients + index * sizeof<T>()));
+}
+
+/** Σ coefficients[k]·xᵏ over 5 to 8 coefficients. `count` is a constant, so the compiler removes the tests. */
+@inline
+export function polynomial<T>(x: v128, coefficients: usize, count: i32): v128 {
+  let sum = v128.load_splat<T>(coefficients + (count - 1) * sizeof<T>());
+  if (count > 7) sum = horner<T>(sum, x, coefficients, 6);
+  if (count > 6) sum = horner<T>(sum, x, coefficients, 5);
+  if (count > 5) sum = horner<T>(sum, x, coefficients, 4);
+  sum = horner<T>(horner<T>(sum, x, coefficients, 3), x, coefficients, 2);
+  return horner<T>(horner<T>(sum, x, coefficients, 1), x, coefficients, 0);
 }

@@ -1,21 +1,36 @@
 // The tiled matrix product. A tile of 4 rows by 8 columns of the result stays in eight registers while the inner
 // axis streams past: each step is 6 loads for 16 arithmetic instructions.
 // A `rounded` product is the same, but each lane holds two 16-bit integers, so it needs half as many steps.
-import { storeLanes } from "./lanes";
+import { cut, storeLanes } from "./lanes";
 import { round } from "./round";
 
-/** How much of the inner axis is done in one go. It keeps the part of the right-hand matrix in use within the cache. */
-const DEPTH = 512;
+/** How much of the inner axis is done in one go. */
+const DEPTH: i32 = 512;
+/** How many bytes of the right-hand matrix are packed at a time. They should fit in the second-level cache. */
+const BLOCK: i32 = 393216;
+/** Over a shorter inner axis, rounding costs what it saves. */
+const FEWEST_TO_ROUND: i32 = 20;
+
+// Each thread has its own copy of these three addresses, which `takeScratch` sets.
 /** Four rows of the left-hand matrix, interleaved. */
-const STRIP = memory.data((DEPTH + 1) * 16, 16);
-/** What 1 stands for in each of those rows, once they are rounded. */
-const ROW_UNITS = memory.data(16, 16);
-/** Where a tile leaves its sums. */
-const SUMS = memory.data(128, 16);
+let strip: i32 = 0;
+/** Where a tile leaves its sums. After them comes what 1 stands for in each row of a rounded strip. */
+let sums: i32 = 0;
+let block: i32 = 0;
+
+/** Gives the products their working memory, and returns where it ends. src/kernels/wasm.ts knows its size. */
+export function takeScratch(scratch: i32): i32 {
+  sums = scratch;
+  strip = sums + 192;
+  block = strip + 16 * (DEPTH + 4);
+  return block + BLOCK + 32 * (DEPTH + 2);
+}
+
+@inline export function isWorthRounding(inner: i32): bool { return inner >= FEWEST_TO_ROUND; }
 
 /** Stores the four-by-four block whose columns are a to d as four rows, `step` bytes apart. */
 @inline
-function storeTransposed(to: usize, step: usize, a: v128, b: v128, c: v128, d: v128): void {
+function storeTransposed(to: i32, step: i32, a: v128, b: v128, c: v128, d: v128): void {
   const abLow = v128.shuffle<f32>(a, b, 0, 4, 1, 5), abHigh = v128.shuffle<f32>(a, b, 2, 6, 3, 7);
   const cdLow = v128.shuffle<f32>(c, d, 0, 4, 1, 5), cdHigh = v128.shuffle<f32>(c, d, 2, 6, 3, 7);
   v128.store(to, v128.shuffle<f64>(abLow, cdLow, 0, 2));
@@ -28,8 +43,8 @@ function storeTransposed(to: usize, step: usize, a: v128, b: v128, c: v128, d: v
  * Interleaves up to four lines of `depth` numbers: vector k of the result, at `to + k·step`, holds number k of each.
  * Lines are `across` bytes apart and their numbers `along` bytes apart. Missing lines give zeros.
  */
-function interleave(from: usize, across: usize, along: usize, lines: i32, depth: i32, to: usize, step: usize): void {
-  let k = 0;
+function interleave(from: i32, across: i32, along: i32, lines: i32, depth: i32, to: i32, step: i32): void {
+  let k: i32 = 0;
   if (lines >= 4 && across == 4) {
     for (; k < depth; k++, from += along, to += step) v128.store(to, v128.load(from));
   } else if (lines >= 4 && along == 4) {
@@ -40,22 +55,24 @@ function interleave(from: usize, across: usize, along: usize, lines: i32, depth:
   }
   for (; k < depth; k++, from += along, to += step) {
     v128.store(to, f32x4.splat(0));
-    for (let line = 0; line < min(lines, 4); line++) store<f32>(to + 4 * line, load<f32>(from + line * across));
+    for (let line: i32 = 0; line < min(lines, 4); line++) store<f32>(to + 4 * line, load<f32>(from + line * across));
   }
 }
 
 /** The bytes in a panel. A rounded one ends with the units of its columns. */
-@inline function panelSize(rounded: bool, rows: i32): usize { return 32 * (rounded ? ((rows + 1) >> 1) + 1 : rows); }
+@inline function panelSize(rounded: bool, depth: i32): i32 { return 32 * (rounded ? ((depth + 1) >> 1) + 1 : depth); }
 
 /** Lays a right-hand matrix out as panels of eight columns, so that a tile reads one unbroken run of memory. */
-export function pack(
-  source: usize, rowStride: usize, columnStride: usize, rows: i32, columns: i32, packed: usize, rounded: bool,
-): void {
-  const size = panelSize(rounded, rows);
-  for (let column = 0; column < ((columns + 7) & ~7); column += 4) {
-    const to = (packed << 2) + <usize>(column >> 3) * size + 4 * (column & 4);
-    interleave((source + column * columnStride) << 2, columnStride << 2, rowStride << 2, columns - column, rows, to, 32);
-    if (rounded) v128.store(to + size - 32, round(to, 32, rows));
+export function pack(right: i32, rowStride: i32, columnStride: i32, inner: i32, columns: i32, packed: i32, rounded: bool): void {
+  for (let first: i32 = 0; first < inner; first += DEPTH) {
+    const depth = min(DEPTH, inner - first), size = panelSize(rounded, depth);
+    for (let column: i32 = 0; column < columns; column += 8, packed += size) {
+      for (let half: i32 = 0; half < 8; half += 4) {
+        const from = right + first * rowStride + (column + half) * columnStride, to = packed + 4 * half;
+        interleave(from, columnStride, rowStride, columns - column - half, depth, to, 32);
+        if (rounded) v128.store(to + size - 32, round(to, 32, depth));
+      }
+    }
   }
 }
 
@@ -64,69 +81,69 @@ function accumulated(rounded: bool, sum: v128, left: v128, right: v128): v128 {
   return rounded ? i32x4.add(sum, i32x4.dot_i16x8_s(left, right)) : f32x4.add(sum, f32x4.mul(left, right));
 }
 
-/** Stores a tile's sums, or adds them to what is there. `units` is where those of its columns lie, or 0 for floats. */
+/** Stores a tile's sums, plus the `addend` unless that is 0. `units` is where those of its columns lie, or 0 for floats. */
 @inline
-function finish(sums: usize, units: usize, to: usize, step: usize, rows: i32, columns: i32, adding: bool): void {
+function finish(from: i32, units: i32, to: i32, step: i32, addend: i32, addendStep: i32, rows: i32, bytes: i32): void {
   const lowUnits = v128.load(units), highUnits = v128.load(units, 16);
-  for (let row = 0; row < rows; row++, to += step, sums += 32) {
-    let low = v128.load(sums), high = v128.load(sums, 16);
+  for (let row: i32 = 0; row < rows; row++, to += step, from += 32) {
+    let low = v128.load(from), high = v128.load(from, 16);
     if (units) {
-      const unit = v128.load32_splat(ROW_UNITS + 4 * row);
+      const unit = v128.load32_splat(sums + 4 * row, 128);
       low = f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(low), unit), lowUnits);
       high = f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(high), unit), highUnits);
     }
-    if (adding) {
-      low = f32x4.add(low, v128.load(to));
-      high = f32x4.add(high, v128.load(to, 16));
+    if (addend) {
+      low = f32x4.add(low, v128.load(addend + row * addendStep));
+      high = f32x4.add(high, v128.load(addend + row * addendStep, 16));
     }
-    storeLanes(to, low, columns);
-    if (columns > 4) storeLanes(to + 16, high, columns - 4);
+    storeLanes(to, low, bytes);
+    if (bytes > 16) storeLanes(to + 16, high, bytes - 16);
   }
 }
 
-@inline function keep(row: usize, low: v128, high: v128): void {
-  v128.store(SUMS + 32 * row, low);
-  v128.store(SUMS + 32 * row + 16, high);
+@inline function keep(row: i32, low: v128, high: v128): void {
+  v128.store(sums + 32 * row, low);
+  v128.store(sums + 32 * row, high, 16);
 }
 
 @inline
-function fourRows(rounded: bool, panel: usize, steps: i32): void {
+function fourRows(rounded: bool, panel: i32, steps: i32): void {
   let low0 = f32x4.splat(0), high0 = low0, low1 = low0, high1 = low0;
   let low2 = low0, high2 = low0, low3 = low0, high3 = low0;
-  let strip = STRIP;
-  const end = STRIP + 16 * steps;
+  let at = strip;
+  const end = strip + 16 * steps;
   do {
     const low = v128.load(panel), high = v128.load(panel, 16);
-    let left = v128.load32_splat(strip);
+    let left = v128.load32_splat(at);
     low0 = accumulated(rounded, low0, left, low);
     high0 = accumulated(rounded, high0, left, high);
-    left = v128.load32_splat(strip, 4);
+    left = v128.load32_splat(at, 4);
     low1 = accumulated(rounded, low1, left, low);
     high1 = accumulated(rounded, high1, left, high);
-    left = v128.load32_splat(strip, 8);
+    left = v128.load32_splat(at, 8);
     low2 = accumulated(rounded, low2, left, low);
     high2 = accumulated(rounded, high2, left, high);
-    left = v128.load32_splat(strip, 12);
+    left = v128.load32_splat(at, 12);
     low3 = accumulated(rounded, low3, left, low);
     high3 = accumulated(rounded, high3, left, high);
-    strip += 16;
+    at += 16;
     panel += 32;
-  } while (strip < end);
+  } while (at < end);
   keep(0, low0, high0), keep(1, low1, high1), keep(2, low2, high2), keep(3, low3, high3);
 }
 
-// Each loop needs a function to itself: written into `multiply`, it runs at half the speed.
-function tileOfFloats(panel: usize, steps: i32): void { fourRows(false, panel, steps); }
-function tileOfIntegers(panel: usize, steps: i32): void { fourRows(true, panel, steps); }
+// Each loop needs a function to itself: written into `multiplyPacked`, it runs at half the speed.
+function tileOfFloats(panel: i32, steps: i32): void { fourRows(false, panel, steps); }
+function tileOfIntegers(panel: i32, steps: i32): void { fourRows(true, panel, steps); }
 
 /**
  * A single row: a batch of one, or the last sentence left. It adds in the same order, so the result is the same. It
  * takes two panels, since a sum must wait for the one before it.
  */
-function tileOfOne(panel: usize, second: usize, steps: i32, rounded: bool): void {
+function tileOfOne(panel: i32, second: i32, steps: i32, rounded: bool): void {
   let low0 = f32x4.splat(0), high0 = low0, low1 = low0, high1 = low0;
-  for (let strip = STRIP; strip < STRIP + 16 * steps; strip += 16, panel += 32, second += 32) {
-    const left = v128.load32_splat(strip);
+  for (let at = strip, end = strip + 16 * steps; at < end; at += 16, panel += 32, second += 32) {
+    const left = v128.load32_splat(at);
     const a = v128.load(panel), b = v128.load(panel, 16), c = v128.load(second), d = v128.load(second, 16);
     if (rounded) {
       low0 = accumulated(true, low0, left, a), high0 = accumulated(true, high0, left, b);
@@ -139,28 +156,59 @@ function tileOfOne(panel: usize, second: usize, steps: i32, rounded: bool): void
   keep(0, low0, high0), keep(1, low1, high1);
 }
 
-/** result = left · packed, or result += left · packed. The inner axis is not empty. */
-export function multiply(
-  left: usize, rowStride: usize, columnStride: usize, packed: usize, result: usize,
-  rows: i32, inner: i32, columns: i32, accumulate: bool, rounded: bool,
+/** result = left · packed + addend. An `addend` of 0 is none, and an `addendStride` of 0 repeats one row. */
+export function multiplyPacked(
+  left: i32, rowStride: i32, columnStride: i32, packed: i32, result: i32, resultStride: i32,
+  addend: i32, addendStride: i32, rows: i32, inner: i32, columns: i32, rounded: bool,
 ): void {
-  const size = panelSize(rounded, inner);
-  for (let first = 0; first < inner; first += DEPTH) {
-    const depth = min(DEPTH, inner - first), steps = rounded ? (depth + 1) >> 1 : depth;
-    const adding = accumulate || first > 0;
-    for (let row = 0; row < rows; row += 4) {
-      const from = (left + row * rowStride + first * columnStride) << 2;
-      interleave(from, rowStride << 2, columnStride << 2, rows - row, depth, STRIP, 16);
-      if (rounded) v128.store(ROW_UNITS, round(STRIP, 16, depth));
-      for (let column = 0; column < columns; column += 8) {
-        const start = (packed << 2) + <usize>(column >> 3) * size, panel = start + (rounded ? 16 : 32) * first;
-        let sums = SUMS;
+  for (let first: i32 = 0; first < inner; first += DEPTH, addend = result, addendStride = resultStride) {
+    const depth = min(DEPTH, inner - first), steps = rounded ? (depth + 1) >> 1 : depth, size = panelSize(rounded, depth);
+    for (let row: i32 = 0; row < rows; row += 4) {
+      interleave(left + row * rowStride + first * columnStride, rowStride, columnStride, rows - row, depth, strip, 16);
+      if (rounded) v128.store(sums, round(strip, 16, depth), 128);
+      for (let column: i32 = 0, panel = packed; column < columns; column += 8, panel += size) {
+        let from = sums;
         if (rows - row > 1) rounded ? tileOfIntegers(panel, steps) : tileOfFloats(panel, steps);
-        else if (column & 8) sums += 32; // made with the panel before
+        else if (column & 8) from += 32; // made with the panel before
         else tileOfOne(panel, columns - column > 8 ? panel + size : panel, steps, rounded);
-        const to = (result + <usize>row * columns + column) << 2;
-        finish(sums, rounded ? start + size - 32 : 0, to, columns << 2, min(rows - row, 4), columns - column, adding);
+        const to = result + row * resultStride + 4 * column, added = addend ? addend + row * addendStride + 4 * column : 0;
+        finish(from, rounded ? panel + size - 32 : 0, to, resultStride, added, addendStride, min(rows - row, 4), 4 * (columns - column));
       }
     }
+    packed += size * ((columns + 7) >> 3);
+  }
+}
+
+/** result = left · right + bias, a block of `right` at a time. The inner axis is not empty. */
+export function product(
+  left: i32, leftRows: i32, leftColumns: i32, right: i32, rightRows: i32, rightColumns: i32,
+  result: i32, resultStride: i32, bias: i32, rows: i32, inner: i32, columns: i32, mayRound: bool,
+): void {
+  const rounded = mayRound && isWorthRounding(inner), width = 8 * (BLOCK / panelSize(rounded, min(DEPTH, inner)));
+  for (let column: i32 = 0; column < columns; column += width) {
+    const count = min(width, columns - column), to = result + 4 * column;
+    for (let first: i32 = 0; first < inner; first += DEPTH) {
+      const depth = min(DEPTH, inner - first), addend = first ? to : bias ? bias + 4 * column : 0;
+      pack(right + first * rightRows + column * rightColumns, rightRows, rightColumns, depth, count, block, rounded);
+      const from = left + first * leftColumns;
+      multiplyPacked(from, leftRows, leftColumns, block, to, resultStride, addend, first ? resultStride : 0, rows, depth, count, rounded);
+    }
+  }
+}
+
+/** A batch of products. The tasks divide the batch, or else the rows or the columns, whichever are more. */
+export function multiply(
+  task: i32, tasks: i32, result: i32, left: i32, leftRows: i32, leftColumns: i32, right: i32, rightRows: i32,
+  rightColumns: i32, bias: i32, batch: i32, rows: i32, inner: i32, columns: i32, mayRound: bool, scratch: i32,
+): void {
+  takeScratch(scratch);
+  let first: i32 = 0, last = batch, top: i32 = 0, bottom = rows, start: i32 = 0, end = columns;
+  if (batch >= 2 * tasks) first = cut(batch, task, tasks), last = cut(batch, task + 1, tasks);
+  else if (rows > columns) top = cut(rows, task, tasks, 4), bottom = cut(rows, task + 1, tasks, 4);
+  else start = cut(columns, task, tasks, 16), end = cut(columns, task + 1, tasks, 16);
+  for (let i = first; i < last; i++) {
+    const a = left + 4 * i * rows * inner + top * leftRows, b = right + 4 * i * inner * columns + start * rightColumns;
+    const to = result + 4 * ((i * rows + top) * columns + start), added = bias ? bias + 4 * start : 0;
+    product(a, leftRows, leftColumns, b, rightRows, rightColumns, to, 4 * columns, added, bottom - top, inner, end - start, mayRound);
   }
 }

@@ -6,7 +6,7 @@ import { multiplyAdd } from "./lanes";
  * what 1 stands for in each line. A line is scaled to a length of 32,000, so by Cauchy and Schwarz no dot product of
  * two lines can overflow 32 bits. NaN or Infinity makes the unit so too, and thereby reaches the result.
  */
-export function round(at: usize, step: usize, depth: i32): v128 {
+export function round(at: i32, step: i32, depth: i32): v128 {
   if (depth & 1) v128.store(at + depth * step, f32x4.splat(0));
   const end = at + depth * step;
   let even = f32x4.splat(1e-30), odd = even;

@@ -1,69 +1,63 @@
-// Products with a float64 matrix that is given as a list of its allowed terms. src/fast/twins.ts says what each does.
-import { exponentiate, logarithm } from "./exp";
+// Products with a float64 matrix that is given as a list of its allowed terms, as src/kernels/terms.ts has them.
+import { exp, log } from "./functions64";
+import { clear, cut, entry, storeLanes } from "./lanes";
 
-@inline function get(at: usize): f64 { return load<f64>(at); }
-/** Where the number lies, in the row at `row`, that the term at `term` meets. */
-@inline function partner(row: usize, term: usize): usize { return row + load<u32>(term); }
-@inline function endOfColumn(column: usize): usize { return column + 16 + 16 * load<u32>(column); }
+@inline function get(array: i32, index: i32): f64 { return load<f64>(array + 8 * index); }
+@inline function set(array: i32, index: i32, value: f64): void { store<f64>(array + 8 * index, value); }
 
-export function maxPlus(left: usize, terms: usize, result: usize, rows: i32, inner: i32, columns: i32): void {
-  for (let i = 0, to = result << 3; i < rows; i++) {
-    const row = (left + i * inner) << 3;
-    for (let j = 0, term = terms << 3; j < columns; j++, to += 8) {
-      const end = endOfColumn(term);
-      let best = f64x2.splat(-Infinity);
-      for (term += 16; term < end; term += 16) {
-        best = f64x2.pmax(best, f64x2.add(v128.load64_splat(partner(row, term)), v128.load64_splat(term, 8)));
-      }
-      v128.store_lane<f64>(to, best, 0);
-    }
-  }
-}
-
-export function logProduct(left: usize, terms: usize, tops: usize, sums: usize, result: usize, rows: i32, inner: i32, columns: i32): f64 {
-  for (let i = 0; i < rows; i++) {
-    const row = (left + i * inner) << 3, end = row + 8 * inner;
-    let most = f64x2.splat(-f64.MAX_VALUE);
-    for (let at = row; at < end; at += 8) most = f64x2.pmax(most, v128.load64_splat(at));
-    const top = f64x2.extract_lane(most, 0);
-    for (let at = row; at < end; at += 8) store<f64>(at, get(at) - top);
-    store<f64>((tops + i) << 3, top);
-  }
-  exponentiate(left << 3, (left + rows * inner) << 3);
-  let least: f64 = Infinity;
-  for (let i = 0, to = sums << 3; i < rows; i++) {
-    const row = (left + i * inner) << 3;
-    for (let j = 0, term = terms << 3; j < columns; j++, to += 8) {
-      const end = endOfColumn(term);
-      let sum: f64 = 0;
-      for (term += 16; term < end; term += 16) sum += get(partner(row, term)) * get(term + 8);
-      store<f64>(to, sum);
-      if (sum < least) least = sum;
-    }
-  }
-  logarithm(sums << 3, (sums + rows * columns) << 3, result << 3);
-  for (let i = 0, to = result << 3; i < rows; i++) {
-    for (let j = 0, term = terms << 3; j < columns; j++, to += 8, term = endOfColumn(term)) {
-      store<f64>(to, get(to) + get((tops + i) << 3) + get(term + 8));
-    }
-  }
-  return least;
-}
-
-export function logProductBackward(
-  exps: usize, terms: usize, ratios: usize, dLeft: usize, dRight: usize, rows: i32, inner: i32, columns: i32,
+export function maxPlus(
+  task: i32, tasks: i32, result: i32, left: i32, ends: i32, rows: i32, values: i32, count: i32, inner: i32, columns: i32,
 ): void {
-  for (let j = 0, column = terms << 3; j < columns; j++, column = endOfColumn(column)) {
-    const end = endOfColumn(column);
-    for (let term = column + 16; term < end; term += 16) {
-      const weight = get(term + 8), k = load<u32>(term);
-      let total: f64 = 0;
-      for (let i = 0, at: usize = k, ratio = (ratios + j) << 3; i < rows; i++, at += 8 * inner, ratio += 8 * columns) {
-        const share = get(ratio) * get((exps << 3) + at) * weight;
-        store<f64>((dLeft << 3) + at, get((dLeft << 3) + at) + share);
-        total += share;
+  for (let i = cut(count, task, tasks), last = cut(count, task + 1, tasks); i < last; i++) {
+    const row = left + 8 * i * inner;
+    for (let j: i32 = 0, term: i32 = 0; j < columns; j++) {
+      let best = f64x2.splat(-Infinity);
+      for (const end = entry(ends, j); term < end; term++) {
+        best = f64x2.pmax(best, f64x2.add(v128.load64_splat(row + 8 * entry(rows, term)), v128.load64_splat(values + 8 * term)));
       }
-      store<f64>(((dRight + j) << 3) + k * columns, total);
+      set(result, i * columns + j, f64x2.extract_lane(best, 0));
+    }
+  }
+}
+
+export function logProduct(
+  task: i32, tasks: i32, result: i32, exps: i32, sums: i32, left: i32,
+  ends: i32, rows: i32, values: i32, shifts: i32, count: i32, inner: i32, columns: i32,
+): void {
+  for (let i = cut(count, task, tasks), last = cut(count, task + 1, tasks); i < last; i++) {
+    const row = left + 8 * i * inner, ownExps = exps + 8 * i * inner, ownSums = sums + 8 * i * columns;
+    let top = f64x2.splat(-f64.MAX_VALUE);
+    for (let k: i32 = 0; k < inner; k++) top = f64x2.pmax(top, v128.load64_splat(row + 8 * k));
+    for (let at: i32 = 0; at < 8 * inner; at += 16) storeLanes(ownExps + at, exp(f64x2.sub(v128.load(row + at), top)), 8 * inner - at);
+    for (let j: i32 = 0, term: i32 = 0; j < columns; j++) {
+      let sum: f64 = 0;
+      for (const end = entry(ends, j); term < end; term++) sum += get(ownExps, entry(rows, term)) * get(values, term);
+      set(ownSums, j, sum);
+    }
+    for (let at: i32 = 0; at < 8 * columns; at += 16) {
+      const logs = f64x2.add(f64x2.add(log(v128.load(ownSums + at)), top), v128.load(shifts + at));
+      storeLanes(result + 8 * i * columns + at, logs, 8 * columns - at);
+    }
+  }
+}
+
+/** One task, since every row adds to `dRight`. */
+export function logProductBackward(
+  _task: i32, _tasks: i32, dLeft: i32, dRight: i32, ratios: i32, exps: i32,
+  ends: i32, rows: i32, values: i32, count: i32, inner: i32, columns: i32,
+): void {
+  clear(dLeft, 8 * count * inner);
+  clear(dRight, 8 * inner * columns);
+  for (let j: i32 = 0, term: i32 = 0; j < columns; j++) {
+    for (const end = entry(ends, j); term < end; term++) {
+      const weight = get(values, term), k = entry(rows, term);
+      let total: f64 = 0;
+      for (let i: i32 = 0, at = k, ratio = j; i < count; i++, at += inner, ratio += columns) {
+        const part = get(ratios, ratio) * get(exps, at) * weight;
+        set(dLeft, at, get(dLeft, at) + part);
+        total += part;
+      }
+      set(dRight, k * columns + j, total);
     }
   }
 }

@@ -2,7 +2,7 @@
 import { full } from "./create.js";
 import { fitTo, GradientSum, leaveOnLeaves } from "./gradient.js";
 import { type Gradient, type Op, topologicalOrder, withGradEnabled } from "./graph.js";
-import { checkTensor, NEEDS_CREATE_GRAPH, refuseConstantGradient } from "./misuse.js";
+import { checkTensor, NEEDS_CREATE_GRAPH, refuseConstantGradient, refuseEndedArena } from "./misuse.js";
 import { cast, mul } from "./ops/elementwise.js";
 import { sameShape, showShape } from "./shape.js";
 import type { Tensor } from "./tensor.js";
@@ -16,7 +16,7 @@ export interface GradOptions {
   createGraph?: boolean;
 }
 
-/** One node's turn: what it had received, and the share that it sent to each input that wants one. */
+/** One node's turn: what it had received, and the gradient that it sent to each input that wants one. */
 interface Visit {
   node: Tensor;
   received: GradientSum;
@@ -32,7 +32,7 @@ export function backward(output: Tensor, gradOutput?: Tensor): void {
   leaveOnLeaves(ofLeaves); // only now, so that a pass that fails leaves no trace
 }
 
-/** Visits the nodes of `order` from last to first. By a node's turn, all that used it have sent their share. */
+/** Visits the nodes of `order` from last to first. By a node's turn, all that used it have sent their gradient. */
 export function* propagate(output: Tensor, order: Tensor[], options: GradOptions): Generator<Visit> {
   const { gradOutput, createGraph = false } = options;
   const inboxes = new Map(order.map((node) => [node, new GradientSum(node)]));
@@ -46,7 +46,7 @@ export function* propagate(output: Tensor, order: Tensor[], options: GradOptions
   }
 }
 
-/** The chain rule at one node: its op turns the gradient `g` of its result `y` into a share for each input. */
+/** The chain rule at one node: its op turns the gradient `g` of its result `y` into a gradient for each input. */
 function sendBack(op: Op, received: GradientSum, inboxes: Map<Tensor, GradientSum>): (Gradient | null)[] {
   const y = received.owner;
   const g = received.total();
@@ -57,9 +57,9 @@ function sendBack(op: Op, received: GradientSum, inboxes: Map<Tensor, GradientSu
     if (input.lacksGraph && !input.requiresGrad) refuseConstantGradient(op.name);
     if (!inbox) return null; // this input needs no gradient
     const derived = all ? all[i] : op.derivatives[i](g, y);
-    const share = fitTo(input, withoutUnused(derived, received, i, inbox), op.name);
-    inbox.add(share);
-    return share;
+    const sent = fitTo(input, withoutUnused(derived, received, i, inbox), op.name);
+    inbox.add(sent);
+    return sent;
   });
 }
 
@@ -80,6 +80,7 @@ function startingGradient(output: Tensor, given?: Tensor): Tensor {
 
 /** Derivatives read the op's values again, so those must still be the ones that the op saw. */
 function checkUnchanged(y: Tensor, op: Op): void {
+  if (y.storage.arena?.hasEnded) refuseEndedArena(y);
   const changed = ({ storage }: Tensor): boolean => storage.changedAt > y.id;
   if (changed(y) || op.inputs.some(changed)) {
     throw new Error(`backward: a tensor was changed after ${op.name} used it; run the forward pass again`);

@@ -31,3 +31,9 @@ export function allFinite(data: ArrayLike<number>): boolean {
   for (let i = 0; i < data.length; i++) if (!Number.isFinite(data[i])) return false;
   return true;
 }
+
+/** An async function returns at its first `await`, so the rest of it would run without the caller's setting. */
+export function refuseAsync<Result>(caller: string, result: Result): Result {
+  if (!(result instanceof Promise)) return result;
+  throw new Error(`${caller} cannot hold across an await; call it around the synchronous parts of an async function`);
+}

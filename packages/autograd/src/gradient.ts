@@ -1,27 +1,26 @@
-// Where routes meet, gradients add. This is how the shares that a tensor is sent become its gradient.
+// Where routes meet, gradients add. This is how the terms that a tensor is sent become its gradient.
 import { describe } from "./checks.js";
 import { copyOf, type FloatArray } from "./data.js";
 import { type Gradient, noGrad, type SparseRows } from "./graph.js";
 import { add, cast } from "./ops/elementwise.js";
 import { concat } from "./ops/join.js";
 import { sumTo } from "./ops/reduce.js";
-import { moveRows } from "./ops/rows.js";
-import { replaceable } from "./replaceable.js";
+import { applyMoves, moveSparsely } from "./ops/rows.js";
 import { type Shape, showShape } from "./shape.js";
 import { Tensor } from "./tensor.js";
 
-/** Undoes what an op did to its input unasked: it sums over the axes that were broadcast, and restores the dtype. */
-export function fitTo(input: Tensor, share: Gradient, op: string): Gradient {
-  if (!isGradient(share)) throw new Error(`${op}: its derivative must return a tensor, not ${describe(share)}`);
-  if (isSparse(share)) return share;
-  const extra = share.shape.length - input.shape.length;
-  if (extra < 0 || input.shape.some((length, axis) => length !== 1 && length !== share.shape[extra + axis])) {
-    throw new Error(`${op}: its derivative gave ${showShape(share.shape)} for an input of ${showShape(input.shape)}`);
+/** Sums the gradient over the axes that were broadcast, and casts it to the dtype of the input. */
+export function fitTo(input: Tensor, term: Gradient, op: string): Gradient {
+  if (!isGradient(term)) throw new Error(`${op}: its derivative must return a tensor, not ${describe(term)}`);
+  if (isSparse(term)) return { rows: term.rows, values: cast(term.values, input.dtype) };
+  const extra = term.shape.length - input.shape.length;
+  if (extra < 0 || input.shape.some((length, axis) => length !== 1 && length !== term.shape[extra + axis])) {
+    throw new Error(`${op}: its derivative gave ${showShape(term.shape)} for an input of ${showShape(input.shape)}`);
   }
-  return cast(sumTo(share, input.shape), input.dtype);
+  return cast(sumTo(term, input.shape), input.dtype);
 }
 
-/** Adds up the shares of one tensor's gradient. Those that are a few rows wait, and are put in place all at once. */
+/** Adds up the terms of one tensor's gradient. Those that are a few rows wait, and are put in place all at once. */
 export class GradientSum {
   whole: Tensor | null = null;
   /** Not 0 for the numbers that the output depends on, or null for all of them. See unused.ts. */
@@ -30,9 +29,9 @@ export class GradientSum {
 
   constructor(readonly owner: Tensor) {}
 
-  add(share: Gradient): void {
-    if (isSparse(share)) this.waiting.push(share);
-    else this.whole = this.whole ? add(this.whole, share) : share;
+  add(term: Gradient): void {
+    if (isSparse(term)) this.waiting.push(term);
+    else this.whole = this.whole ? add(this.whole, term) : term;
   }
 
   total(): Tensor {
@@ -40,13 +39,13 @@ export class GradientSum {
     return this.whole as Tensor;
   }
 
-  /** Takes out the waiting shares, one under another. */
+  /** Takes out the waiting terms, one under another. */
   takeRows(): SparseRows {
-    const shares = this.waiting.splice(0);
-    const values = concat(shares.map((share) => share.values));
+    const terms = this.waiting.splice(0);
+    const values = concat(terms.map((term) => term.values));
     const rows = new Int32Array(values.shape[0]);
     let next = 0;
-    for (const share of shares) for (const row of share.rows) rows[next++] = row;
+    for (const term of terms) for (const row of term.rows) rows[next++] = row;
     return { rows, values };
   }
 }
@@ -57,7 +56,7 @@ export function leaveOnLeaves(sums: readonly GradientSum[]): void {
   for (const sum of sums) {
     const { owner, whole } = sum;
     // `add` sends both inputs the very same gradient, but changing one `.grad` must not change another.
-    if (whole && given.has(whole.data)) sum.whole = new Tensor(copyOf(whole.data), whole.shape);
+    if (whole && given.has(whole.data)) sum.whole = new Tensor(copyOf(whole.data, whole.dtype), whole.shape);
     else if (whole) given.add(whole.data);
     noGrad(() => {
       if (owner.gradient) sum.add(asRowsAgain(owner.gradient));
@@ -66,12 +65,16 @@ export function leaveOnLeaves(sums: readonly GradientSum[]): void {
   }
 }
 
-/** What becomes a leaf's `.grad`. */
-export const gradientToKeep = replaceable((sum: GradientSum): Gradient => sum.total());
+/** What becomes a leaf's `.grad`. A sparse table keeps only its rows, each once, unless it was also used whole. */
+function gradientToKeep(sum: GradientSum): Gradient {
+  if (!sum.owner.sparse || sum.whole) return sum.total();
+  const { rows, values } = sum.takeRows();
+  return moveSparsely(values, { to: rows }, sum.owner.shape[0]);
+}
 
 /** A derivative written in JavaScript may have returned anything. */
-function isGradient(share: unknown): boolean {
-  return share instanceof Tensor || "rows" in Object(share);
+function isGradient(term: unknown): boolean {
+  return term instanceof Tensor || "rows" in Object(term);
 }
 
 export function isSparse(gradient: Gradient): gradient is SparseRows {
@@ -80,7 +83,7 @@ export function isSparse(gradient: Gradient): gradient is SparseRows {
 
 /** The gradient as an ordinary tensor of this shape. */
 export function densify(gradient: Gradient, shape: Shape): Tensor {
-  return isSparse(gradient) ? moveRows(gradient.values, { to: gradient.rows }, shape[0]) : gradient;
+  return isSparse(gradient) ? applyMoves(gradient.values, { to: gradient.rows }, shape[0]) : gradient;
 }
 
 /** The rows that a sparse gradient had before `.grad` made it whole. */
@@ -102,5 +105,5 @@ export function asRowsAgain(gradient: Gradient): Gradient {
   const width = data.length / shape[0];
   for (let i = 0; i < data.length; i++) if (data[i] !== 0) found.add(Math.floor(i / width));
   const rows = Int32Array.from(found);
-  return { rows, values: moveRows(gradient, { from: rows }, rows.length) };
+  return { rows, values: applyMoves(gradient, { from: rows }, rows.length) };
 }

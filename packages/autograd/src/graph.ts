@@ -1,4 +1,5 @@
 // The forward half of autodiff: each op records its inputs, and how to send a gradient back to each of them.
+import { refuseAsync } from "./checks.js";
 import { Tensor } from "./tensor.js";
 
 /** The chain rule for one input: from `g` = ∂loss/∂y and the op's result `y`, it gives ∂loss/∂input. */
@@ -89,8 +90,3 @@ export function enableGrad<Result>(compute: () => Result): Result {
   return refuseAsync("enableGrad", withGradEnabled(true, compute));
 }
 
-/** An async function returns at its first `await`, so the rest of it would run with the other setting. */
-function refuseAsync<Result>(caller: string, result: Result): Result {
-  if (!(result instanceof Promise)) return result;
-  throw new Error(`${caller} cannot hold across an await; call it around the synchronous parts of an async function`);
-}

@@ -2,6 +2,8 @@
 import { strict } from "./arguments.js";
 import * as library from "./library.js";
 
+export { NotFiniteError } from "./library.js";
+
 export const add = strict(library.add, Infinity);
 export const abs = strict(library.abs, 1);
 export const exp = strict(library.exp, 1);
@@ -48,6 +50,7 @@ export const transpose = strict(library.transpose, 3);
 export const gather = strict(library.gather, 3);
 export const crossEntropy = strict(library.crossEntropy, 3);
 export const dropout = strict(library.dropout, 3);
+export const moveRows = strict(library.moveRows, 3);
 export const slice = strict(library.slice, 4);
 
 export const tensor = strict(library.tensor, 2);
@@ -55,12 +58,18 @@ export const zeros = strict(library.zeros, 2);
 export const full = strict(library.full, 3);
 export const noGrad = strict(library.noGrad, 1);
 export const enableGrad = strict(library.enableGrad, 1);
+export const withArena = strict(library.withArena, 1);
+export const withoutArena = strict(library.withoutArena, 1);
+export const withRounding = strict(library.withRounding, 1);
+export const serveKernels = strict(library.serveKernels, 1);
 export const toDot = strict(library.toDot, 1);
 export const toMermaid = strict(library.toMermaid, 1);
 export const manualSeed = strict(library.manualSeed, 1);
 export const saveWeights = strict(library.saveWeights, 1);
 export const backwardSteps = strict(library.backwardSteps, 2);
 export const withBackend = strict(library.withBackend, 2);
+export const withThreads = strict(library.withThreads, 2);
+export const withRandom = strict(library.withRandom, 2);
 export const clipGradNorm = strict(library.clipGradNorm, 2);
 export const grad = strict(library.grad, 3);
 export const gradcheck = strict(library.gradcheck, 3);

@@ -1,7 +1,10 @@
 export type { GradOptions } from "./backward.js";
 export { full, type TensorOptions, tensor, zeros } from "./create.js";
 export type { Dtype, FloatArray } from "./data.js";
-export { type Backend, withBackend } from "./fast/index.js";
+export { NotFiniteError } from "./checks.js";
+export { withArena, withoutArena } from "./kernels/arena.js";
+export { type Backend, type KernelWorker, withBackend, withRounding } from "./kernels/backend.js";
+export { serveKernels, withThreads } from "./kernels/threads.js";
 export { grad } from "./grad.js";
 export {
   type Derivative,
@@ -48,9 +51,9 @@ export { matmul } from "./ops/matmul.js";
 export { pow, sqrt } from "./ops/power.js";
 export { argmax, logSoftmax, logsumexp, max, mean, min, softmax, sum } from "./ops/reduce.js";
 export { broadcastTo, reshape, transpose, unsqueeze } from "./ops/reshape.js";
-export { gather, lookup } from "./ops/rows.js";
+export { gather, lookup, type Moves, moveRows } from "./ops/rows.js";
 export { logMatmulExp, maxPlusMatmul } from "./ops/semiring.js";
 export { type RecordOptions, record } from "./own-op.js";
-export { manualSeed, Random } from "./random.js";
+export { manualSeed, Random, withRandom } from "./random.js";
 export type { Shape } from "./shape.js";
 export { type NestedArray, Tensor } from "./tensor.js";

@@ -23,6 +23,13 @@ export function refuseConstantGradient(op: string): never {
   throw new Error(`${op} was given a gradient that has no graph. ${remedy}`);
 }
 
+export function refuseEndedArena({ label, shape }: Tensor): never {
+  throw new Error(
+    `${label ?? "a tensor"} of ${showShape(shape)} was made inside withArena, which has ended. Take out plain numbers with ` +
+      "item() or toArray(), or make what should last inside withoutArena. A gradient ends too, so call zeroGrad() before backward()",
+  );
+}
+
 /** What is made from the target itself or from a gradient is an update, as in `w.assign(sub(w, step))`, and loses nothing. */
 export function checkCopying(source: Tensor, target: Tensor): void {
   if (!source.op || !isGradEnabled()) return;

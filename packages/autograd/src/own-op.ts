@@ -1,10 +1,11 @@
 // `record` for users' own ops. A derivative that reads numbers gives the right gradient, but the gradient of that
 // gradient would be wrong. We cannot see how a derivative is written, so its author has to say that it is made of ops.
 import { densify } from "./gradient.js";
-import { type Derivatives, type Gradient, isGradEnabled, record as recordOp } from "./graph.js";
+import { type Derivatives, type Gradient, isGradEnabled, record as recordOp, type SparseRows } from "./graph.js";
 import { checkTensor } from "./misuse.js";
 import { checkedIndices } from "./ops/rows.js";
 import { checkOptions } from "./options.js";
+import { sameShape, showShape } from "./shape.js";
 import { Tensor } from "./tensor.js";
 
 /** What an op of your own can do. */
@@ -32,15 +33,22 @@ export function record(
       `${name}: its derivative cannot be differentiated again; write it with ops, and pass { higherOrder: true } to record`,
     );
   };
-  const guard = (share: Gradient, input: Tensor, g: Tensor, y: Tensor): Gradient => {
-    // The backward loop has a message for a share that is no gradient.
-    if (!input?.requiresGrad || !(share instanceof Tensor || share?.rows)) return share;
-    if (!(share instanceof Tensor)) checkedIndices(name, share.rows, input);
-    return higherOrder || !isGradEnabled() ? share : recordOp(name, densify(share, input.shape), [g, y], refuse);
+  const guard = (term: Gradient, input: Tensor, g: Tensor, y: Tensor): Gradient => {
+    // The backward loop has a message for a result that is no gradient.
+    if (!input?.requiresGrad || !(term instanceof Tensor || term?.rows)) return term;
+    const checked = term instanceof Tensor ? term : checkedRows(name, term, input);
+    return higherOrder || !isGradEnabled() ? checked : recordOp(name, densify(checked, input.shape), [g, y], refuse);
   };
   const guarded: Derivatives =
     typeof derivatives === "function"
-      ? (g, y) => Array.from(derivatives(g, y), (share, i) => guard(share, inputs[i], g, y))
+      ? (g, y) => Array.from(derivatives(g, y), (term, i) => guard(term, inputs[i], g, y))
       : derivatives.map((derivative, i) => (g, y) => guard(derivative(g, y), inputs[i], g, y));
   return recordOp(name, value, inputs, guarded);
+}
+
+function checkedRows(op: string, { rows, values }: SparseRows, input: Tensor): SparseRows {
+  const checked = checkedIndices(op, rows, input.shape);
+  const shape = input.shape.with(0, checked.length);
+  if (sameShape(checkTensor(op, values).shape, shape)) return { rows: checked, values };
+  throw new Error(`${op}: ${checked.length} rows need values of ${showShape(shape)}, not ${showShape(values.shape)}`);
 }

@@ -1,6 +1,6 @@
 /// <reference path="./alea.d.ts" />
 import alea from "esm-seedrandom/esm/alea.mjs";
-import { checkNumber, checkRange, describe } from "./checks.js";
+import { checkNumber, checkRange, describe, refuseAsync } from "./checks.js";
 import { type TensorOptions, zeros } from "./create.js";
 import type { Shape } from "./shape.js";
 import type { Tensor } from "./tensor.js";
@@ -63,12 +63,13 @@ export function manualSeed(seed: number | string): void {
   shared = new Random(seed);
 }
 
-/** Runs a synchronous function with `random` as that stream. */
+/** Runs a synchronous function in which whatever is not given a `random` draws from this one. */
 export function withRandom<Result>(random: Random, compute: () => Result): Result {
+  if (!(random instanceof Random)) throw new Error(`withRandom takes a Random first, not ${describe(random)}`);
   const before = shared;
   shared = random;
   try {
-    return compute();
+    return refuseAsync("withRandom", compute());
   } finally {
     shared = before;
   }

@@ -38,8 +38,10 @@ export function resolveAxis(op: string, shape: Shape, axis: number, rank: number
   return axis < 0 ? axis + rank : axis;
 }
 
-/** Any tensor, seen from one axis, is a block of `[outer, length, inner]`. Loops over an axis need only these three. */
-export function aroundAxis(shape: Shape, axis: number): [outer: number, length: number, inner: number] {
+/** Any tensor, seen from one axis, is a block of three axes. A loop along that axis needs only their sizes. */
+export type Block = readonly [outer: number, length: number, inner: number];
+
+export function aroundAxis(shape: Shape, axis: number): Block {
   return [sizeOf(shape.slice(0, axis)), shape[axis], sizeOf(shape.slice(axis + 1))];
 }
 

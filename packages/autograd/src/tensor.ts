@@ -4,7 +4,8 @@ import { type Dtype, dtypeOf, type FloatArray } from "./data.js";
 import { formatValues } from "./format.js";
 import { shown } from "./gradient.js";
 import type { Gradient, Op } from "./graph.js";
-import { asPrimitive, checkCopying, checkTensor } from "./misuse.js";
+import { type Arena, currentArena } from "./kernels/arena.js";
+import { asPrimitive, checkCopying, checkTensor, refuseEndedArena } from "./misuse.js";
 import { type Shape, sameShape, showShape, sizeOf } from "./shape.js";
 
 /** A number, or arrays of them nested to any depth. */
@@ -14,6 +15,8 @@ export type NestedArray = number | ArrayLike<NestedArray>;
 interface Storage {
   data: FloatArray;
   changedAt: number;
+  /** The call of `withArena` that they were made in, and end with. */
+  readonly arena: Arena | null;
 }
 
 /** Ticks for each new tensor and for each change to one. */
@@ -44,13 +47,14 @@ export class Tensor {
   constructor(source: FloatArray | Tensor, shape: Shape) {
     if (typeof shape !== "object")
       throw new Error("Tensor: pass a shape too, as in new Tensor(data, [2, 3]), or use tensor(values)");
-    this.storage = source instanceof Tensor ? source.storage : { data: floatsOf(source), changedAt: 0 };
+    this.storage = source instanceof Tensor ? source.storage : { data: floatsOf(source), changedAt: 0, arena: currentArena() };
     this.shape = shape;
     if (this.size !== sizeOf(shape)) throw new Error(`Tensor: ${this.size} numbers do not fill ${showShape(shape)}`);
   }
 
   /** The numbers, in row-major order. To change them use `assign`, so that `backward` can tell. */
   get data(): FloatArray {
+    if (this.storage.arena?.hasEnded) refuseEndedArena(this);
     return this.storage.data;
   }
 

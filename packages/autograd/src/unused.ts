@@ -15,20 +15,20 @@ const NUMBER_BY_NUMBER = new Set(
   "add sub mul div neg exp log tanh sigmoid relu sqrt pow abs maximum minimum cast where".split(" "),
 );
 
-/** The share for input `index` of `y`, with 0 where it is unused. The input's `inbox` learns which numbers are used. */
-export function withoutUnused(share: Gradient, y: GradientSum, index: number, inbox: GradientSum): Gradient {
+/** The gradient for input `index` of `y`, with 0 where it is unused. The input's `inbox` learns which numbers are used. */
+export function withoutUnused(term: Gradient, y: GradientSum, index: number, inbox: GradientSum): Gradient {
   const { op, shape } = y.owner;
   const used = usedOfInput(op as Op, index, y.used ?? null);
-  if (!used || !(share instanceof Tensor) || !sameShape(share.shape, shape)) {
+  if (!used || !(term instanceof Tensor) || !sameShape(term.shape, shape)) {
     inbox.used = null;
-    return share;
+    return term;
   }
   if (inbox.used !== null) {
     const input = inbox.owner.shape;
     const mask = sameShape(input, shape) ? used : noGrad(() => sumTo(broadcastTo(where(used, 1, 0), shape), input));
     inbox.used = inbox.used ? where(inbox.used, 1, mask) : mask;
   }
-  return share.data.includes(NaN) ? where(used, share, 0) : share;
+  return term.data.includes(NaN) ? where(used, term, 0) : term;
 }
 
 function usedOfInput({ name, inputs }: Op, index: number, ofResult: Tensor | null): Tensor | null {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Random } from "@backtag/autograd";
 import { inText, toCodePoints } from "@backtag/corpus";
-import { formatCorpus, parseCorpus, type Span, score, train } from "@backtag/ner";
+import { formatCorpus, parseCorpus, type Span, score, train } from "@backtag/toolkit";
 import { Command } from "commander";
 import { COMMAND, corpus, job, scratchFolder } from "./places.js";
 import { figuresOf, main, positive, run } from "./processes.js";

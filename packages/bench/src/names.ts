@@ -1,7 +1,7 @@
 // What a list of names adds to 200 sentences of WikiGold, by how many of the names it holds.
 import { readFileSync } from "node:fs";
 import { Random } from "@backtag/autograd";
-import { type Name, parseCorpus, type Sentence, train } from "@backtag/ner";
+import { type Name, parseCorpus, type Sentence, train } from "@backtag/toolkit";
 import { Command } from "commander";
 import { draw } from "./draw.js";
 import { corpus } from "./places.js";

@@ -3,7 +3,7 @@ import { createReadStream, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { readVectors, type Sentence, type Vectors } from "@backtag/ner";
+import { readVectors, type Sentence, type Vectors } from "@backtag/toolkit";
 
 export const ROOT: string = fileURLToPath(new URL("../..", import.meta.url));
 export const COMMAND: string = join(ROOT, "dist/backtag.js");
@@ -43,11 +43,6 @@ export function corpus(name: CorpusName | "references" | "snips"): Splits {
 
 function ofPeers(path: string): string {
   return within("BACKTAG_PEERS", path, "It names the folder that `packages/bench/peers/setup.sh FOLDER` fills.");
-}
-
-/** The `dist` folder of the first release. */
-export function release(): string {
-  return ofPeers("release/dist");
 }
 
 export function glove(): string {

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Random, withBackend } from "@backtag/autograd";
-import { parseCorpus, Tagger, train } from "@backtag/ner";
+import { parseCorpus, Tagger, train } from "@backtag/toolkit";
 import { Command } from "commander";
 import { peer, ROOT, scratchFolder } from "./places.js";
 import { figuresOf, main } from "./processes.js";

@@ -1,7 +1,7 @@
 // How cost grows with size, and where the time goes.
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { formatCorpus, parseCorpus, type Sentence } from "@backtag/ner";
+import { formatCorpus, parseCorpus, type Sentence } from "@backtag/toolkit";
 import { Command } from "commander";
 import type { Profile } from "./jobs/profile.js";
 import { corpus, job, scratchFolder } from "./places.js";
@@ -112,7 +112,7 @@ async function profile(flags: Flags): Promise<void> {
 
 async function profileOf(kind: string, file: string): Promise<void> {
   const command = [NODE, job("profile"), file, kind];
-  const { groups, tokensPerSecond, flopsPerToken, ceiling } = await figuresOf<Profile>(command);
+  const { groups, tokensPerSecond } = await figuresOf<Profile>(command);
   const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
   const rows = groups.map(({ name, share, largest }) => {
     const parts = largest.filter(([, part]) => part >= 0.005);
@@ -126,9 +126,7 @@ async function profileOf(kind: string, file: string): Promise<void> {
     `Where \`${kind}\` training on WNUT-17 spends its time`,
     ["Part", "Share", "Most of it"],
     rows,
-    `The matrix product alone runs at ${round(ceiling / 1e9)} GFLOP/s, and a token needs ${round(flopsPerToken / 1e6)} ` +
-      `MFLOP of it: a ceiling of ${round(ceiling / flopsPerToken)} tokens/s. Under the profiler, training ran at ` +
-      `${round(tokensPerSecond)}, or ${percent((tokensPerSecond * flopsPerToken) / ceiling)} of that.`,
+    `Under the profiler, training ran at ${round(tokensPerSecond)} tokens/s.`,
   );
 }
 

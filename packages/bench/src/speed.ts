@@ -2,9 +2,9 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { EpochReport } from "@backtag/ner";
+import type { EpochReport } from "@backtag/toolkit";
 import { Command } from "commander";
-import { COMMAND, corpus, job, peer, ROOT, release, scratchFolder } from "./places.js";
+import { COMMAND, corpus, job, peer, scratchFolder } from "./places.js";
 import { count, figuresOf, main, positive, run, someOf, type Words } from "./processes.js";
 import { hardware, median, printTable, round, total, withRange } from "./report.js";
 
@@ -39,24 +39,19 @@ async function trainOurs(kind: string, flags: Words): Promise<Figures> {
 }
 
 /** The default model on WikiGold, from the start of the process to its end. */
-function trainDefault(dist: () => string, threads: number, name: string): Trial {
+function trainDefault(threads: number): Trial {
   return async () => {
     const { train, dev } = corpus("wikigold");
-    const flags = ["--dev", dev, "--out", modelFile(name), "--threads", threads, "--json"];
-    const { output, seconds } = await run([NODE, join(dist(), "backtag.js"), "train", train, ...flags]);
+    const flags = ["--dev", dev, "--out", modelFile("pooled"), "--threads", threads, "--json"];
+    const { output, seconds } = await run([NODE, COMMAND, "train", train, ...flags]);
     return { seconds, devF1: JSON.parse(output).devF1 };
   };
 }
 
-/** Both sides tag with the model that the release trained. */
-function tagAll(dist: () => string): Trial {
-  return async (flags) => {
-    if (!existsSync(modelFile("released"))) await TRIALS.releaseDefault(flags);
-    return figuresOf([NODE, job("tag-all"), dist(), modelFile("released"), corpus("wikigold").test]);
-  };
+async function tagAll(flags: Flags): Promise<Figures> {
+  if (!existsSync(modelFile("pooled"))) await trainDefault(1)(flags);
+  return figuresOf([NODE, job("tag-all"), modelFile("pooled"), corpus("wikigold").test]);
 }
-
-const today = (): string => join(ROOT, "dist");
 
 function trainLample(threads: number): Trial {
   return ({ epochs }) => trainOurs("lample", ["--epochs", epochs, "--batch-size", 32, "--threads", threads]);
@@ -107,11 +102,9 @@ const torchStep = (): Words => [...peer("torch_peer.py"), "step"];
 
 /** In the order in which they run. Each is one process, and may serve several rows. */
 const TRIALS: Record<string, Trial> = {
-  releaseDefault: trainDefault(release, 1, "released"),
-  default: trainDefault(today, 1, "default"),
-  defaultTwo: trainDefault(today, 2, "default"),
-  releaseTagAll: tagAll(release),
-  tagAll: tagAll(today),
+  default: trainDefault(1),
+  defaultTwo: trainDefault(2),
+  tagAll,
   train: trainLample(1),
   torchTrain: trainTorch(1),
   tag: tagWarm("lample"),
@@ -140,8 +133,8 @@ interface Row {
   name: string;
   title: string;
   ours: Source;
-  peer: string;
-  theirs: Source;
+  peer?: string;
+  theirs?: Source;
 }
 
 const OURS = "tokensPerSecond";
@@ -149,14 +142,14 @@ const THEIRS = "tokens_per_s";
 
 // biome-ignore format: one row of the table a line
 const ROWS: Row[] = [
-  { name: "default", title: "default model, whole run on WikiGold, seconds", ours: ["default", "seconds"], peer: "first release", theirs: ["releaseDefault", "seconds"] },
-  { name: "default", title: "its dev F1", ours: ["default", "devF1"], peer: "first release", theirs: ["releaseDefault", "devF1"] },
+  { name: "default", title: "default model, whole run on WikiGold, seconds", ours: ["default", "seconds"] },
+  { name: "default", title: "its dev F1", ours: ["default", "devF1"] },
   { name: "default2", title: "the same on two threads, seconds", ours: ["defaultTwo", "seconds"], peer: "one thread", theirs: ["default", "seconds"] },
-  { name: "tagall", title: "default model, `tagAll` with confidences, tokens/s", ours: ["tagAll", "together"], peer: "first release", theirs: ["releaseTagAll", "together"] },
+  { name: "tagall", title: "default model, `tagAll` with confidences, tokens/s", ours: ["tagAll", "together"] },
   { name: "single", title: "`tag` for each sentence, tokens/s", ours: ["tagAll", "oneByOne"], peer: "`tagAll`", theirs: ["tagAll", "together"] },
   { name: "train", title: "training, one thread, seconds", ours: ["train", "epochSeconds"], peer: "PyTorch", theirs: ["torchTrain", "train_s"] },
   { name: "train2", title: "training, two threads, seconds", ours: ["trainTwo", "epochSeconds"], peer: "PyTorch", theirs: ["torchTrainTwo", "train_s"] },
-  { name: "tag", title: "tagging, warm, tokens/s", ours: ["tag", "fromIds"], peer: "PyTorch", theirs: ["torchTrain", "tag_tokens_per_s"] },
+  { name: "tag", title: "tagging from tokens, warm, tokens/s", ours: ["tag", OURS], peer: "PyTorch, from ids", theirs: ["torchTrain", "tag_tokens_per_s"] },
   { name: "cold", title: "tagging in a cold `backtag eval`, tokens/s", ours: ["tagCold", OURS], peer: "PyTorch, warm", theirs: ["torchTrain", "tag_tokens_per_s"] },
   { name: "step1", title: "fixed step, batch 1, tokens/s", ours: ["stepOne", OURS], peer: "PyTorch", theirs: ["torchStepOne", THEIRS] },
   { name: "step32", title: "fixed step, batch 32, tokens/s", ours: ["step", OURS], peer: "PyTorch", theirs: ["torchStep", THEIRS] },
@@ -165,13 +158,13 @@ const ROWS: Row[] = [
   { name: "memory", title: "peak memory in training, MB", ours: ["train", "peakMegabytes"], peer: "PyTorch", theirs: ["torchTrain", "peak_rss_mb"] },
   { name: "start", title: "`backtag tag` on one sentence, ms", ours: ["sentence", "milliseconds"], peer: "empty `node`", theirs: ["emptyNode", "milliseconds"] },
   { name: "crfsuite", title: "`feature-crf`, whole training, seconds", ours: ["features", "seconds"], peer: "CRFsuite", theirs: ["crfsuite", "train_s"] },
-  { name: "crfsuite", title: "`feature-crf`, tagging from tokens, tokens/s", ours: ["featuresTag", "fromTokens"], peer: "CRFsuite", theirs: ["crfsuite", "tag_tokens_per_s"] },
+  { name: "crfsuite", title: "`feature-crf`, tagging from tokens, tokens/s", ours: ["featuresTag", OURS], peer: "CRFsuite", theirs: ["crfsuite", "tag_tokens_per_s"] },
 ];
 
 async function measure(flags: Flags): Promise<void> {
   const rows = ROWS.filter(({ name }) => flags.only?.includes(name) ?? true);
   const isNeeded = (trial: string): boolean =>
-    rows.some(({ ours, theirs }) => ours[0] === trial || (flags.peers && theirs[0] === trial));
+    rows.some(({ ours, theirs }) => ours[0] === trial || (flags.peers && theirs?.[0] === trial));
   const trials = (Object.keys(TRIALS) as TrialName[]).filter(isNeeded);
   // A missing folder should be heard of now, not minutes from now.
   if (trials.some((trial) => /^torch|^crfsuite/.test(trial))) peer("torch_peer.py");
@@ -182,7 +175,9 @@ async function measure(flags: Flags): Promise<void> {
     for (const trial of trials) {
       const figures = await TRIALS[trial](flags);
       results.get(trial)?.push(figures);
-      const used = rows.flatMap(({ ours, theirs }) => [ours, theirs]).filter(([name]) => name === trial);
+      const used = rows
+        .flatMap(({ ours, theirs }) => (theirs ? [ours, theirs] : [ours]))
+        .filter(([name]) => name === trial);
       const shown = new Set(used.map(([, figure]) => `${figure} ${round(figures[figure])}`));
       console.error(`${repeat}/${flags.repeats} ${trial}: ${[...shown].join(", ")}`);
     }
@@ -190,13 +185,13 @@ async function measure(flags: Flags): Promise<void> {
 
   const valuesOf = ([trial, figure]: Source): number[] => (results.get(trial) ?? []).map((figures) => figures[figure]);
   const cells = rows.map((row) => {
-    const [ours, theirs] = [valuesOf(row.ours), valuesOf(row.theirs)];
+    const [ours, theirs] = [valuesOf(row.ours), row.theirs ? valuesOf(row.theirs) : []];
     if (theirs.length === 0) return [row.title, withRange(ours), "", "", ""];
     const ratio = median(ours) / median(theirs);
     return [
       row.title,
       withRange(ours),
-      row.peer,
+      row.peer ?? "",
       withRange(theirs),
       (row.title.endsWith(", seconds") ? 1 / ratio : ratio).toFixed(2),
     ];

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Random } from "@backtag/autograd";
 import { countTypes } from "@backtag/corpus";
-import { crossValidate, parseCorpus, type Sentence, type Span, type Suspect } from "@backtag/ner";
+import { crossValidate, parseCorpus, type Sentence, type Span, type Suspect } from "@backtag/toolkit";
 import { Command } from "commander";
 import { corpus, readGlove } from "./places.js";
 import { count, main } from "./processes.js";

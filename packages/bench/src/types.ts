@@ -1,6 +1,6 @@
 // Adding a type with a file that labels only that type: what is learned, and what is forgotten.
 import { readFileSync } from "node:fs";
-import { parseCorpus, type Sentence, score, type Tagger, train } from "@backtag/ner";
+import { parseCorpus, type Sentence, score, type Tagger, train } from "@backtag/toolkit";
 import { Command } from "commander";
 import { draw } from "./draw.js";
 import { corpus } from "./places.js";

@@ -1,8 +1,10 @@
 // What it costs to store vectors in few bits: models that are trained with exact ones, and scored with them rounded.
+
 import { readFileSync } from "node:fs";
 import type { Tensor } from "@backtag/autograd";
-import { parseCorpus, train } from "@backtag/ner";
-import { Network, roundRows, VECTOR_BITS, VECTORS } from "@backtag/ner/internal";
+import { Network } from "@backtag/ner";
+import { parseCorpus, train } from "@backtag/toolkit";
+import { roundRows, VECTOR_BITS, VECTORS } from "@backtag/toolkit/internal";
 import { Command } from "commander";
 import { draw } from "./draw.js";
 import { corpus, readGlove } from "./places.js";

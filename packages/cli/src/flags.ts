@@ -1,8 +1,14 @@
 // Flags that several commands share, and parsers of flag values. It is loaded at every start, so it imports little.
 import type { CorpusOptions, Layout, TagScheme } from "@backtag/corpus";
-import { faultOf, RULES } from "@backtag/ner/settings";
+import {
+  allows,
+  describeAllowed,
+  describeDefault,
+  flagOf,
+  SETTING_GROUPS,
+  type Setting,
+} from "@backtag/toolkit/settings";
 import { createOption as flag, InvalidArgumentError, type Option } from "commander";
-import { SETTINGS_HELP } from "./settings-help.js";
 
 /** The values of `corpusFlags`. */
 export type CorpusFlags = Omit<CorpusOptions, "file" | "text">;
@@ -38,20 +44,24 @@ function encodingFlag(): Option {
   return flag("--encoding <name>", "the text's encoding, such as gbk or windows-1251");
 }
 
-/** A flag for each setting of a tagger. None has a default here, since defaults depend on the model and the data. */
+/** A flag for each setting of a tagger. None has a default value here, since defaults depend on the model and the data. */
 export function settingFlags(): Option[] {
-  const options = Object.entries(RULES).flatMap(([setting, rule]) => {
-    const help = SETTINGS_HELP[setting as keyof typeof RULES];
-    const name = setting.replace(/[A-Z]/g, "-$&").toLowerCase();
-    if (rule.type === "boolean") return [flag(`--${name}`, help), flag(`--no-${name}`, "turn that off")];
-    if (rule.type === "choice") return flag(`--${name} <name>`, help).choices(rule.choices);
-    return flag(`--${name} <n>`, help).argParser((text) => {
-      const fault = faultOf(rule, text.trim() === "" ? Number.NaN : Number(text));
-      if (fault) throw new InvalidArgumentError(`Expected ${fault}.`);
-      return Number(text);
-    });
-  });
-  return options.map((option) => option.helpGroup("Settings (stored in the model; the defaults depend on its kind):"));
+  return Object.entries(SETTING_GROUPS).flatMap(([heading, settings]) =>
+    Object.entries(settings)
+      .flatMap(([name, setting]) => flagsOfSetting(flagOf(name), setting))
+      .map((option) => option.helpGroup(`${heading} (stored in the model; some kinds have other defaults):`)),
+  );
+}
+
+function flagsOfSetting(name: string, setting: Setting): Option[] {
+  const help = `${setting.help} Default: ${describeDefault(setting)}.`;
+  if (setting.choices) return [flag(`--${name} <name>`, help).choices(setting.choices)];
+  if (!setting.range) return [flag(`--${name}`, help), flag(`--no-${name}`, "Turn that off.")];
+  const parse = (text: string): number => {
+    if (text.trim() !== "" && allows(setting, Number(text))) return Number(text);
+    throw new InvalidArgumentError(`Expected ${describeAllowed(setting)}.`);
+  };
+  return [flag(`--${name} <n>`, help).argParser(parse)];
 }
 
 /** A parser for a flag that takes a whole number from `least` to `most`. */

@@ -1,7 +1,7 @@
-// What runs on a worker thread: shards of a batch or whole models to train or, if it was started with a model, tagging.
+// What runs on a worker thread: tagging, if it was started with a model, and otherwise work for `train` or `crossValidate`.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { Tagger } from "@backtag/ner";
-import { workerHandler } from "@backtag/ner/internal";
+import { Tagger } from "@backtag/toolkit";
+import { workerHandler } from "@backtag/toolkit/internal";
 import { createBirpc } from "birpc";
 import { taggingTasks } from "./tag/tasks.js";
 

@@ -1,5 +1,5 @@
 // `backtag/workers`: Node's worker threads, in the form that `train` takes.
-import type { TrainingWorker } from "@backtag/ner";
+import type { TrainingWorker } from "@backtag/toolkit";
 import { startThread } from "./threads/start.js";
 
 /** A thread that shares the work of `train`. It serves one run at a time, and keeps no process alive while it is idle. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { tagsToSpans } from "../../ner/src/corpus.js";
+import { tagsToSpans } from "../../toolkit/src/corpus.js";
 import { detectScheme, spansToTags, type TagScheme } from "../src/schemes.js";
 
 const spans = [

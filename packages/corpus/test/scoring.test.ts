@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tagsToSpans } from "../../ner/src/corpus.js";
+import { tagsToSpans } from "../../toolkit/src/corpus.js";
 import { findMistakes, score } from "../src/index.js";
 
 const of = (tags: string, options = {}) => [{ spans: tagsToSpans(tags.split(" "), options) }];

@@ -1,7 +1,7 @@
 // The forward algorithm. Every question that this package answers comes from this recurrence, or from its gradient.
 import { add, type Tensor, unsqueeze, unstack } from "@backtag/autograd";
-import { replaceable } from "@backtag/autograd/internal";
 import { type Chain, type ChainScores, hasEdges, makeChain, unlessEnded } from "./chain.js";
+import { fusedStepFor } from "./fused.js";
 import { ALL_PATHS, merge, type Semiring } from "./semiring.js";
 
 /**
@@ -14,9 +14,10 @@ export function forwardAlgorithm(scores: ChainScores, semiring: Semiring = ALL_P
   const edges = hasEdges(transitions) ? unstack(transitions, 1) : []; // each is [batch, from, to]
   let previous = add(start, first).named("previous"); // [batch, tags]
   const table = [previous];
+  const fusedStep = fusedStepFor(previous, transitions, semiring); // the same step, without its table of scores
 
   for (const [t, obs] of rest.entries()) {
-    const next = step(previous, obs, edges[t] ?? transitions, semiring);
+    const next = fusedStep ? fusedStep(previous, obs) : step(previous, obs, edges[t] ?? transitions, semiring);
     previous = unlessEnded(lengths, t + 1, next, previous).named("previous");
     table.push(previous);
   }
@@ -27,10 +28,10 @@ export function forwardAlgorithm(scores: ChainScores, semiring: Semiring = ALL_P
 }
 
 /** Extends every path by one token, and merges the paths that then end in the same tag. */
-export const step = replaceable((previous: Tensor, obs: Tensor, transitions: Tensor, semiring: Semiring): Tensor => {
+function step(previous: Tensor, obs: Tensor, transitions: Tensor, semiring: Semiring): Tensor {
   const scores = add(add(column(previous), row(obs)), transitions).named("scores"); // [batch, from, to]
   return merge(semiring, scores, 1); // over `from`, which leaves [batch, to]
-});
+}
 
 const column = (x: Tensor): Tensor => unsqueeze(x, 2); // [batch, tags, 1]
 const row = (x: Tensor): Tensor => unsqueeze(x, 1); // [batch, 1, tags]
@@ -44,7 +45,7 @@ export interface Trellis {
 }
 
 /** The forward algorithm, for callers to whom a sentence without a single legal path is an error. */
-export const forwardOrFail = replaceable((chain: Chain, semiring?: Semiring, which: string = "path"): Trellis => {
+export function forwardOrFail(chain: Chain, semiring?: Semiring, which: string = "path"): Trellis {
   const trellis = forwardAlgorithm(chain, semiring);
   const sentence = trellis.total.data.indexOf(-Infinity);
   if (sentence < 0) return trellis;
@@ -54,4 +55,4 @@ export const forwardOrFail = replaceable((chain: Chain, semiring?: Semiring, whi
   );
   const cause = stuck < 0 ? "none may end it" : `none reaches token ${stuck}`;
   throw new Error(`CRF: sentence ${sentence} has no legal ${which}: ${cause}`);
-});
+}

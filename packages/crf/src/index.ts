@@ -7,6 +7,9 @@ export { ALL_PATHS, BEST_PATH } from "./library.js";
 
 export const forwardAlgorithm = strict(library.forwardAlgorithm, 2);
 export const defaultFeatures = strict(library.defaultFeatures, 1);
+export const affixesOf = strict(library.affixesOf, 1);
+export const shapeOf = strict(library.shapeOf, 1);
+export const FeatureWeights = strict(library.FeatureWeights, 3);
 
 export const Crf = strict(library.Crf, 1, {
   loss: 4,

@@ -1,5 +1,3 @@
-import "./fast/index.js";
-
 export type { ChainScores, Lengths } from "./chain.js";
 export {
   Crf,
@@ -19,8 +17,8 @@ export {
   type LogLinearOptions,
 } from "./loglinear/classifiers.js";
 export type { Example, FeatureModelOptions, FitOptions } from "./loglinear/model.js";
-export { defaultFeatures } from "./loglinear/templates.js";
-export type { Features, WeightedFeature } from "./loglinear/weights.js";
+export { affixesOf, defaultFeatures, shapeOf } from "./loglinear/templates.js";
+export { type EncodedFeatures, type Features, FeatureWeights, type WeightedFeature } from "./loglinear/weights.js";
 export { Memm } from "./memm.js";
 export type { RankedPath, ScoredPath } from "./paths.js";
 export type { Enumeration, ForwardBackward } from "./reference.js";

@@ -1,5 +1,4 @@
-import { add, reshape, type Tensor } from "@backtag/autograd";
-import { moveRows } from "@backtag/autograd/internal";
+import { add, moveRows, reshape, type Tensor } from "@backtag/autograd";
 import { type Chain, tableStart } from "./chain.js";
 
 /** One tag for each token, as indices into the list of tags. */
@@ -31,7 +30,7 @@ function sumOfEntries(table: Tensor, paths: readonly Path[], used: (path: Path, 
       to.push(sentence);
     }
   });
-  return moveRows(reshape(table, [table.size]), { from: new Int32Array(from), to: new Int32Array(to) }, paths.length);
+  return moveRows(reshape(table, [table.size]), { from, to }, paths.length);
 }
 
 /** Says where a path that scores -Infinity first breaks a rule. */

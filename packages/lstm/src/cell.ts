@@ -37,13 +37,13 @@ export interface LstmCellOptions extends LayerOptions {
   forgetBias?: number;
 }
 
-/** The rows of each are four blocks of `hiddenSize`, one for each gate: input, forget, candidate, output. */
-export type CellWeights = [input: Tensor, recurrent: Tensor, bias: Tensor];
-
-/** One step of an LSTM. `x` is `[batch, inputSize]`. */
-export function step(x: Tensor, { hidden, cell }: LstmState, [input, recurrent, bias]: CellWeights): LstmState {
-  const sums = add(add(linear(x, input), linear(hidden, recurrent)), bias).named("gates"); // [batch, 4 · hiddenSize]
-  const [i, f, g, o] = unstack(reshape(sums, [x.shape[0], 4, recurrent.shape[1]]), 1);
+/**
+ * One step of an LSTM. `fromInput` is what the token adds to the gates, `[batch, 4 · hiddenSize]`. Like the rows of the
+ * weights, it has a block for each gate: input, forget, candidate, output.
+ */
+export function step(fromInput: Tensor, { hidden, cell }: LstmState, recurrent: Tensor): LstmState {
+  const sums = add(fromInput, linear(hidden, recurrent)).named("gates"); // [batch, 4 · hiddenSize]
+  const [i, f, g, o] = unstack(reshape(sums, [sums.shape[0], 4, recurrent.shape[1]]), 1);
   const kept = mul(sigmoid(f), cell); // the forget gate keeps some of the old memory
   const written = mul(sigmoid(i), tanh(g)); // the input gate lets in some of the candidate
   const nextCell = add(kept, written);
@@ -51,7 +51,7 @@ export function step(x: Tensor, { hidden, cell }: LstmState, [input, recurrent, 
 }
 
 /** The state before the first token. */
-export function blankState(batch: number, [, recurrent]: CellWeights): LstmState {
+export function blankState(batch: number, recurrent: Tensor): LstmState {
   const blank = zeros([batch, recurrent.shape[1]], { dtype: recurrent.dtype });
   return { hidden: blank, cell: blank };
 }
@@ -61,7 +61,8 @@ export class LstmCell extends Module {
   /** The width of its states. */
   readonly hiddenSize: number;
   private readonly inputWeight: Tensor;
-  private readonly recurrentWeight: Tensor;
+  /** @internal `[4 · hiddenSize, hiddenSize]` */
+  readonly recurrentWeight: Tensor;
   // One bias would do. PyTorch has two, and having the same lets weights move between the two libraries.
   private readonly inputBias: Tensor;
   private readonly recurrentBias: Tensor;
@@ -86,9 +87,9 @@ export class LstmCell extends Module {
     }
   }
 
-  /** @internal What `step` takes. */
-  weights(): CellWeights {
-    return [this.inputWeight, this.recurrentWeight, add(this.inputBias, this.recurrentBias)];
+  /** @internal What each row of `x` adds to the gates. It needs no state, so one product does it for all the steps. */
+  project(x: Tensor): Tensor {
+    return linear(x, this.inputWeight, add(this.inputBias, this.recurrentBias));
   }
 
   /** `[batch, inputSize]` and a state, by default all zeros, give the next state. */
@@ -104,7 +105,6 @@ export class LstmCell extends Module {
     if (state != null && !(fits(state.hidden) && fits(state.cell))) {
       throw new Error(`LSTM: a cell's state must be { hidden, cell }, two tensors of ${showShape(shape)}`);
     }
-    const weights = this.weights();
-    return step(x, state ?? blankState(x.shape[0], weights), weights);
+    return step(this.project(x), state ?? blankState(x.shape[0], this.recurrentWeight), this.recurrentWeight);
   }
 }

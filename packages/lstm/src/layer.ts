@@ -1,9 +1,8 @@
 // An LSTM layer as it is defined: one direction, one sequence and one token at a time.
-import { concat, lookup, type Tensor, unsqueeze, unstack } from "@backtag/autograd";
-import { replaceable } from "@backtag/autograd/internal";
-import { blankState, type CellWeights, step } from "./cell.js";
+import { concat, lookup, slice, type Tensor, unsqueeze, unstack } from "@backtag/autograd";
+import { blankState, type LstmState, step } from "./cell.js";
 
-/** Each sequence, as the rows of an input table that it reads, in order. Sequences may share rows. */
+/** Each sequence, as the rows of an input table that it reads, in order. Sequences may read the same rows. */
 export type Sequences = readonly ArrayLike<number>[];
 
 /** `output` has a row for each token, sequence after sequence. The other two have a row for each sequence. */
@@ -11,34 +10,43 @@ export type Part = "output" | "finalHidden" | "finalCell";
 
 /** What one layer is to read, and with which weights. */
 export interface Layer {
-  /** `[rows, inputSize]` */
-  table: Tensor;
+  /** For each direction, `[rows, 4 · hiddenSize]`: what each row of the input adds to the gates, bias included. */
+  inputs: Tensor[];
+  /** `[4 · hiddenSize, hiddenSize]` for left to right, and perhaps another for right to left. */
+  weights: Tensor[];
+  /** `[2 · sequences, directions · hiddenSize]`: the hidden states to start from, then the cell states. Default: 0. */
+  start?: Tensor;
   sequences: Sequences;
-  /** Left to right, and perhaps also right to left. */
-  directions: CellWeights[];
   parts: readonly Part[];
 }
 
 /** Gives the wanted `parts` one under another, with the directions side by side. */
-export const runLayer = replaceable(({ table, sequences, directions, parts }: Layer): Tensor => {
-  const sentences = sequences.map((rows) => unstack(unsqueeze(lookup(table, rows), 1)));
-  const hasTokens = sentences.some((tokens) => tokens.length > 0);
-  const sides = directions.map((weights, direction) => {
-    const readings = sentences.map((tokens) => read(tokens, weights, direction === 1));
+export function plainLayer({ inputs, weights, start, sequences, parts }: Layer): Tensor {
+  const sides = weights.map((recurrent, direction) => {
+    const size = recurrent.shape[1];
+    const starts = start && rowsOf(slice(start, 1, direction * size, (direction + 1) * size));
+    const readings = sequences.map((rows, i) => {
+      const state = starts ? { hidden: starts[i], cell: starts[sequences.length + i] } : blankState(1, recurrent);
+      return read(rowsOf(lookup(inputs[direction], rows)), state, recurrent, direction === 1);
+    });
     const rows = parts.flatMap((part) => readings.flatMap((reading) => reading[part]));
     // A step over no rows adds nothing, but ties a result without tokens to the input and the weights.
-    if (!hasTokens) rows.push(step(lookup(table, []), blankState(0, weights), weights).hidden);
+    const hasTokens = sequences.some(({ length }) => length > 0);
+    if (!hasTokens) rows.push(step(lookup(inputs[direction], []), blankState(0, recurrent), recurrent).hidden);
     return concat(rows);
   });
   return concat(sides, 1);
-});
+}
 
-/** Reads one sequence of `[1, inputSize]` tokens from a state of zeros. */
-function read(tokens: Tensor[], weights: CellWeights, reverse: boolean): Record<Part, Tensor[]> {
-  let state = blankState(1, weights);
+/** Each row of a matrix, as a matrix of one row. */
+const rowsOf = (x: Tensor): Tensor[] => unstack(unsqueeze(x, 1));
+
+/** Reads the tokens of one sequence. */
+function read(tokens: Tensor[], start: LstmState, recurrent: Tensor, reverse: boolean): Record<Part, Tensor[]> {
+  let state = start;
   const hiddens: Tensor[] = [];
-  for (const x of reverse ? tokens.toReversed() : tokens) {
-    state = step(x, state, weights);
+  for (const fromInput of reverse ? tokens.toReversed() : tokens) {
+    state = step(fromInput, state, recurrent);
     hiddens.push(state.hidden);
   }
   return { output: reverse ? hiddens.toReversed() : hiddens, finalHidden: [state.hidden], finalCell: [state.cell] };

@@ -1,4 +1,2 @@
-import "./fast/index.js";
-
 export { LstmCell, type LstmCellOptions, type LstmState } from "./cell.js";
 export { BiLstm, Lstm, type LstmOptions, type LstmResult } from "./lstm.js";

@@ -1,7 +1,8 @@
-import { concat, lookup, Module, reshape, slice, type Tensor, transpose, unstack } from "@backtag/autograd";
-import { checkCount, checkSizes, checkTensor, moveRows, resolveLengths, showShape } from "@backtag/autograd/internal";
-import { LstmCell, type LstmCellOptions } from "./cell.js";
-import { endToEnd, type Part, runLayer, type Sequences } from "./layer.js";
+import { concat, lookup, Module, moveRows, reshape, slice, type Tensor, transpose, unstack } from "@backtag/autograd";
+import { checkCount, checkSizes, checkTensor, resolveLengths, sameShape, showShape, usesFusedOps } from "@backtag/autograd/internal";
+import { LstmCell, type LstmCellOptions, type LstmState } from "./cell.js";
+import { fusedLayer } from "./fused.js";
+import { endToEnd, type Part, plainLayer, type Sequences } from "./layer.js";
 
 const ALL_PARTS: Part[] = ["output", "finalHidden", "finalCell"];
 
@@ -48,8 +49,11 @@ export class Lstm extends Module {
     );
   }
 
-  /** Reads `[batch, time, inputSize]`. Nothing past a sequence's length is read; without `lengths`, all are full. */
-  forward(inputs: Tensor, lengths?: ArrayLike<number | bigint>): LstmResult {
+  /**
+   * Reads `[batch, time, inputSize]`. Nothing past a sequence's length is read; without `lengths`, all are full.
+   * `start` holds the states to begin with, in the shape of `finalHidden` and `finalCell`. By default they are 0.
+   */
+  forward(inputs: Tensor, lengths?: ArrayLike<number | bigint>, start?: LstmState): LstmResult {
     const [batch, time, size] = checkTensor("LSTM", inputs).shape;
     if (inputs.shape.length !== 3 || size !== this.inputSize) {
       throw new Error(`LSTM: inputs must be [batch, time, ${this.inputSize}], not ${showShape(inputs.shape)}`);
@@ -63,13 +67,13 @@ export class Lstm extends Module {
     let output = isFull ? table : lookup(table, places); // [tokens, inputSize]
     const tokens = places.length;
     const finals: Tensor[] = []; // for each layer, [hidden or cell, batch, direction, hiddenSize]
-    for (const cells of this.layers) {
-      const directions = cells.map((cell) => cell.weights());
-      const result = runLayer({ table: output, sequences: endToEnd(checked), directions, parts: ALL_PARTS });
+    const starts = start == null ? [] : this.startsOfLayers(start, batch);
+    for (const [layer, cells] of this.layers.entries()) {
+      const result = runLayer(cells, output, endToEnd(checked), ALL_PARTS, starts[layer]);
       output = slice(result, 0, 0, tokens);
       finals.push(reshape(slice(result, 0, tokens), [2, batch, cells.length, cells[0].hiddenSize]));
     }
-    const padded = isFull ? output : moveRows(output, { to: Int32Array.from(places) }, batch * time);
+    const padded = isFull ? output : moveRows(output, { to: places }, batch * time);
     const [finalHidden, finalCell] = unstack(transpose(concat(finals, 2), 1, 2));
     return { output: reshape(padded, [batch, time, this.outputSize]), finalHidden, finalCell };
   }
@@ -92,13 +96,32 @@ export class Lstm extends Module {
     return [""];
   }
 
+  /** For each layer, `[2 · batch, outputSize]`: the hidden states and then the cell states, directions side by side. */
+  private startsOfLayers({ hidden, cell }: LstmState, batch: number): Tensor[] {
+    const [layers, directions, size] = [this.layers.length, this.layers[0].length, this.layers[0][0].hiddenSize];
+    const shape = [layers * directions, batch, size];
+    if (![hidden, cell].every((state) => sameShape(state?.shape ?? [], shape))) {
+      throw new Error(`LSTM: the starting state must be { hidden, cell }, two tensors of ${showShape(shape)}`);
+    }
+    const both = reshape(concat([hidden, cell], 1), [layers, directions, 2 * batch, size]);
+    return unstack(reshape(transpose(both, 1, 2), [layers, 2 * batch, this.outputSize]));
+  }
+
   private topLayer(table: Tensor, sequences: Sequences, part: Part): Tensor {
     return this.layers.reduce((inputs, cells, layer) => {
       const rows = layer === 0 ? sequences : endToEnd(sequences.map(({ length }) => length));
       const parts = [layer === this.layers.length - 1 ? part : "output"] as const;
-      return runLayer({ table: inputs, sequences: rows, directions: cells.map((cell) => cell.weights()), parts });
+      return runLayer(cells, inputs, rows, parts);
     }, table);
   }
+}
+
+/** Runs one layer, which has a cell for each direction, over sequences of rows of `table`. */
+function runLayer(cells: LstmCell[], table: Tensor, sequences: Sequences, parts: readonly Part[], start?: Tensor): Tensor {
+  const inputs = cells.map((cell) => cell.project(table));
+  const layer = { inputs, weights: cells.map((cell) => cell.recurrentWeight), start, sequences, parts };
+  if (usesFusedOps()) return fusedLayer(layer);
+  return plainLayer(layer);
 }
 
 /** Two LSTMs, one reading from left to right and one from right to left, with their outputs side by side. */

@@ -1,47 +1,14 @@
-import "./fast/index.js";
-
-export {
-  type AnnotationTool,
-  type Column,
-  type Corpus,
-  type CorpusOptions,
-  type Duplicates,
-  type FormatOptions,
-  findDuplicates,
-  findMistakes,
-  InputError,
-  type Layout,
-  type Mistake,
-  type Name,
-  type NameList,
-  type NameListOptions,
-  type Rates,
-  type Scores,
-  type Sentence,
-  type Span,
-  score,
-  spansToTags,
-  type TagInput,
-  type TagScheme as Scheme,
-  type Tally,
-  type Tokens,
-  type VectorOptions,
-  type Vectors,
-} from "@backtag/corpus";
-export { formatCorpus, parseCorpus, parseNames, readVectors, tagsToSpans } from "./corpus.js";
-export type { Encoder, EncoderClass, EncoderContext, Pass } from "./encoders/encoder.js";
-export { DivergenceError } from "./errors.js";
-export { crossValidate } from "./fast/crossval.js";
-export { train } from "./fast/training.js";
-export { type Assessment, assess } from "./judging/assess.js";
-export { type Comparison, compare, type Difference } from "./judging/compare.js";
-export type { CrossValidation, CrossValidationOptions, LearningCurve } from "./judging/crossval.js";
-export type { Fix } from "./judging/fixes.js";
-export type { Guess } from "./judging/guesses.js";
-export type { Suspect } from "./judging/suspects.js";
-export type { Labelled } from "./labelled.js";
-export type { LoadOptions } from "./model/file.js";
-export type { ModelKind, Settings } from "./settings.js";
-export { type Suggestion, type SuggestOptions, suggest } from "./suggest/suggest.js";
-export { type Entity, type Reading, type Strongest, type Tagged, Tagger, type TagOptions } from "./tagger.js";
-export type { EpochReport, StartReport, StepReport, TrainingWorker, TrainOptions } from "./training/options.js";
+// The sample trainer. It uses only what the other packages export to everyone, so it can be copied and changed.
+//
+//   sentences → ids (vocabulary.ts) → emissions (encoders/) → loss (model.ts) → backward and update (train.ts)
+//
+// Tagging is scores.ts and then decoder.ts.
+export { type Blend, Decoder, type SpanReading } from "./decoder.js";
+export type { Encoder, EncoderContext, Pass } from "./encoders/encoder.js";
+export { FeatureEncoder } from "./encoders/features.js";
+export { LampleNetwork, LeftToRightNetwork, Network } from "./encoders/network.js";
+export { type Example, tagsOfTypes } from "./labels.js";
+export { type Member, Model, weightsOf } from "./model.js";
+export { type Scored, scoreSentences } from "./scores.js";
+export { fit, type Step } from "./train.js";
+export { BRANCHES, FIRST_LETTER, lowercaseWords, wordKey } from "./vocabulary.js";

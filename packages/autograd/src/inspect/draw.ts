@@ -5,7 +5,6 @@ import { topologicalOrder } from "../graph.js";
 import { checkTensor } from "../misuse.js";
 import type { Tensor } from "../tensor.js";
 import { backwardSteps } from "./steps.js";
-import { asWritten } from "./written.js";
 
 interface Drawing {
   /** Each node's lines of text. */
@@ -18,7 +17,7 @@ function describe(output: Tensor): Drawing {
   if (output.requiresGrad && output.size === 1) {
     for (const { node, gradient } of backwardSteps(output)) gradients.set(node, gradient);
   }
-  const order = topologicalOrder(asWritten(output), () => true);
+  const order = topologicalOrder(output, () => true);
   const numbers = new Map(order.map((node, number) => [node, number]));
   const nodes = order.map((node) => {
     const title = [node.label, node.op?.name].filter(Boolean).join(" = ") || (node.requiresGrad ? "input" : "constant");

@@ -6,7 +6,6 @@ import { withGradEnabled } from "../graph.js";
 import { checkTensor } from "../misuse.js";
 import { checkOptions } from "../options.js";
 import type { Tensor } from "../tensor.js";
-import { asWritten } from "./written.js";
 
 /** One node's turn in a backward pass. */
 export interface BackwardStep {
@@ -21,12 +20,12 @@ export interface BackwardStep {
 export function* backwardSteps(output: Tensor, options: GradOptions = {}): Generator<BackwardStep> {
   checkTensor("backwardSteps", output);
   checkOptions("backwardSteps", options, ["gradOutput", "createGraph"]);
-  for (const { node, received, sent } of propagate(output, wholeGraph(asWritten(output)), options)) {
+  for (const { node, received, sent } of propagate(output, wholeGraph(output), options)) {
     const inputs = node.op?.inputs ?? [];
     yield withGradEnabled(options.createGraph ?? false, () => ({
       node,
       gradient: received.total(),
-      sent: sent.map((share, i) => share && densify(share, inputs[i].shape)),
+      sent: sent.map((term, i) => term && densify(term, inputs[i].shape)),
     }));
   }
 }

@@ -1,14 +1,12 @@
 import { checkRange } from "../checks.js";
 import { zeros } from "../create.js";
-import type { FloatArray } from "../data.js";
 import { isSparse } from "../gradient.js";
 import type { Gradient } from "../graph.js";
-import { add, mul } from "../ops/elementwise.js";
-import { lookup } from "../ops/rows.js";
+import { kernels } from "../kernels/index.js";
+import type { AdamState } from "../kernels/kernels.js";
 import { checkOptions } from "../options.js";
-import { replaceable } from "../replaceable.js";
 import type { Tensor } from "../tensor.js";
-import { flush, forEachStretch, Optimizer } from "./optimizer.js";
+import { Optimizer, rowsOf, withPenalty } from "./optimizer.js";
 
 /** The settings of `Adam`, with PyTorch's defaults. */
 export interface AdamOptions {
@@ -27,17 +25,6 @@ export interface AdamWOptions extends AdamOptions {
   /** Default: 0.01. */
   weightDecay?: number;
 }
-
-/** The numbers that are the same for every weight in one step. */
-export interface AdamStep {
-  beta1: number;
-  beta2: number;
-  stepSize: number;
-  eps: number;
-  shrink: number;
-}
-
-export type AdamArrays = [weights: FloatArray, mean: FloatArray, square: FloatArray];
 
 /** Steps by the running mean of the gradient over its running size. Sparse rows move as in PyTorch's SparseAdam. */
 export class Adam extends Optimizer {
@@ -62,13 +49,14 @@ export class Adam extends Optimizer {
 
   protected update(parameter: Tensor, given: Gradient, index: number): void {
     const [l2, direct] = this.decay;
-    const gradient = l2 > 0 ? withPenalty(given, parameter, l2) : given;
+    const gradient = withPenalty(given, parameter, l2);
     const [beta1, beta2] = this.betas;
     const count = ++this.counts[index].data[0];
     // Both running means start at 0, so at first they are too small by these factors.
     const meanBias = 1 - beta1 ** count;
     const sizeBias = Math.sqrt(1 - beta2 ** count);
-    moveByAdam([parameter.edit(), this.means[index].data, this.squares[index].data], gradient, {
+    const state: AdamState = [parameter.edit(), this.means[index].data, this.squares[index].data];
+    kernels().adam(state, rowsOf(gradient, parameter), {
       beta1,
       beta2,
       stepSize: (this.lr * sizeBias) / meanBias,
@@ -86,24 +74,3 @@ export class AdamW extends Adam {
     this.decay = [0, options.weightDecay ?? 0.01];
   }
 }
-
-function withPenalty(gradient: Gradient, weights: Tensor, l2: number): Gradient {
-  if (!isSparse(gradient)) return add(gradient, mul(weights, l2));
-  return { ...gradient, values: add(gradient.values, mul(lookup(weights, gradient.rows), l2)) };
-}
-
-export const moveByAdam = replaceable((arrays: AdamArrays, gradient: Gradient, step: AdamStep): AdamArrays => {
-  const [weights, mean, square] = arrays;
-  forEachStretch(gradient, (numbers, from, to, size) => {
-    const { beta1, beta2, stepSize, eps, shrink } = step;
-    for (let i = 0; i < size; i++) {
-      const g = numbers[from + i];
-      const m = flush(beta1 * mean[to + i] + (1 - beta1) * g);
-      const v = flush(beta2 * square[to + i] + (1 - beta2) * g * g);
-      mean[to + i] = m;
-      square[to + i] = v;
-      weights[to + i] = shrink * weights[to + i] - (stepSize * m) / (Math.sqrt(v) + eps);
-    }
-  });
-  return arrays;
-});

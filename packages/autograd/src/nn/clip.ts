@@ -1,6 +1,7 @@
 import { checkNumber, NotFiniteError } from "../checks.js";
-import { type FloatArray, mixInto, squaredLength } from "../data.js";
+import type { FloatArray } from "../data.js";
 import { isSparse } from "../gradient.js";
+import { kernels } from "../kernels/index.js";
 import { checkTensors } from "../misuse.js";
 import type { Tensor } from "../tensor.js";
 
@@ -9,7 +10,7 @@ function numbersOf({ gradient }: Tensor): FloatArray[] {
 }
 
 function lengthOf(data: FloatArray): number {
-  const squares = squaredLength(data);
+  const squares = kernels().squaredLength(data);
   if (squares < Infinity) return Math.sqrt(squares);
   // The square of a float64 above 1e154 overflows. `hypot` avoids that, but is slow.
   return Array.from(data).reduce((length, value) => Math.hypot(length, value), 0);
@@ -31,6 +32,6 @@ export function clipGradNorm(parameters: Iterable<Tensor>, maxNorm: number): num
     }
   }
   // Two parameters may have been given the very same gradient, which must be scaled only once.
-  if (norm > maxNorm) for (const data of new Set(distinct.flatMap(numbersOf))) mixInto(data, maxNorm / norm, data, 0);
+  if (norm > maxNorm) for (const data of new Set(distinct.flatMap(numbersOf))) kernels().mix(data, maxNorm / norm, { data }, 0);
   return norm;
 }

@@ -1,7 +1,6 @@
 // A convolution needs no derivative of its own: it is a linear layer over windows, and a window is a lookup of rows.
 import { checkCount } from "../checks.js";
 import { checkTensor } from "../misuse.js";
-import { add } from "../ops/elementwise.js";
 import { linear } from "../ops/matmul.js";
 import { reshape, transpose } from "../ops/reshape.js";
 import { moveRows } from "../ops/rows.js";
@@ -74,10 +73,8 @@ export class Conv1d extends Module {
         to.push(i * count * size + place);
       }
     });
-    const moves = { from: Int32Array.from(from), to: Int32Array.from(to) };
-    const rows = moveRows(reshape(x, [batch * time, inChannels]), moves, batch * count * size);
+    const rows = moveRows(reshape(x, [batch * time, inChannels]), { from, to }, batch * count * size);
     const windows = reshape(rows, [batch, count, size * inChannels]);
-    const product = linear(windows, reshape(transpose(this.weight), [outChannels, size * inChannels]));
-    return this.bias ? add(product, this.bias) : product;
+    return linear(windows, reshape(transpose(this.weight), [outChannels, size * inChannels]), this.bias);
   }
 }

@@ -1,4 +1,3 @@
-import { add } from "../ops/elementwise.js";
 import { linear } from "../ops/matmul.js";
 import { lookup } from "../ops/rows.js";
 import { checkSizes } from "../options.js";
@@ -34,8 +33,7 @@ export class Linear<HasBias extends boolean = true> extends Module {
 
   /** `[..., inFeatures]` → `[..., outFeatures]` */
   forward(x: Tensor): Tensor {
-    const product = linear(x, this.weight);
-    return this.bias ? add(product, this.bias) : product;
+    return linear(x, this.weight, this.bias);
   }
 }
 

@@ -1,23 +1,27 @@
 import { checkRange } from "../checks.js";
 import { zeros } from "../create.js";
-import type { FloatArray } from "../data.js";
+import { inDtype } from "../data.js";
 import { asRowsAgain, densify, isSparse } from "../gradient.js";
 import { type Gradient, noGrad } from "../graph.js";
+import { pin } from "../kernels/arena.js";
+import type { Rows } from "../kernels/kernels.js";
 import { checkTensors } from "../misuse.js";
+import { add, mul } from "../ops/elementwise.js";
+import { lookup } from "../ops/rows.js";
 import type { Tensor } from "../tensor.js";
 import { pairByName } from "./module.js";
 
-/**
- * Visits a gradient's numbers a stretch at a time: `size` of them lie at `from` in `numbers`, and belong to the weights
- * at `to`. A whole gradient is one stretch. A sparse one has one for each of its rows, and leaves the others alone.
- */
-export function forEachStretch(
-  gradient: Gradient,
-  visit: (numbers: FloatArray, from: number, to: number, size: number) => void,
-): void {
-  const { rows, values } = isSparse(gradient) ? gradient : { rows: [0], values: gradient };
-  const size = values.size / rows.length;
-  for (let i = 0; i < rows.length; i++) visit(values.data, i * size, rows[i] * size, size);
+/** A gradient as the kernels take it, in the dtype of its parameter. */
+export function rowsOf(gradient: Gradient, { dtype }: Tensor): Rows {
+  if (isSparse(gradient)) return { data: inDtype(gradient.values.data, dtype), rows: gradient.rows };
+  return { data: inDtype(gradient.data, dtype) };
+}
+
+/** The gradient after an L2 penalty has added `l2` times each weight. A sparse one gets it for its own rows only. */
+export function withPenalty(gradient: Gradient, weights: Tensor, l2: number): Gradient {
+  if (l2 === 0) return gradient;
+  if (!isSparse(gradient)) return add(gradient, mul(weights, l2));
+  return { ...gradient, values: add(gradient.values, mul(lookup(weights, gradient.rows), l2)) };
 }
 
 /** Moves parameters against their gradients. To make your own, extend it and write `update`. */
@@ -44,6 +48,7 @@ export abstract class Optimizer {
   /** Updates each parameter that has a gradient. */
   step(): void {
     checkRange("lr", this.lr);
+    pin([...this.parameters, ...this.state.values()].map(({ storage }) => storage));
     this.parameters.forEach((parameter, index) => {
       const { requiresGrad, gradient, shape } = parameter;
       if (!requiresGrad || !gradient) return;
@@ -79,9 +84,4 @@ export abstract class Optimizer {
       return state;
     });
   }
-}
-
-/** State that only decays would end up subnormal, and some processors are very slow at those numbers. */
-export function flush(value: number): number {
-  return Math.abs(value) < 1e-35 ? 0 : value;
 }

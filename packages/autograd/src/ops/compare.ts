@@ -4,60 +4,56 @@ import { record } from "../graph.js";
 import { checkTensor } from "../misuse.js";
 import type { Tensor } from "../tensor.js";
 import { add, asTensors, mul, type Operand, where } from "./elementwise.js";
-import { map, zip } from "./loops.js";
-
-export function compare(op: string, left: Operand, right: Operand, holds: (p: number, q: number) => boolean): Tensor {
-  const [a, b] = asTensors(left, right);
-  return zip(op, a, b, (p, q) => Number(holds(p, q)));
-}
+import { elementwise } from "./loops.js";
 
 /** Where a = b. */
 export function eq(a: Operand, b: Operand): Tensor {
-  return compare("eq", a, b, (p, q) => p === q);
+  return elementwise("eq", ...asTensors(a, b));
 }
 
 /** Where a ≠ b. */
 export function ne(a: Operand, b: Operand): Tensor {
-  return compare("ne", a, b, (p, q) => p !== q);
+  return elementwise("ne", ...asTensors(a, b));
 }
 
 /** Where a < b. */
 export function lt(a: Operand, b: Operand): Tensor {
-  return compare("lt", a, b, (p, q) => p < q);
+  return elementwise("lt", ...asTensors(a, b));
 }
 
 /** Where a ≤ b. */
 export function le(a: Operand, b: Operand): Tensor {
-  return compare("le", a, b, (p, q) => p <= q);
+  return elementwise("le", ...asTensors(a, b));
 }
 
 /** Where a > b. */
 export function gt(a: Operand, b: Operand): Tensor {
-  return compare("gt", a, b, (p, q) => p > q);
+  return elementwise("gt", ...asTensors(a, b));
 }
 
 /** Where a ≥ b. */
 export function ge(a: Operand, b: Operand): Tensor {
-  return compare("ge", a, b, (p, q) => p >= q);
+  return elementwise("ge", ...asTensors(a, b));
 }
 
 /** The larger of a and b, broadcast. At a tie each gets half of the gradient, as in PyTorch. */
 export function maximum(a: Operand, b: Operand): Tensor {
-  return choose("maximum", a, b, Math.max);
+  return choose("maximum", a, b);
 }
 
 /** The smaller of a and b, likewise. */
 export function minimum(a: Operand, b: Operand): Tensor {
-  return choose("minimum", a, b, Math.min);
+  return choose("minimum", a, b);
 }
 
-function choose(op: string, left: Operand, right: Operand, pick: (p: number, q: number) => number): Tensor {
+function choose(op: "maximum" | "minimum", left: Operand, right: Operand): Tensor {
   const [a, b] = asTensors(left, right);
-  const shareOf = (g: Tensor, one: Tensor, other: Tensor): Tensor => {
-    const part = zip(op, one, other, (p, q) => (p === q ? 0.5 : Number(pick(p, q) !== q)));
+  const value = elementwise(op, a, b);
+  const against = (other: Tensor, g: Tensor): Tensor => {
+    const part = where(eq(a, b), 0.5, ne(value, other));
     return mul(where(part, g, 0), part); // the loser gets 0 even of an infinite gradient
   };
-  return record(op, zip(op, a, b, pick), [a, b], [(g) => shareOf(g, a, b), (g) => shareOf(g, b, a)]);
+  return record(op, value, [a, b], [(g) => against(b, g), (g) => against(a, g)]);
 }
 
 /** `x`, raised to `min` and lowered to `max`. Either bound may be left out. At a bound, `x` gets the gradient. */
@@ -73,6 +69,6 @@ export function clamp(x: Tensor, min?: Operand | null, max?: Operand | null): Te
 
 /** |x|. Its gradient at 0 is 0. */
 export function abs(x: Tensor): Tensor {
-  const value = map("abs", x, Math.abs);
-  return record("abs", value, [x], [(g) => mul(g, map("abs", x, Math.sign))]);
+  const value = elementwise("abs", x);
+  return record("abs", value, [x], [(g) => mul(g, elementwise("sign", x))]);
 }

@@ -2,29 +2,26 @@
 
 import { checkNumber } from "../checks.js";
 import { zeros } from "../create.js";
-import { allocate, copyOf, copyRun, widest } from "../data.js";
+import { copyOf, copyRun, reserve, widest } from "../data.js";
 import { type Derivative, record } from "../graph.js";
 import { checkTensor } from "../misuse.js";
-import { aroundAxis, resolveAxis, sameShape, showShape, sizeOf } from "../shape.js";
+import { aroundAxis, resolveAxis, sameShape, showShape, sizeOf, stridesOf } from "../shape.js";
 import { Tensor } from "../tensor.js";
+import { readStrided } from "./loops.js";
 import { reshape, transpose, unsqueeze } from "./reshape.js";
 
 /** The part of `x` from `start` up to `end` along an axis. As in `Array.slice`, a negative bound counts from the end. */
 export function slice(x: Tensor, axis: number, start: number, end?: number): Tensor {
   const at = resolveAxis("slice", checkTensor("slice", x).shape, axis);
-  const [outer, length, inner] = aroundAxis(x.shape, at);
+  const [, length, inner] = aroundAxis(x.shape, at);
   const [from, to] = [start, end ?? length].map((bound) =>
     checkNumber("slice: a bound", bound) < 0 ? bound + length : bound,
   );
   if (!Number.isInteger(from) || !Number.isInteger(to) || from < 0 || from > to || to > length) {
     throw new Error(`slice: ${start} to ${end ?? length} is outside axis ${axis} of shape ${showShape(x.shape)}`);
   }
-  const run = (to - from) * inner;
-  const data = allocate(x.dtype, outer * run);
-  for (let i = 0; i < outer; i++) copyRun(x.data, (i * length + from) * inner, data, i * run, run);
-
   const margin = (size: number): Tensor => zeros(x.shape.with(at, size), { dtype: x.dtype });
-  const value = new Tensor(data, x.shape.with(at, to - from));
+  const value = readStrided(x.data.subarray(from * inner), x.shape.with(at, to - from), stridesOf(x.shape));
   return record("slice", value, [x], [(g) => concat([margin(from), g, margin(length - to)], at)]);
 }
 
@@ -48,7 +45,7 @@ export function concat(parts: readonly Tensor[], axis: number = 0): Tensor {
   const length = parts.reduce((total, part) => total + part.shape[at], 0);
   const shape = parts[0].shape.with(at, length);
   const [outer, , inner] = aroundAxis(shape, at);
-  const data = allocate(widest(parts), sizeOf(shape));
+  const data = reserve(widest(parts), sizeOf(shape));
   let filled = 0;
   const derivatives = parts.map((part): Derivative => {
     const start = filled;
@@ -80,7 +77,7 @@ export function unstack(x: Tensor, axis: number = 0): Tensor[] {
   // With the axis at the front, each piece is a row.
   const rows = at === 0 ? x : reshape(transpose(reshape(x, [outer, length, inner]), 0, 1), [length, ...shape]);
   return Array.from({ length }, (_, i) => {
-    const value = new Tensor(copyOf(rows.data.subarray(i * size, (i + 1) * size)), shape);
+    const value = new Tensor(copyOf(rows.data.subarray(i * size, (i + 1) * size), x.dtype), shape);
     return record("unstack", value, [rows], [(g) => ({ rows: Int32Array.of(i), values: unsqueeze(g, 0) })]);
   });
 }

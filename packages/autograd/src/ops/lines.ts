@@ -1,9 +1,11 @@
-// The loops behind the ops that work along an axis. Like those of loops.ts, they know nothing about gradients.
-import { allocate } from "../data.js";
+// The calls to kernels behind the ops that work along axes.
+import { kernels } from "../kernels/index.js";
+import type { ReductionName, RewriteName } from "../kernels/lines.js";
 import { checkTensor } from "../misuse.js";
 import { checkOptions } from "../options.js";
-import { cornerOf, resolveAxis, type Shape, showShape } from "../shape.js";
+import { type Block, resolveAxis, type Shape, showShape, sizeOf } from "../shape.js";
 import { Tensor } from "../tensor.js";
+import { permute } from "./reshape.js";
 
 /** How to shape the result of a reduction. */
 export interface ReduceOptions {
@@ -16,90 +18,47 @@ export type Axes = number | readonly number[];
 
 /** The lines of numbers that lie along some axes. Without any given, the whole tensor is one line. */
 export class Lines {
+  /** The tensor that was given. If the axes were not neighbours, they have been moved to its end. */
+  readonly x: Tensor;
+  /** Where the axes are in `x`. */
+  readonly axes: number[];
   /** The shape of `x` with 1 along the axes. In it, a result or its gradient broadcasts against `x`. */
   readonly keptShape: Shape;
-  private readonly shape: Shape;
-  /** Where in `x.data` each line begins, and how far on from there each of its numbers lies. */
-  private readonly firsts: Int32Array;
-  private readonly offsets: Int32Array;
+  private readonly resultShape: Shape;
+  private readonly block: Block;
 
-  constructor(
-    op: string,
-    private readonly x: Tensor,
-    axes?: Axes,
-    options?: ReduceOptions,
-  ) {
-    const { shape } = checkTensor(op, x);
-    const along = axes === undefined ? [...shape.keys()] : [axes].flat().map((axis) => resolveAxis(op, shape, axis));
-    if (new Set(along).size < along.length) throw new Error(`${op}: the axes ${showShape(along)} name one twice`);
-    const keepDim = checkOptions(op, options, ["keepDim"])?.keepDim;
-    this.keptShape = shape.map((length, axis) => (along.includes(axis) ? 1 : length));
-    this.shape = keepDim ? this.keptShape : shape.filter((_, axis) => !along.includes(axis));
-    this.firsts = cornerOf(shape, this.keptShape);
-    this.offsets = cornerOf(
-      shape,
-      shape.map((length, axis) => (along.includes(axis) ? length : 1)),
-    );
+  constructor(op: string, given: Tensor, axes?: Axes, options?: ReduceOptions) {
+    const { shape } = checkTensor(op, given);
+    const all = [...shape.keys()];
+    const named = axes === undefined ? all : (Array.isArray(axes) ? axes : [axes]).map((axis) => resolveAxis(op, shape, axis));
+    const along = all.filter((axis) => named.includes(axis));
+    const others = all.filter((axis) => !named.includes(axis));
+    if (along.length < named.length) throw new Error(`${op}: the axes ${showShape(named)} name one twice`);
+    this.resultShape = checkOptions(op, options, ["keepDim"])?.keepDim
+      ? shape.map((length, axis) => (along.includes(axis) ? 1 : length))
+      : others.map((axis) => shape[axis]);
+
+    const areNeighbours = along.every((axis, i) => axis === along[0] + i);
+    const first = areNeighbours ? (along[0] ?? 0) : others.length;
+    const end = first + along.length;
+    this.x = areNeighbours ? given : permute(given, [...others, ...along]);
+    this.axes = all.slice(first, end);
+    const sizes = this.x.shape;
+    this.keptShape = [...sizes].fill(1, first, end);
+    this.block = [sizeOf(sizes.slice(0, first)), sizeOf(sizes.slice(first, end)), sizeOf(sizes.slice(end))];
   }
 
   get length(): number {
-    return this.offsets.length;
+    return this.block[1];
   }
 
-  /** One number from each line. */
-  reduce(f: (line: Float64Array) => number): Tensor {
-    const data = allocate(this.x.dtype, this.firsts.length);
-    let next = 0;
-    this.forEach((line) => {
-      data[next++] = f(line);
-    });
-    return new Tensor(data, this.shape);
+  /** One number from each line, by the function of this name in kernels/lines.ts. */
+  reduce(name: ReductionName): Tensor {
+    return new Tensor(kernels().reduce(name, this.x.data, this.block), this.resultShape);
   }
 
-  /** A tensor like `x`, after `f` has rewritten each line in place. */
-  rewrite(f: (line: Float64Array) => void): Tensor {
-    const data = allocate(this.x.dtype, this.x.size);
-    const { offsets } = this;
-    this.forEach((line, first) => {
-      f(line);
-      for (let i = 0; i < line.length; i++) data[first + offsets[i]] = line[i];
-    });
-    return new Tensor(data, this.x.shape);
+  /** A tensor like `x`, with each line rewritten by the function of this name. */
+  rewrite(name: RewriteName): Tensor {
+    return new Tensor(kernels().rewrite(name, this.x.data, this.block), this.x.shape);
   }
-
-  private forEach(visit: (line: Float64Array, first: number) => void): void {
-    const { firsts, offsets } = this;
-    const { data } = this.x;
-    const line = new Float64Array(offsets.length);
-    for (const first of firsts) {
-      for (let i = 0; i < line.length; i++) line[i] = data[first + offsets[i]];
-      visit(line, first);
-    }
-  }
-}
-
-export function total(line: Float64Array): number {
-  let result = 0;
-  for (let i = 0; i < line.length; i++) result += line[i];
-  return result;
-}
-
-export function largest(line: Float64Array): number {
-  let result = -Infinity;
-  for (let i = 0; i < line.length; i++) result = Math.max(result, line[i]);
-  return result;
-}
-
-/** Replaces each v by exp(v − shift) and returns the shift: the largest v, so that nothing overflows. */
-export function exponentiate(line: Float64Array): number {
-  const top = largest(line);
-  const shift = Number.isFinite(top) ? top : 0;
-  for (let i = 0; i < line.length; i++) line[i] = Math.exp(line[i] - shift);
-  return shift;
-}
-
-/** The place of the largest number: at a tie the first, and as in PyTorch the first NaN before all. */
-export function winnerOf(line: Float64Array): number {
-  const top = largest(line);
-  return line.findIndex((value) => value === top || Number.isNaN(value));
 }

@@ -29,7 +29,7 @@ export function crossEntropy(
   if (checkTensor("crossEntropy", logits).shape.length !== 2 || !sameShape(indices.shape, [logits.shape[0]])) {
     throw new Error(`crossEntropy: logits of ${showShape(logits.shape)} do not fit ${items} targets`);
   }
-  checkedIndices("crossEntropy", indices.data, logits, 1);
+  checkedIndices("crossEntropy", indices.data, logits.shape, 1);
   const picked = gather(logSoftmax(logits), 1, reshape(indices, [items, 1]));
   return reduceLosses(neg(reshape(picked, [items])), reduction);
 }

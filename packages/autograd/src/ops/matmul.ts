@@ -1,16 +1,16 @@
-import { allocate, widest } from "../data.js";
+import { inDtype, widest } from "../data.js";
 import { record } from "../graph.js";
+import { usesFusedOps } from "../kernels/backend.js";
+import { kernels } from "../kernels/index.js";
+import type { Matrices } from "../kernels/kernels.js";
 import { checkTensor } from "../misuse.js";
-import { replaceable } from "../replaceable.js";
-import { broadcastShapes, showShape, sizeOf } from "../shape.js";
+import { broadcastShapes, sameShape, showShape, sizeOf } from "../shape.js";
 import { Tensor } from "../tensor.js";
-import { mul } from "./elementwise.js";
-import { stack, unstack } from "./join.js";
-import { sum } from "./reduce.js";
+import { add } from "./elementwise.js";
 import { broadcastTo, reshape, unsqueeze } from "./reshape.js";
 
-// Three products of matrices, where T marks the one that is read transposed. Transposing that way copies nothing, and
-// the derivatives of each are made of the three again.
+// Three products of matrices, or of equal batches of them, where T marks the one that is read transposed. Transposing
+// that way copies nothing, and the derivatives of each are made of the three again.
 
 /** y = a·b, so ∂a = g·bᵀ and ∂b = aᵀ·g. */
 function ab(a: Tensor, b: Tensor): Tensor {
@@ -27,25 +27,21 @@ function aTb(a: Tensor, b: Tensor): Tensor {
   return record("matmul", multiply(a, b, "left"), [a, b], [(g) => abT(b, g), (g) => ab(a, g)]);
 }
 
-export type Transposed = "left" | "right";
-
-/** The numbers of a product: y[i][j] = Σₖ a[i][k] · b[k][j]. */
-export const multiply = replaceable((a: Tensor, b: Tensor, transposed?: Transposed): Tensor => {
-  const [rows, inner] = transposed === "left" ? a.shape.toReversed() : a.shape;
-  const columns = b.shape[transposed === "right" ? 0 : 1];
-  // How far each index moves through the flat numbers.
-  const [aByI, aByK] = transposed === "left" ? [1, rows] : [inner, 1];
-  const [bByK, bByJ] = transposed === "right" ? [1, inner] : [columns, 1];
-  const [left, right, data] = [a.data, b.data, allocate(widest([a, b]), rows * columns)];
-  for (let i = 0; i < rows; i++) {
-    for (let j = 0; j < columns; j++) {
-      let total = 0;
-      for (let k = 0; k < inner; k++) total += left[i * aByI + k * aByK] * right[k * bByK + j * bByJ];
-      data[i * columns + j] = total;
-    }
-  }
-  return new Tensor(data, [rows, columns]);
-});
+/** The numbers of a product: y[i][j] = Σₖ a[i][k] · b[k][j], plus bias[j] if there is one. */
+export function multiply(a: Tensor, b: Tensor, transposed?: "left" | "right", bias?: Tensor): Tensor {
+  const dtype = widest(bias ? [a, b, bias] : [a, b]);
+  const read = ({ data, shape }: Tensor, isTransposed: boolean): Matrices & { rows: number; columns: number } => {
+    const [height, width] = shape.slice(-2);
+    return isTransposed
+      ? { data: inDtype(data, dtype), rows: width, columns: height, rowStride: 1, columnStride: width }
+      : { data: inDtype(data, dtype), rows: height, columns: width, rowStride: width, columnStride: 1 };
+  };
+  const [left, right] = [read(a, transposed === "left"), read(b, transposed === "right")];
+  const batch = a.shape.slice(0, -2);
+  const sizes = [sizeOf(batch), left.rows, left.columns, right.columns] as const;
+  const data = kernels().multiply(left, right, sizes, bias && inDtype(bias.data, dtype));
+  return new Tensor(data, [...batch, left.rows, right.columns]);
+}
 
 /** Treats all the vectors along the last axis of `x` as the rows of one matrix. */
 function asRows(x: Tensor, product: (rows: Tensor) => Tensor): Tensor {
@@ -66,18 +62,22 @@ export function matmul(a: Tensor, b: Tensor): Tensor {
   if (b.shape.length === 1) return reshape(matmul(a, unsqueeze(b, 1)), a.shape.slice(0, -1));
   if (a.shape.length === 1) return reshape(matmul(unsqueeze(a, 0), b), b.shape.toSpliced(-2, 1));
 
-  const op = `matmul of ${showShape(a.shape)} and ${showShape(b.shape)}`;
-  const batch = broadcastShapes(op, [a.shape.slice(0, -2), b.shape.slice(0, -2)]);
-  const [lefts, rights] = [a, b].map((x) => unstack(broadcastTo(x, [...batch, ...x.shape.slice(-2)])));
-  if (lefts.length > 0) return stack(lefts.map((left, i) => matmul(left, rights[i])));
-  // An empty batch has nothing to stack. The definition gives its empty result, and keeps that in the graph.
-  return sum(mul(unsqueeze(a, -1), unsqueeze(b, -3)), -2);
+  const batches = [a.shape.slice(0, -2), b.shape.slice(0, -2)];
+  if (sameShape(batches[0], batches[1])) return ab(a, b);
+  const batch = broadcastShapes(`matmul of ${showShape(a.shape)} and ${showShape(b.shape)}`, batches);
+  const [left, right] = [a, b].map((x) => broadcastTo(x, [...batch, ...x.shape.slice(-2)]));
+  return ab(left, right);
 }
 
-/** x · weightᵀ, for a weight in PyTorch's layout: `[..., in]` and `[out, in]` give `[..., out]`. */
-export function linear(x: Tensor, weight: Tensor): Tensor {
+/** x · weightᵀ + bias, in PyTorch's layout: `[..., in]`, `[out, in]` and perhaps `[out]` give `[..., out]`. */
+export function linear(x: Tensor, weight: Tensor, bias?: Tensor | null): Tensor {
   if (weight.shape.length !== 2 || weight.shape[1] !== checkTensor("linear", x).shape.at(-1)) {
     throw new Error(`linear: an input of ${showShape(x.shape)} does not fit a weight of ${showShape(weight.shape)}`);
   }
-  return asRows(x, (rows) => abT(rows, weight));
+  return asRows(x, (rows) => {
+    if (!bias) return abT(rows, weight);
+    if (!usesFusedOps() || !sameShape(bias.shape, [weight.shape[0]])) return add(abT(rows, weight), bias);
+    const value = multiply(rows, weight, "right", bias);
+    return record("linear", value, [rows, weight, bias], [(g) => ab(g, weight), (g) => aTb(g, rows), (g) => g]);
+  });
 }

@@ -4,14 +4,14 @@ import { checkTensor } from "../misuse.js";
 import { resolveAxis, type Shape, sameShape, showShape } from "../shape.js";
 import type { Tensor } from "../tensor.js";
 import { cast, div, mul, neg, sub, where, zeroIfForbidden } from "./elementwise.js";
-import { type Axes, exponentiate, Lines, largest, type ReduceOptions, total, winnerOf } from "./lines.js";
+import { type Axes, Lines, type ReduceOptions } from "./lines.js";
 import { broadcastTo, reshape } from "./reshape.js";
 
 /** The sum. Every term gets the whole gradient. */
 export function sum(x: Tensor, axis?: Axes, options?: ReduceOptions): Tensor {
   const lines = new Lines("sum", x, axis, options);
-  const value = lines.reduce(total);
-  return record("sum", value, [x], [(g) => broadcastTo(reshape(g, lines.keptShape), x.shape)]);
+  const value = lines.reduce("sum");
+  return record("sum", value, [lines.x], [(g) => broadcastTo(reshape(g, lines.keptShape), lines.x.shape)]);
 }
 
 /** The average. */
@@ -23,13 +23,8 @@ export function mean(x: Tensor, axis?: Axes, options?: ReduceOptions): Tensor {
 /** The largest number. The winner gets the whole gradient; at a tie, the first one wins. */
 export function max(x: Tensor, axis?: Axes, options?: ReduceOptions): Tensor {
   const lines = candidates("max", x, axis, options);
-  const markWinner = (line: Float64Array): void => {
-    const winner = winnerOf(line);
-    line.fill(0);
-    line[winner] = 1;
-  };
-  const value = lines.reduce(largest);
-  return record("max", value, [x], [(g) => where(lines.rewrite(markWinner), reshape(g, lines.keptShape), 0)]);
+  const value = lines.reduce("max");
+  return record("max", value, [lines.x], [(g) => where(lines.rewrite("winner"), reshape(g, lines.keptShape), 0)]);
 }
 
 /** The smallest number, likewise. */
@@ -42,7 +37,7 @@ export function min(x: Tensor, axis?: Axes, options?: ReduceOptions): Tensor {
 export function argmax(x: Tensor, axis?: number, options?: ReduceOptions): Tensor {
   // Float32 holds whole numbers only up to 2²⁴.
   const exact = candidates("argmax", x, axis, options).length > 2 ** 24 ? cast(x, "float64") : x;
-  return new Lines("argmax", exact, axis, options).reduce(winnerOf);
+  return new Lines("argmax", exact, axis, options).reduce("argmax");
 }
 
 function candidates(op: string, x: Tensor, axis?: Axes, options?: ReduceOptions): Lines {
@@ -52,31 +47,25 @@ function candidates(op: string, x: Tensor, axis?: Axes, options?: ReduceOptions)
 }
 
 /**
- * log Σ exp(x): a soft maximum. It shares its gradient out as a softmax, and that one fact is all there is to
+ * log Σ exp(x): a soft maximum. It divides its gradient by a softmax, and that one fact is all there is to
  * the backward pass of a CRF. Of nothing but -Infinity it is -Infinity, with gradient 0.
  */
 export function logsumexp(x: Tensor, axis?: Axes, options?: ReduceOptions): Tensor {
   const lines = new Lines("logsumexp", x, axis, options);
-  const value = lines.reduce((line) => {
-    const shift = exponentiate(line);
-    return shift + Math.log(total(line));
-  });
-  return record("logsumexp", value, [x], [(g) => mul(reshape(g, lines.keptShape), softmaxOver(x, axis))]);
+  const value = lines.reduce("logsumexp");
+  const derivative = (g: Tensor): Tensor => mul(reshape(g, lines.keptShape), softmaxOver(lines.x, lines.axes));
+  return record("logsumexp", value, [lines.x], [derivative]);
 }
 
-/** Without an axis, it is over the whole tensor, as `logsumexp` is. */
-function softmaxOver(x: Tensor, axis: Axes | undefined): Tensor {
-  const value = new Lines("softmax", x, axis).rewrite((line) => {
-    exponentiate(line);
-    const divisor = total(line);
-    if (divisor !== 0) for (let i = 0; i < line.length; i++) line[i] /= divisor;
-  });
+/** The axes must be neighbours. */
+function softmaxOver(x: Tensor, axis: Axes): Tensor {
+  const value = new Lines("softmax", x, axis).rewrite("softmax");
   return record("softmax", value, [x], [(g, y) => mul(y, sub(g, sum(mul(g, y), axis, { keepDim: true })))]);
 }
 
 /** exp(x) / Σ exp(x) along an axis, by default the last. A line of nothing but -Infinity gives zeros. */
 export function softmax(x: Tensor, axis: number = -1): Tensor {
-  return softmaxOver(x, axis);
+  return softmaxOver(x, resolveAxis("softmax", checkTensor("softmax", x).shape, axis));
 }
 
 /** The logarithm of `softmax`, without its underflow. */

@@ -1,7 +1,7 @@
 // Ops that rearrange one tensor. Each derivative puts the gradient back where its number came from.
 
-import { readStrided } from "../data.js";
 import { record } from "../graph.js";
+import { broadcastStrides } from "../kernels/layout.js";
 import { checkTensor } from "../misuse.js";
 import {
   broadcastShapes,
@@ -14,7 +14,7 @@ import {
   stridesOf,
 } from "../shape.js";
 import { Tensor } from "../tensor.js";
-import { stretched } from "./loops.js";
+import { readStrided } from "./loops.js";
 
 /** A view of the same numbers in another shape. One size may be −1, for "whatever is left". */
 export function reshape(x: Tensor, shape: Shape): Tensor {
@@ -45,9 +45,21 @@ export function unsqueeze(x: Tensor, axis: number): Tensor {
 export function transpose(x: Tensor, axis: number = -2, otherAxis: number = -1): Tensor {
   const [a, b] = [axis, otherAxis].map((given) => resolveAxis("transpose", checkTensor("transpose", x).shape, given));
   const swap = (sizes: Shape): number[] => sizes.with(a, sizes[b]).with(b, sizes[a]);
-  const shape = swap(x.shape);
-  const value = new Tensor(readStrided(x.data, shape, swap(stridesOf(x.shape))), shape);
+  const value = readStrided(x.data, swap(x.shape), swap(stridesOf(x.shape)));
   return record("transpose", value, [x], [(g) => transpose(g, a, b)]);
+}
+
+/** Puts the axes in a new order: axis `i` of the result is axis `order[i]` of `x`. */
+export function permute(x: Tensor, order: readonly number[]): Tensor {
+  const { shape } = checkTensor("permute", x);
+  const axes = Array.isArray(order) ? order.map((axis) => resolveAxis("permute", shape, axis)) : null;
+  if (axes?.length !== shape.length || new Set(axes).size < axes.length) {
+    throw new Error(`permute: shape ${showShape(shape)} needs a list that names each of its ${shape.length} axes once`);
+  }
+  const reorder = (sizes: Shape): number[] => axes.map((axis) => sizes[axis]);
+  const undone = axes.map((_, axis) => axes.indexOf(axis));
+  const value = readStrided(x.data, reorder(shape), reorder(stridesOf(shape)));
+  return record("permute", value, [x], [(g) => permute(g, undone)]);
 }
 
 /** Repeats `x` to fill `shape`. The backward loop sums the copies' gradients, as it does for every broadcast. */
@@ -57,6 +69,7 @@ export function broadcastTo(x: Tensor, shape: Shape): Tensor {
   if (!sameShape(broadcastShapes("broadcastTo", [x.shape, shape]), shape)) {
     throw new Error(`broadcastTo: shape ${showShape(x.shape)} does not fit into ${showShape(shape)}`);
   }
-  const value = new Tensor(x.size === sizeOf(shape) ? x : stretched(x, shape), [...shape]);
+  const strides = broadcastStrides(x.shape, shape.length);
+  const value = x.size === sizeOf(shape) ? new Tensor(x, [...shape]) : readStrided(x.data, [...shape], strides);
   return record("broadcastTo", value, [x], [(g) => g]);
 }

@@ -1,6 +1,6 @@
 // The tables of accuracy. Each asks for the runs that it needs, and lays out whatever it is given.
-import { recipeOf, takesVectors } from "@backtag/ner/internal";
-import { DEFAULT_KIND, MODEL_KINDS, type ModelKind } from "@backtag/ner/settings";
+import { recipeOf, takesVectors } from "@backtag/toolkit/internal";
+import { DEFAULT_KIND, MODEL_KINDS, type ModelKind } from "@backtag/toolkit/settings";
 import type { CorpusName } from "../places.js";
 import { mean, round, total, withRange } from "../report.js";
 import { ABLATIONS } from "./ablations.js";

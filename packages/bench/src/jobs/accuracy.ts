@@ -1,4 +1,5 @@
 // One training run on one thread, from files to a saved model, and then its scores: accuracy.js ORDER_AS_JSON
+
 import { createReadStream, readFileSync, rmSync, writeFileSync } from "node:fs";
 import {
   type EpochReport,
@@ -9,7 +10,8 @@ import {
   score,
   type Tagger,
   train,
-} from "@backtag/ner";
+} from "@backtag/toolkit";
+import { recipeOf } from "@backtag/toolkit/internal";
 import { type Bin, CONFIDENCE_EDGES, type Order, type Outcome } from "../accuracy/outcome.js";
 import { draw } from "../draw.js";
 
@@ -34,7 +36,7 @@ function binsOf(tagger: Tagger, gold: Sentence[]): Bin[] {
 
 function ruleFreeF1(tagger: Tagger, gold: Sentence[]): number {
   const decoder = tagger.decoder();
-  const crf = tagger.model.recipe.makeCrf({ tags: decoder.crf.tags });
+  const crf = recipeOf(tagger.settings.model).makeCrf({ tags: decoder.crf.tags });
   crf.loadStateDict(decoder.crf.stateDict());
   const found = Object.assign(Object.create(decoder), { crf }).predict(gold) as Span[][];
   return score(

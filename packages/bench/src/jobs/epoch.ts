@@ -1,7 +1,7 @@
 // Reads a corpus and trains the default model on it for one epoch: epoch.js CORPUS
 import { readFileSync } from "node:fs";
 import { countTokens } from "@backtag/corpus";
-import { parseCorpus, train } from "@backtag/ner";
+import { parseCorpus, train } from "@backtag/toolkit";
 import { peakMegabytes } from "../report.js";
 
 const began = performance.now();

@@ -3,19 +3,13 @@ import { readFileSync } from "node:fs";
 import type { Profiler } from "node:inspector";
 import { Session } from "node:inspector/promises";
 import { fileURLToPath } from "node:url";
-import { Random } from "@backtag/autograd";
-import { openScratch, withRounding } from "@backtag/autograd/fast";
-import { countTokens } from "@backtag/corpus";
-import { type ModelKind, parseCorpus, train } from "@backtag/ner";
-import { medianSeconds, total } from "../report.js";
+import { type ModelKind, parseCorpus, train } from "@backtag/toolkit";
+import { total } from "../report.js";
 
 export interface Profile {
   /** Each group's share of the time, and the functions that take most of it. */
   groups: { name: string; share: number; largest: [name: string, share: number][] }[];
   tokensPerSecond: number;
-  flopsPerToken: number;
-  /** Of the matrix product alone, in FLOP a second. */
-  ceiling: number;
 }
 
 /** A sample goes to the first group that matches any frame of its stack (`within`) or its top frame (`at`). */
@@ -23,8 +17,8 @@ const GROUPS: { name: string; within?: RegExp; at?: RegExp }[] = [
   { name: "CRF", within: /^crf\/|semiring/ },
   { name: "matrix product", within: /^kernel (multiply|pack)/ },
   { name: "gates", within: /^kernel lstm/ },
-  { name: "optimiser", within: /nn\/(adam|sgd|optimizer|clip)|learner\.ts average/ },
-  { name: "strings to ids", within: /emit\.ts idsOf/ },
+  { name: "optimiser", within: /nn\/(adam|sgd|optimizer|clip)|state\.ts updateAverage/ },
+  { name: "strings to ids", within: /^ner\/.* encode$/ },
   {
     name: "copying and allocation",
     at: /garbage collector|^kernel (copy|add|read)|\/(scratch|in-place|arena|sparse|data|tensor|gradient|join|rows|reshape)\.ts/,
@@ -71,47 +65,17 @@ function groupSamples({ nodes }: Profiler.Profile): Profile["groups"] {
   });
 }
 
-/** The kernel on a batch's input projection, with both matrices already in its memory. */
-function measureCeiling(): number {
-  const [rows, inner, columns] = [512, 150, 400];
-  const [scratch, random] = [openScratch("float32"), new Random(1)];
-  const left = scratch.put(random.normal([rows, inner], 1));
-  const right = scratch.pack(scratch.put(random.normal([inner, columns], 1)));
-  const sum = scratch.zeros(rows, columns);
-  return (2 * rows * inner * columns) / medianSeconds(() => scratch.multiply(left, right, sum), 0.5);
-}
-
 const { sentences } = parseCorpus(readFileSync(process.argv[2]));
 const session = new Session();
 session.connect();
 await session.post("Profiler.enable");
 
-// The first epoch warms the code up and counts the arithmetic. The second is sampled.
-let flops = 0;
-const scratch = openScratch("float32");
-const multiply = scratch.multiply.bind(scratch);
-scratch.multiply = (left, right, ...rest) => {
-  flops += 2 * left.rows * left.columns * right.columns;
-  return multiply(left, right, ...rest);
-};
-
+// The first epoch warms the code up, and the second is sampled.
 await train(sentences, {
   ...{ model: process.argv[3] as ModelKind, epochs: 2, dev: "none" },
   onEpoch: async ({ epoch, tokensPerSecond }) => {
-    if (epoch === 1) {
-      Reflect.deleteProperty(scratch, "multiply");
-      await session.post("Profiler.start");
-      return;
-    }
+    if (epoch === 1) return session.post("Profiler.start");
     const groups = groupSamples((await session.post("Profiler.stop")).profile);
-    const flopsPerToken = flops / countTokens(sentences);
-    console.log(
-      JSON.stringify({
-        groups,
-        tokensPerSecond,
-        flopsPerToken,
-        ceiling: withRounding(measureCeiling),
-      } satisfies Profile),
-    );
+    console.log(JSON.stringify({ groups, tokensPerSecond } satisfies Profile));
   },
 });

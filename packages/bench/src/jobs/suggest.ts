@@ -1,7 +1,7 @@
 // One draw of the simulation of `suggest`, in which a corpus's own labels play the labeller: suggest.js ORDER_AS_JSON
 import { readFileSync } from "node:fs";
 import { countTokens } from "@backtag/corpus";
-import { parseCorpus, type Sentence, suggest, type Tagger, train } from "@backtag/ner";
+import { parseCorpus, type Sentence, suggest, type Tagger, train } from "@backtag/toolkit";
 import { draw } from "../draw.js";
 import { readGlove } from "../places.js";
 import type { Curves, Point } from "../plot.js";

@@ -1,4 +1,4 @@
-import { crossValidate, type Suspect } from "@backtag/ner";
+import { crossValidate, type Suspect } from "@backtag/toolkit";
 import type { Sourced } from "../io/corpora.js";
 import { print, printJson, warn } from "../io/output.js";
 import { showProgress } from "../judging/progress.js";

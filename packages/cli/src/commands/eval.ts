@@ -1,6 +1,6 @@
 import { countTokens, countTypes, type Sentence } from "@backtag/corpus";
-import type { Guess } from "@backtag/ner";
-import { assessGuesses, checkTypeSpellings, compareGuesses, unsharedTypes } from "@backtag/ner/internal";
+import type { Guess } from "@backtag/toolkit";
+import { assessGuesses, checkTypeSpellings, compareGuesses, unsharedTypes } from "@backtag/toolkit/internal";
 import { readCorpus } from "../io/corpora.js";
 import { nameOf, readBytes } from "../io/files.js";
 import { listFiles } from "../io/folders.js";
@@ -39,11 +39,13 @@ export async function run(modelPath: string, goldPaths: string[], flags: EvalFla
   const lacking = [...countTypes(gold)].flatMap(([type, count]) => (known.has(type) ? [] : `${type} (${count})`));
   if (lacking.length > 0) warn(`types that the model lacks count as missed: ${lacking.join(", ")}`);
 
-  const { guesses, tokensPerSecond } = await guessAll(model, gold, flags);
+  const began = performance.now();
+  const guesses = await guessAll(model, gold, flags);
+  const tokensPerSecond = (1000 * countTokens(gold)) / (performance.now() - began);
   const result = { ...assessGuesses(gold, guesses), tokensPerSecond };
   const rival =
     other && (await guessAll(other, readsAlike(model, other) ? gold : await readFor(other, names[1]), flags));
-  const comparison = rival && compareGuesses(gold, guesses, rival.guesses, ignored);
+  const comparison = rival && compareGuesses(gold, guesses, rival, ignored);
   const against = comparison && {
     ...comparison,
     mended: describeMistakes(comparison.mended, gold),
@@ -64,18 +66,12 @@ function readsAlike(...models: LoadedModel[]): boolean {
   return a === b;
 }
 
-async function guessAll(
-  model: LoadedModel,
-  sentences: Sentence[],
-  flags: EvalFlags,
-): Promise<{ guesses: Guess[][]; tokensPerSecond: number }> {
+async function guessAll(model: LoadedModel, sentences: Sentence[], flags: EvalFlags): Promise<Guess[][]> {
   const tokens = countTokens(sentences);
   const threads = Math.min(flags.threads ?? DEFAULT_THREADS, Math.max(1, Math.floor(tokens / TOKENS_FOR_THREAD)));
   const pool = new TaggerPool(model);
   const size = Math.ceil(sentences.length / threads);
   const parts = Array.from({ length: threads }, (_, i) => sentences.slice(i * size, (i + 1) * size));
   const results = await Promise.all(parts.map((part) => pool.next(threads).guess(part)));
-  // The threads work side by side, so the slowest sets the pace.
-  const tokensPerSecond = tokens / Math.max(...results.map(({ seconds }) => seconds));
-  return { guesses: results.flatMap(({ guesses }) => guesses), tokensPerSecond };
+  return results.flat();
 }

@@ -1,5 +1,5 @@
-import { toDot, toMermaid } from "@backtag/autograd";
-import { InputError } from "@backtag/ner";
+import { toDot, toMermaid, withBackend } from "@backtag/autograd";
+import { InputError } from "@backtag/toolkit";
 import { readProblem } from "../explain/problem.js";
 import { describeReasons, findReasons } from "../explain/reasons.js";
 import { solve } from "../explain/solution.js";
@@ -30,7 +30,8 @@ export async function run(model: string | undefined, sentence: string | undefine
 async function explainScores(flags: ExplainFlags): Promise<void> {
   const problem = await readProblem(flags.scores);
   if (flags.graph) {
-    const loss = problem.crf.loss(problem.emissions, [problem.gold]);
+    // On the plain backend no op is fused, so the graph shows every step of the loop.
+    const loss = withBackend("plain", () => problem.crf.loss(problem.emissions, [problem.gold]));
     print(flags.graph === "dot" ? toDot(loss) : toMermaid(loss));
   } else if (flags.json) printJson(solve(problem));
   else print(walkthrough(problem).join("\n\n"));

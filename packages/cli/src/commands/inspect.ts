@@ -1,5 +1,5 @@
 import { countTypes, reviewCorpus } from "@backtag/corpus";
-import { isSafetensors } from "@backtag/ner/internal";
+import { isSafetensors } from "@backtag/toolkit/internal";
 import type { CorpusFlags } from "../flags.js";
 import { describeRepeated, findRepeated, formatRepeated } from "../inspect/duplicates.js";
 import { inspectModel } from "../inspect/model.js";

@@ -1,6 +1,6 @@
 import { InputError, type TagInput } from "@backtag/corpus";
-import type { Tagger } from "@backtag/ner";
-import { type Found, Shortlist } from "@backtag/ner/internal";
+import type { Tagger } from "@backtag/toolkit";
+import { type Found, Shortlist } from "@backtag/toolkit/internal";
 import { parseFile } from "../io/corpora.js";
 import { nameOf } from "../io/files.js";
 import { listFiles } from "../io/folders.js";

@@ -1,8 +1,8 @@
 import { constants } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { countTokens } from "@backtag/corpus";
-import { type EpochReport, type StartReport, train } from "@backtag/ner";
-import { CheckpointError, DivergenceError, STORE_PARTS } from "@backtag/ner/internal";
+import { DivergenceError, type EpochReport, type StartReport, train } from "@backtag/toolkit";
+import { CheckpointError, STORE_PARTS } from "@backtag/toolkit/internal";
 import { nameOf } from "../io/files.js";
 import { counted, describeFailure, note, print, printJson, warn } from "../io/output.js";
 import { lockOutput, type OutputFile, prepareOutputs, writeAtomically } from "../io/saving.js";
@@ -50,7 +50,7 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
   process.on("SIGINT", stop).on("SIGTERM", stop);
 
   const resume = flags.resume ? checkpoint.read() : undefined;
-  const threads = flags.threads ?? resume?.threads ?? DEFAULT_THREADS;
+  const threads = flags.threads ?? DEFAULT_THREADS;
   // They start up while the files are read.
   const workers = startWorkers(threads - 1);
   const [sentences, options] = await readInputs(inputs, flags);
@@ -58,7 +58,7 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
     const tagger = await train(sentences, {
       ...options,
       partial: flags.partial,
-      resume: resume?.bytes,
+      resume,
       workers,
       onStart(start) {
         ({ history, startingF1 } = start);
@@ -74,7 +74,7 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
       },
       [STORE_PARTS]: (parts) => checkpoint.write(parts),
     });
-    // A Ctrl-C during the last epoch is heard here, before the old model is replaced. It can take two turns of the loop.
+    // A Ctrl-C during the last epoch is handled here, before the old model is replaced. It can take two turns of the loop.
     await setImmediate();
     await setImmediate();
     process.off("SIGINT", stop).off("SIGTERM", stop);

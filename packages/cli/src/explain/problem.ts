@@ -4,7 +4,7 @@ import { reshape, type Tensor, tensor } from "@backtag/autograd";
 import { checkOptions } from "@backtag/autograd/internal";
 import { parseJson } from "@backtag/corpus";
 import { Crf, type Scheme } from "@backtag/crf";
-import { InputError } from "@backtag/ner";
+import { InputError } from "@backtag/toolkit";
 import workedExample from "../../../../examples/data/three-words.json" with { type: "json" };
 import { nameOf, readLines } from "../io/files.js";
 

@@ -1,8 +1,10 @@
 // Why a trained model tags a sentence as it does.
+
 import { lookup, noGrad, unsqueeze } from "@backtag/autograd";
 import { sentenceOf, type Tokens } from "@backtag/corpus";
-import { InputError, type Tagger } from "@backtag/ner";
-import { asSeen, type Decoder, FeatureEncoder } from "@backtag/ner/internal";
+import { FeatureEncoder } from "@backtag/ner";
+import { InputError, type Tagger } from "@backtag/toolkit";
+import { asModelInput, type TaggerDecoder } from "@backtag/toolkit/internal";
 import { changes, show, table } from "./tables.js";
 
 const PATHS = 5;
@@ -64,17 +66,20 @@ export function findReasons(tagger: Tagger, text: string): Reasons {
 
 /** Makes a function that finds the features of token `t` that raise `tag` furthest above `rival`. */
 function featureWeigher(
-  { model, shares }: Decoder,
+  { model, memberWeights }: TaggerDecoder,
   sentence: Tokens,
 ): (t: number, tag: number, rival: number) => Choice["features"] {
   const { encoder } = model.members[model.members.length - 1];
   if (!(encoder instanceof FeatureEncoder)) return () => [];
-  const [{ weights }, share] = [encoder, shares[shares.length - 1]];
-  const { from, to } = encoder.encode(asSeen(model.description, [sentence]));
+  const [{ weights }, factor] = [encoder, memberWeights[memberWeights.length - 1]];
+  const { from, to } = encoder.encode(asModelInput(model.description, [sentence]));
   return (t, tag, rival) => {
     const own = from.filter((_, i) => to[i] === t);
-    const rows = encoder.share(lookup(weights.weight, own)).toArray<number[][]>();
-    const margins = rows.map((row, i) => ({ feature: weights.names[own[i]], margin: share * (row[tag] - row[rival]) }));
+    const rows = encoder.shareTags(lookup(weights.weight, own)).toArray<number[][]>();
+    const margins = rows.map((row, i) => ({
+      feature: weights.names[own[i]],
+      margin: factor * (row[tag] - row[rival]),
+    }));
     const inFavour = margins.filter(({ margin }) => margin > 0);
     return inFavour.sort((a, b) => b.margin - a.margin).slice(0, FEATURES);
   };

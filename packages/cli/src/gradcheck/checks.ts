@@ -2,8 +2,8 @@
 import * as ag from "@backtag/autograd";
 import { Crf, Memm } from "@backtag/crf";
 import { BiLstm, Lstm, LstmCell } from "@backtag/lstm";
-import { type ModelKind, type Sentence, train } from "@backtag/ner";
-import { lossOf, MODEL_KINDS } from "@backtag/ner/internal";
+import { type ModelKind, type Sentence, train } from "@backtag/toolkit";
+import { MODEL_KINDS } from "@backtag/toolkit/settings";
 
 type Tensor = ag.Tensor;
 
@@ -109,12 +109,7 @@ async function taggerCheck(kind: ModelKind): Promise<Check> {
   const { model } = await train(SENTENCES, { model: kind, ...sizes, l2: 0.1, epochs: 1, dev: "none" });
   for (const { encoder } of model.members) encoder.study?.(SENTENCES);
   // A fresh stream each time, so that dropout always drops the same numbers.
-  return check(
-    `tagger: ${kind}`,
-    [],
-    () => lossOf(model, SENTENCES, { training: true, random: new ag.Random(1) }),
-    model,
-  );
+  return check(`tagger: ${kind}`, [], () => model.loss(SENTENCES, { training: true, random: new ag.Random(1) }), model);
 }
 
 /** Every check, from the smallest parts to the whole. */

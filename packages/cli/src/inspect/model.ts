@@ -1,4 +1,4 @@
-import { Tagger } from "@backtag/ner";
+import { Tagger } from "@backtag/toolkit";
 import { nameOf } from "../io/files.js";
 import { print, printJson } from "../io/output.js";
 import { formatTable } from "../io/table.js";

@@ -3,7 +3,7 @@ import { createReadStream, existsSync } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { decodeChunks, decodeLines, InputError, LIMITS } from "@backtag/corpus";
-import { isSafetensors } from "@backtag/ner/internal";
+import { isSafetensors } from "@backtag/toolkit/internal";
 
 /** What messages call a path. */
 export function nameOf(path: string): string {

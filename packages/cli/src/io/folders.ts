@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
 import { InputError } from "@backtag/corpus";
-import { isSafetensors } from "@backtag/ner/internal";
+import { isSafetensors } from "@backtag/toolkit/internal";
 import { partnerOf } from "./files.js";
 import { PAGE_START } from "./html.js";
 import { note } from "./output.js";

@@ -1,7 +1,7 @@
 // Opening a model file, and checking that it is given the extra columns that it was trained with.
 import { readFileSync, statSync } from "node:fs";
 import { InputError } from "@backtag/corpus";
-import { Tagger } from "@backtag/ner";
+import { Tagger } from "@backtag/toolkit";
 import { nameOf, readBytes } from "./files.js";
 import { counted } from "./output.js";
 

@@ -1,7 +1,7 @@
 // Reading the lists of --names, --force and --forbid.
 import { type Name, parseNames } from "@backtag/corpus";
-import type { Tagger, TagOptions } from "@backtag/ner";
-import { makeRuleTable } from "@backtag/ner/internal";
+import type { Tagger, TagOptions } from "@backtag/toolkit";
+import { makeRuleTable } from "@backtag/toolkit/internal";
 import { nameOf, readBytes } from "./files.js";
 import { warn } from "./output.js";
 

@@ -1,5 +1,5 @@
 // Shows how cross-validation goes, on standard error: a line for each model, and between them a bar or a few more lines.
-import type { CrossValidationOptions } from "@backtag/ner";
+import type { CrossValidationOptions } from "@backtag/toolkit";
 import { counted, note, warn } from "../io/output.js";
 import { canShowBar, makeBar } from "../train/progress.js";
 

@@ -1,5 +1,5 @@
 // What `eval` and `crossval` say beyond the table of scores.
-import type { Assessment, Comparison, Difference, LearningCurve, Suspect } from "@backtag/ner";
+import type { Assessment, Comparison, Difference, LearningCurve, Suspect } from "@backtag/toolkit";
 import type { Sourced } from "../io/corpora.js";
 import { counted } from "../io/output.js";
 import { formatTable } from "../io/table.js";

@@ -1,7 +1,7 @@
 // The sentences of a pool, read as `tag` reads them, each with the place that it came from.
 import { InputError, type Sentence, toCodePoints } from "@backtag/corpus";
-import type { Tagger } from "@backtag/ner";
-import { type Found, sentencesIn } from "@backtag/ner/internal";
+import type { Tagger } from "@backtag/toolkit";
+import { type Found, sentencesIn } from "@backtag/toolkit/internal";
 import { nameOf } from "../io/files.js";
 import { checkColumns } from "../io/models.js";
 import { documentOf, type InputFlags, readItems } from "../tag/inputs.js";

@@ -7,7 +7,7 @@ import {
   sentencesOf,
   toCodePoints,
 } from "@backtag/corpus";
-import type { Entity, Tagged } from "@backtag/ner";
+import type { Entity, Tagged } from "@backtag/toolkit";
 import colors from "picocolors";
 import { escapeHtml, pageHead } from "../io/html.js";
 import { printable } from "../io/output.js";

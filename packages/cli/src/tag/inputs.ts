@@ -1,6 +1,6 @@
 // The kinds of input that `tag` takes, and which reader each goes to.
 import { InputError, LIMITS, type Sentence } from "@backtag/corpus";
-import type { Tagger } from "@backtag/ner";
+import type { Tagger } from "@backtag/toolkit";
 import type { CorpusFlags } from "../flags.js";
 import { nameOf, partnerOf, readLines } from "../io/files.js";
 import { checkColumns } from "../io/models.js";

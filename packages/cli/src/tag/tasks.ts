@@ -1,7 +1,7 @@
 // The work of `tag` and `eval` that any thread can do.
 import { InputError, type Tokens } from "@backtag/corpus";
-import type { Guess, Tagged, Tagger } from "@backtag/ner";
-import { guess } from "@backtag/ner/internal";
+import type { Guess, Tagged, Tagger } from "@backtag/toolkit";
+import { guessEntities } from "@backtag/toolkit/internal";
 import type { Pins } from "../io/names.js";
 import { FORMATS, type Format, type Output } from "./formats.js";
 import type { Item } from "./items.js";
@@ -26,11 +26,11 @@ export interface Outcome {
 
 export interface TaggingTasks {
   tag(batch: Batch): Outcome;
-  guess(sentences: Tokens[]): { guesses: Guess[][]; seconds: number };
+  guess(sentences: Tokens[]): Guess[][];
 }
 
 export function taggingTasks(tagger: Tagger, pins?: Pins): TaggingTasks {
-  return { tag: (batch) => tag(tagger, pins, batch), guess: (sentences) => guess(tagger, sentences) };
+  return { tag: (batch) => tag(tagger, pins, batch), guess: (sentences) => guessEntities(tagger, sentences) };
 }
 
 function tag(tagger: Tagger, pins: Pins | undefined, batch: Batch): Outcome {

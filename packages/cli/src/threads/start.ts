@@ -27,7 +27,7 @@ export function startThread<Tasks extends object>(model?: { bytes: Uint8Array; p
     {},
     {
       post: (message) => worker.postMessage(message),
-      // birpc would await a result, and so send the first call only after this thread had done its own share.
+      // birpc would await a result, and so send the first call only after this thread had finished its own work.
       on: (listener) => void worker.on("message", listener),
       timeout: -1,
       async onRequest(_, send) {

@@ -1,7 +1,7 @@
 // The file beside a model that lets an interrupted run go on.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { InputError } from "@backtag/corpus";
-import { progressIn } from "@backtag/ner/internal";
+import { progressIn } from "@backtag/toolkit/internal";
 import { note, warn } from "../io/output.js";
 import { rename, writeAtomically } from "../io/saving.js";
 
@@ -14,17 +14,10 @@ export class CheckpointFile {
     this.path = `${modelPath}.checkpoint`;
   }
 
-  read(): { bytes: Uint8Array; threads: number } | undefined {
-    if (!existsSync(this.path)) {
-      note(`There is no ${this.path} to resume from, so training starts afresh.`);
-      return undefined;
-    }
-    const bytes = readFileSync(this.path);
-    try {
-      return { bytes, threads: progressIn(bytes).threads };
-    } catch (error) {
-      throw this.blame(error as Error);
-    }
+  read(): Uint8Array | undefined {
+    if (existsSync(this.path)) return readFileSync(this.path);
+    note(`There is no ${this.path} to resume from, so training starts afresh.`);
+    return undefined;
   }
 
   /** Names this file in an error about what it holds. */

@@ -1,5 +1,5 @@
 // Shows how training goes, on standard error: a line for each epoch, and on a terminal a bar beneath them.
-import type { EpochReport, StepReport } from "@backtag/ner";
+import type { EpochReport, StepReport } from "@backtag/toolkit";
 import { Presets, SingleBar } from "cli-progress";
 import { note } from "../io/output.js";
 

@@ -1,5 +1,5 @@
 // The page of `train --report`: the curves of a run, and the transitions that it learned.
-import type { EpochReport, Tagger } from "@backtag/ner";
+import type { EpochReport, Tagger } from "@backtag/toolkit";
 import { max, nice, ticks } from "d3-array";
 import { escapeHtml, pageHead } from "../io/html.js";
 

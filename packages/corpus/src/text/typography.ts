@@ -13,7 +13,7 @@ export function isAscii(text: string): boolean {
   return !/[^\t-~]/.test(text);
 }
 
-/** What a model sees of a token. */
+/** A token in plain typography, as encoders are given it: with straight quotes, plain hyphens and normal widths. */
 export function plainToken(token: string): string {
   if (isAscii(token)) return token;
   return plainMarks(token.replace(INVISIBLE, "")).normalize("NFKC").replace(/[—―]/g, "-") || token;

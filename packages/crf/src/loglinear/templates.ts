@@ -47,6 +47,7 @@ export function pairsAt(words: readonly string[], t: number): string[] {
   return [`before=${words[t - 1] ?? EDGE}|${words[t]}`, `after=${words[t]}|${words[t + 1] ?? EDGE}`];
 }
 
+/** The features of a token's first and last one to four letters, such as "prefix=Os" and "suffix=lo". */
 export function affixesOf(token: string): string[] {
   const letters = Array.from(token);
   const affixes: string[] = [];

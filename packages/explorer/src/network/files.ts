@@ -1,5 +1,5 @@
 // Files in and out: a corpus to train on, or one of the command's models.
-import { InputError, parseCorpus, Tagger } from "@backtag/ner";
+import { InputError, parseCorpus, Tagger } from "@backtag/toolkit";
 import type { Origin } from "./samples.js";
 import { type Entry, failure, saved, showModel, startTraining } from "./session.js";
 

@@ -1,6 +1,6 @@
 // Follows one sentence's gradient from the CRF back into the LSTMs, on the plain backend, where each step is a node.
 import { backwardSteps, grad, mul, Random, type Tensor, tensor, unsqueeze, withBackend } from "@backtag/autograd";
-import { type Sentence, spansToTags, type Tagger } from "@backtag/ner";
+import { type Sentence, spansToTags, type Tagger } from "@backtag/toolkit";
 import { unbatch } from "../example/example.js";
 
 /** Each list has an entry for each word. Gradients are given by their lengths. */

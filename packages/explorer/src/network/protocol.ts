@@ -1,5 +1,5 @@
 // What the page and its training worker agree on.
-import type { EpochReport, Sentence, Settings, StepReport } from "@backtag/ner";
+import type { EpochReport, Sentence, Settings, StepReport } from "@backtag/toolkit";
 import type { ChannelOptions } from "birpc";
 
 /** A network small enough to learn in seconds, with the plain loss of parts 1 to 4 and no rules to help it. */

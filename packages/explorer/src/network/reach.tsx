@@ -1,5 +1,5 @@
 // Part 5, second figure: how much gradient reaches each word's emissions, and each step of each LSTM.
-import type { Sentence } from "@backtag/ner";
+import type { Sentence } from "@backtag/toolkit";
 import { signal } from "@preact/signals";
 import { clsx } from "clsx";
 import type { ComponentChildren, VNode } from "preact";

@@ -1,5 +1,5 @@
 // One run of training, as the page sees it: a worker to command, and signals that follow what it reports.
-import { type EpochReport, type Sentence, type StepReport, Tagger } from "@backtag/ner";
+import { type EpochReport, type Sentence, type StepReport, Tagger } from "@backtag/toolkit";
 import { batch, signal } from "@preact/signals";
 import { type BirpcReturn, createBirpc } from "birpc";
 import { channel, SETTINGS, type Snapshot, type Trainer, type Watcher } from "./protocol.js";

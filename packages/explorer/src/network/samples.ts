@@ -1,5 +1,5 @@
 // What the page knows of a corpus, and the two that come with it.
-import { parseCorpus, type Sentence } from "@backtag/ner";
+import { parseCorpus, type Sentence } from "@backtag/toolkit";
 
 /** The texts of examples/data, which the build puts here. */
 declare const ENGLISH_CORPUS: string;

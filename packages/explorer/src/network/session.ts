@@ -1,6 +1,6 @@
 // The state of part 5: a list of models, of which one is shown. Training and opening files only ever add to the list,
 // so no click can cost the reader a model or a corpus.
-import { type Sentence, type Tagger, train } from "@backtag/ner";
+import { type Sentence, type Tagger, train } from "@backtag/toolkit";
 import { computed, type Signal, signal } from "@preact/signals";
 import { SETTINGS } from "./protocol.js";
 import { type Model, Run } from "./run.js";

@@ -1,5 +1,5 @@
 // Part 5, last figure: the reader's own sentence, with its entities and their probabilities.
-import type { Entity, Reading, Tagged, Tagger } from "@backtag/ner";
+import type { Entity, Reading, Tagged, Tagger } from "@backtag/toolkit";
 import type { ComponentChildren, VNode } from "preact";
 import { button, textField } from "../ui/controls.js";
 import { number, percent } from "../ui/format.js";

@@ -1,5 +1,5 @@
 // Part 5, first figure: the controls of a run, its curves, and the transitions that it learns.
-import type { EpochReport, StepReport } from "@backtag/ner";
+import type { EpochReport, StepReport } from "@backtag/toolkit";
 import { createRef, type VNode } from "preact";
 import { chart, type Point } from "../ui/chart.js";
 import { button, UNRESTORED } from "../ui/controls.js";

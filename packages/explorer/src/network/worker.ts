@@ -1,5 +1,5 @@
 // The Web Worker: it runs the same `train` as the command does, so that the page stays responsive.
-import { type Sentence, type StepReport, type Tagger, train } from "@backtag/ner";
+import { type Sentence, type StepReport, type Tagger, train } from "@backtag/toolkit";
 import { createBirpc } from "birpc";
 import { channel, SETTINGS, type Snapshot, type Trainer, type Watcher } from "./protocol.js";
 

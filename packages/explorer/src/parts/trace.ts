@@ -1,5 +1,5 @@
 // Runs the real loss forwards and backwards, and keeps what each node of its graph held and received.
-import { type BackwardStep, backwardSteps, type Tensor } from "@backtag/autograd";
+import { type BackwardStep, backwardSteps, type Tensor, withBackend } from "@backtag/autograd";
 import { computed } from "@preact/signals";
 import { type Example, load, type Scored, three } from "../example/example.js";
 import { signed } from "../ui/format.js";
@@ -40,7 +40,8 @@ function traceLoss(example: Example): Trace {
   const { crf, emissions } = load(example);
   crf.start.requiresGrad = false;
   crf.end.requiresGrad = false;
-  const loss = crf.loss(emissions, [example.gold]);
+  // On the plain backend no op is fused, so the graph has every step of the loop.
+  const loss = withBackend("plain", () => crf.loss(emissions, [example.gold]));
   const steps = [...backwardSteps(loss)];
 
   const stops: Stop[] = [];

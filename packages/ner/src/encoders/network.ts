@@ -11,29 +11,26 @@ import {
   type Tensor,
   zeros,
 } from "@backtag/autograd";
-import { replaceable } from "@backtag/autograd/internal";
 import type { Tokens, Vectors } from "@backtag/corpus";
 import { BiLstm, Lstm } from "@backtag/lstm";
-import { endToEnd } from "@backtag/lstm/internal";
-import { stretchesOf } from "../model/batches.js";
-import type { Settings } from "../settings.js";
-import type { Encoder, EncoderContext, Pass } from "./encoder.js";
-import { countKeys, type Field, fieldsOf, numbered, vectorFinder, wordKey } from "./fields.js";
+import { rangesOf, rowsIn } from "../batches.js";
+import { countKeys, type Field, fieldsOf, idsOf, vectorFinder, wordKey } from "../vocabulary.js";
+import type { Encoder, EncoderContext, EncoderSettings, Pass } from "./encoder.js";
 import { Memo } from "./memo.js";
-import { tagSharer } from "./sharing.js";
+import { tagSharer } from "./tag-sharing.js";
 
-/** What the network sees of a token. Tokens that look alike share one, which is worked out once. */
-export interface Input {
-  /** For each field its id or, for the characters, their ids. */
+/** What the network sees of a token. Equal tokens have the same `Input`, which is embedded once in a batch. */
+interface Input {
+  /** For each field, the token's id or, for the characters, their ids. */
   ids: number[][];
-  /** Its row of the pretrained vectors. */
+  /** The token's row of the pretrained vectors. */
   vector: number;
 }
 
 /** A batch as ids. */
 export interface NetworkIds {
   inputs: Input[];
-  /** For each sentence, the place in `inputs` of each token. */
+  /** For each sentence, the index in `inputs` of each token. */
   sentences: number[][];
 }
 
@@ -45,17 +42,18 @@ interface EmbeddedField extends Field {
 }
 
 export class Network extends Module implements Encoder<NetworkIds> {
-  protected readonly settings: Settings;
+  readonly ragged = true;
+  private readonly settings: EncoderSettings;
   private readonly fields: EmbeddedField[];
   private readonly pretrained?: { rowOf(token: string): number; weight: Tensor };
   private readonly charLstm?: BiLstm;
   private readonly lstm: Lstm;
   private readonly output: Linear;
+  private readonly shareTags: (scores: Tensor) => Tensor;
   private readonly memo = new Memo<Input>();
-  private readonly share: (scores: Tensor) => Tensor;
 
-  static vocabularies(sentences: readonly Tokens[], context: EncoderContext): Record<string, Iterable<string>> {
-    return Object.fromEntries(fieldsOf(context).map((field) => [field.name, countKeys(field, sentences).keys()]));
+  static vocabularies(sentences: readonly Tokens[], context: EncoderContext): Record<string, string[]> {
+    return Object.fromEntries(fieldsOf(context).map((field) => [field.name, [...countKeys(field, sentences).keys()]]));
   }
 
   constructor(context: EncoderContext, WordLstm: typeof Lstm = BiLstm) {
@@ -65,7 +63,7 @@ export class Network extends Module implements Encoder<NetworkIds> {
     this.fields = fieldsOf(context).map((field) => {
       const entries = vocabularies[field.name];
       const embedding = new Embedding({ numEmbeddings: entries.length + 1, embeddingDim: field.size });
-      return { ...field, ids: numbered(entries), embedding: this.register(field.name, embedding), counts: [] };
+      return { ...field, ids: idsOf(entries), embedding: this.register(field.name, embedding), counts: [] };
     });
     let inputSize = this.fields.reduce((total, { name, size }) => total + (name === "char" ? 0 : size), 0);
     if (settings.charHiddenSize > 0) {
@@ -74,34 +72,32 @@ export class Network extends Module implements Encoder<NetworkIds> {
       inputSize += this.charLstm.outputSize;
     }
     if (vectorSize > 0) {
-      const weight = this.register("vectors.weight", zeros([vocabularies.vectors.length + 1, vectorSize]), {
-        frozen: true,
-      });
+      const weight = zeros([vocabularies.vectors.length + 1, vectorSize]);
+      this.register("vectors.weight", weight, { frozen: true });
       this.pretrained = { rowOf: vectorFinder(context), weight };
     }
     const sizes = { inputSize, hiddenSize: settings.hiddenSize, numLayers: settings.layers };
     this.lstm = this.register("lstm", new WordLstm(sizes));
-    const output = new Linear({ inFeatures: this.lstm.outputSize, outFeatures: tags.length });
-    this.output = this.register("output", output);
-    this.share = tagSharer(context);
+    this.output = this.register("output", new Linear({ inFeatures: this.lstm.outputSize, outFeatures: tags.length }));
+    this.shareTags = tagSharer(context);
   }
 
   encode(sentences: readonly Tokens[]): NetworkIds {
-    const places = new Map<Input, number>();
-    const placeOf = (input: Input): number => places.get(input) ?? places.set(input, places.size).size - 1;
-    const rows = sentences.map((sentence) => sentence.tokens.map((_, t) => placeOf(this.inputOf(sentence, t))));
-    return { inputs: [...places.keys()], sentences: rows };
+    const inputs = new Map<Input, number>();
+    const rows = sentences.map((sentence) => sentence.tokens.map((_, t) => indexIn(inputs, this.inputOf(sentence, t))));
+    return { inputs: [...inputs.keys()], sentences: rows };
   }
 
-  forward(batch: NetworkIds, pass: Pass): Tensor {
-    const inputs = embedded(this, batch.inputs, pass); // [inputs, inputSize]
-    if (!pass.training) return this.scoresOf(this.lstm.outputs(inputs, batch.sentences).named("states"));
-
-    // Dropout makes every token different, so in training each needs a row of its own.
-    const drop = (x: Tensor): Tensor => dropout(x, this.settings.dropout, pass);
-    const tokens = drop(lookup(inputs, batch.sentences.flat())); // [tokens, inputSize]
-    const output = this.lstm.outputs(tokens, endToEnd(batch.sentences.map(({ length }) => length)));
-    return this.scoresOf(drop(output.named("states")));
+  forward({ inputs, sentences }: NetworkIds, pass: Pass): Tensor {
+    let table = this.embed(inputs, pass); // [inputs, inputSize]
+    let rows = sentences;
+    if (pass.training) {
+      // Dropout makes equal tokens differ, so each token needs a row of its own.
+      table = dropout(lookup(table, sentences.flat()), this.settings.dropout, pass); // [tokens, inputSize]
+      rows = rangesOf(sentences.map(({ length }) => length)).map(rowsIn);
+    }
+    const states = this.lstm.outputs(table, rows).named("states"); // [tokens, outputSize]
+    return this.shareTags(this.output.forward(dropout(states, this.settings.dropout, pass))); // [tokens, tags]
   }
 
   study(sentences: readonly Tokens[]): void {
@@ -114,65 +110,64 @@ export class Network extends Module implements Encoder<NetworkIds> {
   loadVectors({ words, size, values }: Vectors): void {
     if (!this.pretrained) return;
     const { rowOf, weight } = this.pretrained;
-    const [trained] = this.fields;
-    // Going by the top of the file gives the same factor however many rows are kept.
+    const [wordField] = this.fields;
+    // The scale is measured on the top of the file, so it does not depend on how many rows are kept.
     const sample = values.subarray(0, 10_000 * size);
     const rootMeanSquare = Math.sqrt(sample.reduce((total, value) => total + value * value, 0) / sample.length);
     const factor = (rootMeanSquare > 0 && this.settings.vectorScale / rootMeanSquare) || 1;
+    const { data } = weight;
     words.forEach((word, place) => {
       const row = rowOf(word);
-      if (row) for (let i = 0; i < size; i++) weight.data[row * size + i] = values[place * size + i] * factor;
-      // The trained embedding is added to the vector, so for a word that has one it starts at 0.
-      const id = trained.ids.get(wordKey(word));
-      if (id) trained.embedding.weight.data.fill(0, id * size, (id + 1) * size);
+      if (row) for (let i = 0; i < size; i++) data[row * size + i] = values[place * size + i] * factor;
+      // The trained embedding is added to the vector, so it starts at 0 for a word that has a vector.
+      const id = wordField.ids.get(wordKey(word));
+      if (id) wordField.embedding.weight.data.fill(0, id * size, (id + 1) * size);
     });
-  }
-
-  private scoresOf(states: Tensor): Tensor {
-    return this.share(this.output.forward(states));
   }
 
   private inputOf(sentence: Tokens, t: number): Input {
     const { tokens, columns } = sentence;
-    let look = this.settings.bigramSize > 0 ? `${tokens[t]}\0${tokens[t + 1] ?? ""}` : tokens[t];
-    if (columns) for (const column of columns) look += `\0${column[t]}`;
-    return this.memo.get(look, () => ({
-      ids: this.fields.map(({ keys, ids }) => keys(sentence, t).map((key) => ids.get(key) ?? 0)),
+    let key = this.settings.bigramSize > 0 ? `${tokens[t]}\0${tokens[t + 1] ?? ""}` : tokens[t];
+    if (columns) for (const column of columns) key += `\0${column[t]}`;
+    return this.memo.get(key, () => ({
+      ids: this.fields.map(({ keys, ids }) => keys(sentence, t).map((entry) => ids.get(entry) ?? 0)),
       vector: this.pretrained?.rowOf(tokens[t]) ?? 0,
     }));
   }
 
-  /** `[inputs, inputSize]`: the fields side by side. */
-  embed(inputs: Input[], pass: Pass): Tensor {
+  /** `[inputs, inputSize]`: the embeddings of the fields, side by side. */
+  private embed(inputs: Input[], pass: Pass): Tensor {
     const parts = this.fields.map((field, i) => {
-      const { name, embedding } = field;
       const all: number[] = [];
       for (const input of inputs) for (const id of input.ids[i]) all.push(id);
       const ids = pass.training ? this.hideRare(field, all, pass.random) : all;
-      if (name !== "char" || !this.charLstm) return embedding.forward(ids);
-      // A spelling is summed up by the last state of each direction.
-      const rows = new Map<number, number>();
-      const places = ids.map((id) => rows.get(id) ?? rows.set(id, rows.size).size - 1);
-      const spellings = stretchesOf(inputs.map((input) => input.ids[i].length)).map(({ start, length }) =>
-        places.slice(start, start + length),
-      );
-      return this.charLstm.summaries(embedding.forward([...rows.keys()]), spellings);
+      if (field.name !== "char" || !this.charLstm) return field.embedding.forward(ids);
+      // Each distinct character is embedded once. The last state of each direction sums up a word's spelling.
+      const characters = new Map<number, number>();
+      const rows = ids.map((id) => indexIn(characters, id));
+      const ranges = rangesOf(inputs.map((input) => input.ids[i].length));
+      const spellings = ranges.map(({ start, length }) => rows.slice(start, start + length));
+      return this.charLstm.summaries(field.embedding.forward([...characters.keys()]), spellings);
     });
-    const vectors = inputs.map(({ vector }) => vector);
-    // Tuning a vector is the same as training a correction to it, which lets the big table stay frozen.
-    if (this.pretrained) parts[0] = add(parts[0], lookup(this.pretrained.weight, vectors));
+    if (this.pretrained) {
+      // Tuning a vector is the same as training a correction to it, which lets the big table stay frozen.
+      const rows = inputs.map(({ vector }) => vector);
+      parts[0] = add(parts[0], lookup(this.pretrained.weight, rows));
+    }
     return concat(parts, 1);
   }
 
-  /** Now and then swaps a rare entry for the unknown one, which would otherwise never be trained. */
+  /** Sometimes replaces a rare entry with the unknown entry, which would otherwise never be trained. */
   protected hideRare({ counts }: EmbeddedField, ids: number[], random: Random): number[] {
     const odds = this.settings.wordDropout / (1 - this.settings.wordDropout);
     return ids.map((id) => (random.next() < odds / (odds + counts[id]) ? 0 : id));
   }
 }
 
-/** `embed`, as a function that a twin may replace. */
-export const embedded = replaceable((network: Network, inputs: Input[], pass: Pass) => network.embed(inputs, pass));
+/** The index of an item among the distinct items so far. A new item is added. */
+function indexIn<Item>(indices: Map<Item, number>, item: Item): number {
+  return indices.get(item) ?? indices.set(item, indices.size).size - 1;
+}
 
 /** The network with a word LSTM that sees nothing to the right. */
 export class LeftToRightNetwork extends Network {
@@ -181,7 +176,7 @@ export class LeftToRightNetwork extends Network {
   }
 }
 
-/** The network as the paper trains it, which hides only words, and only those seen once. */
+/** The network as the paper trains it: only words are hidden, and only those that occur once. */
 export class LampleNetwork extends Network {
   protected override hideRare(field: EmbeddedField, ids: number[], random: Random): number[] {
     if (field.name !== "word") return ids;

@@ -1,36 +1,36 @@
-// Which features a token has: the default ones, the hint about case, the groups of like words, the shapes around it,
-// and the extra columns.
-import { replaceable } from "@backtag/autograd/internal";
+// Which features a token has. A feature is a name, such as "word-1=in" or "suffix=son".
 import type { Tokens } from "@backtag/corpus";
-import { affixesOf, asNeighbour, EDGE, OFFSETS, pairsAt, shapeOf } from "@backtag/crf/internal";
+import { affixesOf, shapeOf } from "@backtag/crf";
+import { BRANCHES, clusterFinder, shapeFinder } from "../vocabulary.js";
 import type { EncoderContext } from "./encoder.js";
-import { BRANCHES, clusterFinder, shaper } from "./fields.js";
 import { Memo } from "./memo.js";
 
-const [BEFORE, OWN, AFTER] = [-1, 0, 1].map((offset) => OFFSETS.indexOf(offset));
+/** A token's features look at the words in these places. */
+const PLACES = ["-2", "-1", "", "+1", "+2"];
+const [BEFORE, OWN, AFTER] = [1, 2, 3];
+/** Stands for the words beyond a sentence's ends. */
+const EDGE = "<edge>";
 
 /** Calls `found` with the features of each token `t` of a sentence, a few at a time. */
 export type Templates<Feature> = (sentence: Tokens, found: (features: Feature[], t: number) => void) => void;
 
-/** What a word gives, wherever it stands. */
-interface Parts<Feature> {
+/** The features that depend on one word alone. They are computed once for each word. */
+interface WordFeatures<Feature> {
   word: string;
-  /** From each of `OFFSETS`. */
-  from: Feature[][];
-  /** As the first token of a sentence, and as any other. */
+  /** What the word gives a token when it stands in each of `PLACES`. */
+  byPlace: Feature[][];
+  /** Its case hint as the first token of a sentence, and as any other token. */
   hints: Feature[][];
 }
 
-/**
- * `identify` turns a feature's name into what is wanted of it, or leaves it out. Most are identified once a word.
- * If it gives a name's place in a list, `all` is that list.
- */
+/** `identify` turns a feature's name into what the caller needs, such as its row, or gives undefined to skip it. */
 export function templatesOf<Feature>(
   context: EncoderContext,
   identify: (name: string) => Feature | undefined,
-  all?: readonly string[],
 ): Templates<Feature> {
-  const [shape, clusterOf] = [shaper(context), clusterFinder(context)];
+  const { caseHint, shapePatterns } = context.settings;
+  const hintedShapeOf = shapeFinder(context);
+  const clusterOf = clusterFinder(context);
   const known = (names: string[]): Feature[] => {
     const features: Feature[] = [];
     for (const name of names) {
@@ -40,36 +40,35 @@ export function templatesOf<Feature>(
     return features;
   };
 
-  const partsOf = (token?: string): Parts<Feature> => {
-    const names = asNeighbour(token);
+  const featuresOfWord = (token?: string): WordFeatures<Feature> => {
+    const [word, shape] = token === undefined ? [EDGE, EDGE] : [token.toLowerCase(), shapeOf(token)];
+    const names = PLACES.map((place) => [`word${place}=${word}`, `shape${place}=${shape}`]);
     if (token !== undefined) names[OWN].push("bias", ...affixesOf(token));
     for (let depth = 1; clusterOf && depth <= BRANCHES.length; depth++) {
-      const [name, group] = [`cluster${depth}`, token === undefined ? EDGE : clusterOf(token).slice(0, depth)];
-      names[OWN].push(`${name}=${group}`, `${name}${/^\p{Lu}/u.test(token ?? "") ? "X" : "x"}=${group}`);
-      names[BEFORE].push(`${name}-1=${group}`);
-      names[AFTER].push(`${name}+1=${group}`);
+      const [name, cluster] = [`cluster${depth}`, token === undefined ? EDGE : clusterOf(token).slice(0, depth)];
+      names[OWN].push(`${name}=${cluster}`, `${name}${/^\p{Lu}/u.test(token ?? "") ? "X" : "x"}=${cluster}`);
+      names[BEFORE].push(`${name}-1=${cluster}`);
+      names[AFTER].push(`${name}+1=${cluster}`);
     }
-    const hint = context.settings.caseHint && token !== undefined ? [shape(token)] : [];
+    const hint = caseHint && token !== undefined ? [hintedShapeOf(token)] : [];
     const hints = ["first", "case"].map((name) => hint.map((value) => `${name}=${value}`));
-    // A list that was pushed to has room to spare, which would triple the memo's size.
-    const kept = (some: string[]): Feature[] => known(some).slice();
-    return { word: token?.toLowerCase() ?? EDGE, from: names.map(kept), hints: hints.map(kept) };
+    // A list that was pushed to has spare room, which would triple the memo's size. A copy has none.
+    const compact = (list: string[]): Feature[] => known(list).slice();
+    return { word, byPlace: names.map(compact), hints: hints.map(compact) };
   };
-  const [memo, edge] = [new Memo<Parts<Feature>>(), partsOf()];
+  const memo = new Memo<WordFeatures<Feature>>();
+  const edge = featuresOfWord();
 
   return ({ tokens, columns = [] }, found) => {
-    const parts = tokens.map((token) => memo.get(token, partsOf));
-    const words = parts.map(({ word }) => word);
-    const pairs = pairsIn(words, known, all) as Feature[][];
-    const shapes = context.settings.shapePatterns && tokens.map(shapeOf);
+    const ofWords = tokens.map((token) => memo.get(token, featuresOfWord));
+    const padded = [edge, edge, ...ofWords, edge, edge];
+    const words = ofWords.map(({ word }) => word);
+    const shapes = shapePatterns && tokens.map(shapeOf);
     for (let t = 0; t < tokens.length; t++) {
-      for (let i = 0; i < OFFSETS.length; i++) {
-        const at = t + OFFSETS[i];
-        found((at >= 0 && at < parts.length ? parts[at] : edge).from[i], t);
-      }
-      found(parts[t].hints[Math.min(t, 1)], t);
-      found(pairs[t], t);
-      const names = shapes ? patternsAt(words, shapes, t) : [];
+      for (let place = 0; place < PLACES.length; place++) found(padded[t + place].byPlace[place], t);
+      found(ofWords[t].hints[Math.min(t, 1)], t);
+      const names = [`before=${padded[t + BEFORE].word}|${words[t]}`, `after=${words[t]}|${padded[t + AFTER].word}`];
+      if (shapes) names.push(...patternsAt(words, shapes, t));
       columns.forEach((column, c) => {
         const [name, before, after] = [`column${c + 1}`, column[t - 1] ?? EDGE, column[t + 1] ?? EDGE];
         names.push(`${name}=${column[t]}`, `${name}-1=${before}`, `${name}+1=${after}`);
@@ -79,13 +78,7 @@ export function templatesOf<Feature>(
   };
 }
 
-/** For each token, the features of the two word pairs that it is in. A twin can make an index of `_all`. */
-export const pairsIn = replaceable(
-  (words: readonly string[], known: (names: string[]) => unknown[], _all?: readonly string[]): unknown[][] =>
-    words.map((_, t) => known(pairsAt(words, t))),
-);
-
-/** A name that was never seen may still stand as others did: "in Xx", or "Xx Xx ,". */
+/** Patterns of shapes and words, such as "in Xx" or "Xx Xx ,". They also fit names that training never saw. */
 function patternsAt(words: readonly string[], shapes: readonly string[], t: number): string[] {
   const [before = EDGE, own, after = EDGE] = [shapes[t - 1], shapes[t], shapes[t + 1]];
   return [

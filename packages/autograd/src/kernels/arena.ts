@@ -1,0 +1,91 @@
+// Memory that a hot loop uses again at every turn. Tensors are ordinarily garbage-collected, but a training step makes
+// megabytes of them, and each must be fetched from the system and copied to and from the kernels. An arena's tensors
+// lie in the kernels' own memory, and all end together.
+import { refuseAsync } from "../checks.js";
+import { currentBackend } from "./backend.js";
+import {
+  compiledKernels,
+  currentWorkspace,
+  FIRST_BYTE,
+  type NumberArray,
+  padded,
+  pinnedBytes,
+  SMALL_BYTES,
+  type Workspace,
+  workspaceWithRoom,
+} from "./workspace.js";
+
+/** Past this, an arena's new tensors get ordinary memory. They still end with it. */
+const MOST_ARENA_BYTES = 512 * 2 ** 20;
+const MOST_PINNED_BYTES = 2 ** 30;
+
+export interface Arena {
+  hasEnded: boolean;
+}
+
+let current: Arena | null = null;
+
+/** The arena that new tensors belong to. */
+export function currentArena(): Arena | null {
+  return current;
+}
+
+function within<Result>(caller: string, arena: Arena | null, compute: () => Result): Result {
+  const before = current;
+  current = arena;
+  try {
+    return refuseAsync(caller, compute());
+  } finally {
+    current = before;
+  }
+}
+
+/**
+ * Runs a synchronous function whose new tensors, gradients included, end when it returns. Their memory is then used
+ * again, and using one of them is an error. Return plain numbers, or make what should last in `withoutArena`.
+ */
+export function withArena<Result>(compute: () => Result): Result {
+  const arena = { hasEnded: false };
+  const first = currentWorkspace();
+  const start = first?.arenaEnd ?? FIRST_BYTE;
+  try {
+    return within("withArena", arena, compute);
+  } finally {
+    arena.hasEnded = true;
+    const last = currentWorkspace();
+    if (last) last.arenaEnd = last === first ? start : FIRST_BYTE;
+  }
+}
+
+/** Runs a synchronous function whose new tensors are ordinary ones, even inside `withArena`. */
+export function withoutArena<Result>(compute: () => Result): Result {
+  return within("withoutArena", null, compute);
+}
+
+function roomInArena(bytes: number): Workspace | null {
+  return current && currentBackend() === "simd" && compiledKernels() ? workspaceWithRoom(bytes) : null;
+}
+
+type ArrayKind<Kind> = { BYTES_PER_ELEMENT: number; new (buffer: ArrayBuffer, at: number, size: number): Kind };
+
+/** An array in the current arena, which holds whatever was there before. Null if it should be an ordinary array. */
+export function takeFromArena<Kind>(Kind: ArrayKind<Kind>, size: number): Kind | null {
+  const bytes = padded(size * Kind.BYTES_PER_ELEMENT);
+  if (!current || bytes <= SMALL_BYTES || (currentWorkspace()?.arenaEnd ?? 0) + bytes > MOST_ARENA_BYTES) return null;
+  const workspace = roomInArena(bytes);
+  if (!workspace) return null;
+  workspace.arenaEnd += bytes;
+  return new Kind(workspace.buffer, workspace.arenaEnd - bytes, size);
+}
+
+/** Inside an arena, moves long-lived numbers into the kernels' memory, so that no call has to copy them there. */
+export function pin(storages: readonly { data: NumberArray }[]): void {
+  const here = roomInArena(0);
+  if (!here) return;
+  const large = storages.filter(({ data }) => data.byteLength > SMALL_BYTES);
+  if (large.every(({ data }) => here.holds(data))) return;
+  const bytes = large.reduce((total, { data }) => total + padded(data.byteLength), 0);
+  const workspace = pinnedBytes + bytes <= MOST_PINNED_BYTES && roomInArena(bytes);
+  if (!workspace) return;
+  for (const storage of large) if (!workspace.holds(storage.data)) storage.data = workspace.pin(storage.data);
+}

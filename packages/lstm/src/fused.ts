@@ -1,0 +1,50 @@
+// The layer of layer.ts as one node of the graph. Its kernel does the same sums, but for all the sequences at once.
+import { Tensor } from "@backtag/autograd";
+import { inDtype, isRecorded, kernels, type Recurrence, recordFused, type Schedule, widest } from "@backtag/autograd/internal";
+import { type Layer, plainLayer, type Sequences } from "./layer.js";
+
+/** Gives what `plainLayer` gives. */
+export function fusedLayer(layer: Layer): Tensor {
+  const { inputs, weights, start, sequences, parts } = layer;
+  const tensors = [...inputs, ...weights, ...(start ? [start] : [])];
+  const dtype = widest(tensors);
+  const schedule = makeSchedule(sequences);
+  const layout = { rows: 0, output: -1, finalHidden: -1, finalCell: -1 };
+  for (const part of parts) {
+    layout[part] = layout.rows;
+    layout.rows += part === "output" ? schedule.rows.length : sequences.length;
+  }
+  const size = weights[0].shape[1];
+  const arrays = tensors.map(({ data }) => inDtype(data, dtype));
+  const recurrence: Recurrence = { ...byRole(arrays), size, schedule, result: layout };
+
+  const { result, saved } = kernels().lstm(recurrence, isRecorded(tensors));
+  const backward = (g: Tensor): Tensor[] => {
+    const found = kernels().lstmBackward(recurrence, saved, g.data);
+    const gradients = [...found.inputs, ...found.weights, ...(found.start ? [found.start] : [])];
+    return gradients.map((data, i) => new Tensor(data, tensors[i].shape));
+  };
+  const value = new Tensor(result, [layout.rows, weights.length * size]);
+  return recordFused("lstm", tensors, { value, backward }, (views) => plainLayer({ ...layer, ...byRole(views) }));
+}
+
+/** Takes apart a list of each direction's inputs, each direction's weights, and perhaps a starting state. */
+function byRole<Item>(list: Item[]): { inputs: Item[]; weights: Item[]; start?: Item } {
+  const directions = Math.floor(list.length / 2);
+  return { inputs: list.slice(0, directions), weights: list.slice(directions, 2 * directions), start: list[2 * directions] };
+}
+
+function makeSchedule(sequences: Sequences): Schedule {
+  const starts = new Int32Array(sequences.length + 1);
+  for (const [i, { length }] of sequences.entries()) starts[i + 1] = starts[i] + length;
+  const order = new Int32Array([...sequences.keys()].sort((a, b) => sequences[b].length - sequences[a].length));
+  const running = new Int32Array(sequences[order[0]]?.length ?? 0);
+  const rows = new Int32Array(starts[sequences.length]);
+  for (const [i, own] of sequences.entries()) {
+    for (let time = 0; time < own.length; time++) {
+      rows[starts[i] + time] = own[time];
+      running[time]++;
+    }
+  }
+  return { order, running, starts, rows };
+}

@@ -1,0 +1,53 @@
+// Scores and decodes any number of sentences in bounded memory, after preparing them as the model's input.
+import type { Tensor } from "@backtag/autograd";
+import type { Sentence, Span, Tokens } from "@backtag/corpus";
+import { type Blend, Decoder, type Scored, scoreSentences } from "@backtag/ner";
+import { checkTokenVectors } from "./description.js";
+import { asModelInput } from "./input.js";
+import type { TaggerModel } from "./model.js";
+import { findInRecords } from "./passages.js";
+
+/** Tagging takes about this many tokens at a time. Larger chunks would repeat less work on words, but outgrow the cache. */
+const TOKENS_IN_CHUNK = 4000;
+
+export function* scoreInChunks(model: TaggerModel, sentences: readonly Tokens[]): Generator<Scored> {
+  checkTokenVectors(model.description, sentences, "of those to tag");
+  for (let first = 0, end = 0, tokens = 0; end < sentences.length; ) {
+    tokens += sentences[end++].tokens.length + 1;
+    if (tokens < TOKENS_IN_CHUNK && end < sentences.length) continue;
+    yield scoreChunk(model, sentences.slice(first, end));
+    [first, tokens] = [end, 0];
+  }
+}
+
+function scoreChunk(model: TaggerModel, sentences: readonly Tokens[]): Scored {
+  const { description } = model;
+  return scoreSentences(model, asModelInput(description, sentences), description.settings.batchSize);
+}
+
+/** The three settings of a blend, without the others. */
+export function blendOf({ mix, entityBias, temperature }: Blend): Blend {
+  return { mix, entityBias, temperature };
+}
+
+/** A decoder that also takes sentences that have not been scored yet. */
+export class TaggerDecoder extends Decoder {
+  constructor(
+    readonly model: TaggerModel,
+    blend: Blend,
+  ) {
+    super(model, blend);
+  }
+
+  /** `[tokens, tags]`: the emissions that tagging uses. */
+  emissions(sentences: readonly Tokens[]): Tensor {
+    return this.blended(scoreChunk(this.model, sentences));
+  }
+
+  /** The entities that `tag` would find in each labelled record. */
+  predict(records: readonly Sentence[]): Span[][] {
+    return findInRecords(records, this.model.description.splitting, (sentences) =>
+      Array.from(scoreInChunks(this.model, sentences), (scored) => this.spans(scored)).flat(),
+    );
+  }
+}

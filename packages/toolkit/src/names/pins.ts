@@ -1,0 +1,154 @@
+// Forced and forbidden names in a text. They pin tags, so the CRF's answers are exact among the paths that are left.
+import { type Passage, sentenceOf } from "@backtag/corpus";
+import type { Label } from "@backtag/crf";
+import type { Description } from "../model/description.js";
+import type { TaggerModel } from "../model/model.js";
+import { type Match, prefixAt } from "./match.js";
+import { EMPTY_HASH, hashWith, keyOf, type Rule, type RuleTable, rulesAt, spells, UNSPACED } from "./rules.js";
+
+type Placed = Passage & Required<Pick<Passage, "text" | "offsets">>;
+
+/** A passage, the forced names among its tokens, and the tags that each token may have. */
+export interface Pinned {
+  sentence: Placed;
+  forced: Match<Rule>[];
+  labels: Label[];
+}
+
+/** A token, or a part of a token that a name may begin or end with. `from` and `to` are its place in the text. */
+interface Piece {
+  text: string;
+  token: number;
+  from: number;
+  to: number;
+}
+
+const WORD = String.raw`[\p{L}\p{M}\p{N}]`;
+/** The places inside a token that are not inside a word. Those in "O'Neil", "U.S.A", "AT&T" and "3.14" are. */
+const WORD_EDGE = new RegExp(
+  [
+    String.raw`(?<=${WORD})(?=\p{P}{1,9}$|['’][sS]$)`,
+    String.raw`(?<=^\p{P}{1,9})(?=${WORD})`,
+    String.raw`(?<=${WORD})(?=[-‐‑–/]\p{L})|(?<=${WORD}[-‐‑–/])(?=\p{L})`,
+    String.raw`(?<=${UNSPACED})(?!\p{M})|(?=${UNSPACED})(?!\p{M})`,
+  ].join("|"),
+  "u",
+);
+const WEB_ADDRESS = /^www\.|:\/\/|.@/i;
+/** Two tokens that touch like this are parts of one word or number. */
+const ONE_WORD = /(?<=\p{Cased}\p{M}?)\p{Cased}|(?<=\p{N})\p{N}/uy;
+
+/** Finds the names in a passage. The tokens of raw text are cut where a name begins or ends inside one. */
+export function pin({ tags, description }: TaggerModel, table: RuleTable, given: Placed, isRaw: boolean): Pinned {
+  const pieces = piecesOf(given, isRaw);
+  const matches = settle(findRules(table, description, given.text, pieces, isRaw), pieces);
+  const { sentence, tokenAt } = cutTokens(given, pieces, matches, description);
+  const labels: Label[] = sentence.tokens.map(() => null);
+  const forced: Match<Rule>[] = [];
+  // The forced names come last, and replace the bans on their tokens.
+  for (const { start, end, meaning: rule } of matches) {
+    const match = { start: tokenAt[start], end: tokenAt[end], meaning: rule };
+    if (rule.isForced) forced.push(match);
+    for (let t = match.start; t < match.end; t++) {
+      labels[t] = rule.isForced
+        ? tags.indexOf(`${prefixAt(match, t)}-${rule.type}`)
+        : ((labels[t] as number[] | null) ?? [...tags.keys()]).filter((id) => !bans(rule, tags[id].slice(2)));
+    }
+  }
+  return { sentence, forced, labels };
+}
+
+/** Whether a forbidden name rules out a type. The tag O has none. */
+function bans(rule: Rule, type: string | undefined): boolean {
+  return rule.type ? rule.type === type : Boolean(type);
+}
+
+function piecesOf({ tokens, offsets }: Placed, isRaw: boolean): Piece[] {
+  return tokens.flatMap((whole, token) => {
+    let [from, to] = offsets[token];
+    if (!isRaw || /^\w+$/.test(whole) || WEB_ADDRESS.test(whole)) return { text: whole, token, from, to };
+    to = from;
+    return whole.split(WORD_EDGE).map((text) => {
+      [from, to] = [to, to + text.length];
+      return { text, token, from, to };
+    });
+  });
+}
+
+/** Every run of pieces that spells a name. */
+function findRules(
+  table: RuleTable,
+  description: Description,
+  text: string,
+  pieces: Piece[],
+  isRaw: boolean,
+): Match<Rule>[] {
+  const keys = pieces.map((piece) => keyOf(piece.text));
+  const isInWord = (at: number): boolean => {
+    ONE_WORD.lastIndex = at;
+    return isRaw && ONE_WORD.test(text);
+  };
+  const matches: Match<Rule>[] = [];
+  for (let start = 0; start < pieces.length; start++) {
+    for (let last = start, hash = EMPTY_HASH; keys[start] && last < pieces.length; last++) {
+      for (let at = 0; at < keys[last].length; at++) hash = hashWith(hash, keys[last].charCodeAt(at));
+      if (!table.beginnings[hash & (table.beginnings.length - 1)]) break;
+      for (const rule of keys[last] ? rulesAt(table, hash, description) : []) {
+        const { from } = pieces[start];
+        const { to } = pieces[last];
+        // A name may hold a full stop, but not the end of a paragraph.
+        if (isInWord(from) || isInWord(to) || /\n\s*\n/.test(text.slice(from, to))) continue;
+        const run = pieces.slice(start, last + 1);
+        const written = run.map((piece, i) => (piece.from === run[i - 1]?.to ? "" : " ") + piece.text).join("");
+        if (spells(written, rule, description)) matches.push({ start, end: last + 1, meaning: rule });
+      }
+    }
+  }
+  return matches;
+}
+
+/** All the bans, and then each forced name that no longer or earlier match contradicts. */
+function settle(matches: Match<Rule>[], pieces: Piece[]): Match<Rule>[] {
+  const tokensIn = ({ start, end }: Match<Rule>): number => pieces[end - 1].token - pieces[start].token;
+  const rulesOn: Rule[][] = new Array(pieces.length);
+  const [banned, forced]: Match<Rule>[][] = [[], []];
+  for (const match of matches.sort((a, b) => tokensIn(b) - tokensIn(a) || a.start - b.start || b.end - a.end)) {
+    const { start, end, meaning: rule } = match;
+    const others = rulesOn.slice(start, end).flat();
+    if (rule.isForced && others.some((other) => other.isForced || bans(other, rule.type))) continue;
+    (rule.isForced ? forced : banned).push(match);
+    for (let p = start; p < end; p++) rulesOn[p] = [...(rulesOn[p] ?? []), rule];
+  }
+  return [...banned, ...forced];
+}
+
+/** Cuts the tokens at the edges of the matches. `tokenAt[p]` is the new token that begins with piece `p`. */
+function cutTokens(
+  given: Placed,
+  pieces: Piece[],
+  matches: Match<Rule>[],
+  { splitting }: Description,
+): { sentence: Placed; tokenAt: number[] } {
+  const edges = new Set(matches.flatMap(({ start, end }) => [start, end]));
+  const sentence: Placed = { ...given, tokens: [], offsets: [] };
+  const tokenAt = [0];
+  for (let first = 0, end = 1; end <= pieces.length; end++) {
+    const { token, from } = pieces[first];
+    const { to } = pieces[end - 1];
+    if (pieces[end]?.token === token && !edges.has(end)) continue;
+    if (from === given.offsets[token][0] && to === given.offsets[token][1]) {
+      sentence.tokens.push(given.tokens[token]);
+      sentence.offsets.push([from, to]);
+    } else {
+      // What is left of "Oslo-based" is two tokens.
+      const part = sentenceOf(given.text.slice(from, to), splitting);
+      for (const [t, [start, stop]] of part.offsets.entries()) {
+        sentence.tokens.push(part.tokens[t]);
+        sentence.offsets.push([from + start, from + stop]);
+      }
+    }
+    tokenAt[end] = sentence.tokens.length;
+    first = end;
+  }
+  return { sentence, tokenAt };
+}

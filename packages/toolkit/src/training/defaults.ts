@@ -1,0 +1,30 @@
+// The settings that a run has unless it is told otherwise. They were chosen on dev sets: see docs/accuracy.md.
+import type { Recipe } from "../model/recipes.js";
+import { type DataProfile, type ModelKind, mapSettings, type Settings } from "../settings.js";
+
+/** The table's defaults, then those for a small corpus, then those of the kind of model. */
+export function defaultSettings(model: ModelKind, { encoders, defaults }: Recipe, data: DataProfile): Settings {
+  return {
+    ...mapSettings((setting) => (typeof setting.default === "function" ? setting.default(data) : setting.default)),
+    model,
+    ...(data.isSmall && encoders.network && encoders.features && forSmallData(data)),
+    ...defaults,
+    ...(data.characters && { charHiddenSize: 0 }),
+  };
+}
+
+/** The defaults of a pooled model whose corpus is too small to hold sentences out. */
+function forSmallData({ types, characters, vectors, names, hasLowerCase }: DataProfile): Partial<Settings> {
+  // With more types, a tag has more related tags, so each of them counts less.
+  const tagSharing = 1 / Math.max(types, 4);
+  if (characters) return { tagSharing };
+  // In a few well-typed sentences, capitals are the best evidence, and the model must not learn to do without them.
+  const lowerCaseWeight = hasLowerCase ? 1 : 0.04;
+  const steadier = { tagSharing, lowerCaseWeight, averaging: 10, shapeSize: 24, featureDropout: 0.15, featureLr: 0.02 };
+  // Vectors say more about a word than so few spellings can.
+  if (vectors) return { ...steadier, charHiddenSize: 0, vectorScale: 1.4 };
+  // The network soon memorises a few hundred words, so the features get an equal weight in the mix.
+  // With a list of names the mix stays, because the network makes better use of the list.
+  const features = { shapePatterns: true, rareFeatures: true, ...(!names && { mix: 0.5 }) };
+  return { ...steadier, ...features, dropout: 0.65, wordDropout: 0.8 };
+}

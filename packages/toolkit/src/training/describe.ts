@@ -1,0 +1,87 @@
+// The settings of a new run: the defaults for its data, then those of the model that it goes on from, then those given.
+
+import {
+  countEntities,
+  countTokens,
+  countTypes,
+  fitToLabels,
+  groupCopies,
+  InputError,
+  learnSplitting,
+  type Sentence,
+} from "@backtag/corpus";
+import { areColumns, type Description } from "../model/description.js";
+import { NETWORK_ALONE, recipeOf, takesVectors } from "../model/recipes.js";
+import { allows, DEFAULT_KIND, DEV_SHARE, isFixed, refuseChanges, SETTINGS, type Settings } from "../settings.js";
+import { clusterPaths } from "./clusters.js";
+import { MIN_DEV_ENTITIES } from "./data.js";
+import { defaultSettings } from "./defaults.js";
+import type { TrainOptions } from "./options.js";
+
+/** The new model's description. It has its final settings, but no vocabularies yet except those of `from`. */
+export function describeModel(
+  sentences: readonly Sentence[],
+  given: Partial<Settings>,
+  options: TrainOptions,
+): Description {
+  const { vectors, featureColumns, from, encoder: Encoder } = options;
+  const old = from?.description;
+  const splitting = fitToLabels(old?.splitting ?? learnSplitting(sentences), sentences);
+  const kind = old?.settings.model ?? given.model ?? (Encoder ? NETWORK_ALONE : DEFAULT_KIND);
+  const recipe = recipeOf(kind, Encoder);
+  const entities = countEntities(groupCopies(sentences).map(([first]) => sentences[first]));
+  const defaults = defaultSettings(kind, recipe, {
+    tokens: countTokens(sentences),
+    isSmall: DEV_SHARE * entities < MIN_DEV_ENTITIES,
+    types: countTypes(sentences).size,
+    characters: splitting.unit === "characters",
+    hasLowerCase: sentences.filter(isInLowerCase).length > sentences.length / 20,
+    vectors: Boolean(vectors ?? old?.vectorSize),
+    names: Boolean(options.names?.length),
+  });
+  const { epochs, patience, devShare, finalEpochs } = defaults;
+  // `lr` scales the other two rates as well, unless they are given too.
+  const factor = (given.lr ?? defaults.lr) / defaults.lr;
+  const rates = { embeddingLr: factor * defaults.embeddingLr, featureLr: factor * defaults.featureLr };
+  const isBlendGiven = [given.mix, given.entityBias, given.temperature].some((value) => value !== undefined);
+  const settings: Settings = {
+    ...defaults,
+    ...old?.settings,
+    // How long to train, and how much to hold out, depend on this run's data.
+    ...{ epochs, patience, devShare, finalEpochs },
+    ...(given.lr !== undefined && rates),
+    ...(isBlendGiven && { tune: false }),
+    ...given,
+  };
+  for (const rate of ["embeddingLr", "featureLr"] as const) {
+    if (!allows(SETTINGS[rate], settings[rate]))
+      throw new InputError(`lr ${given.lr} is far too large; the default is ${defaults.lr}`);
+  }
+
+  if (vectors && !takesVectors(settings.model, Encoder)) {
+    const taker = Encoder ? "an encoder without loadVectors" : `a ${settings.model} model`;
+    throw new InputError(`${taker} has no use for vectors`);
+  }
+  const columns = sentences[0].columns?.length ?? 0;
+  if (featureColumns && !areColumns(featureColumns, columns)) {
+    throw new InputError(`featureColumns must name the ${columns} extra columns that the sentences have`);
+  }
+  if (!old) {
+    const tokenVectorSize =
+      (Encoder && sentences.find((one) => one.tokenVectors?.length)?.tokenVectors?.[0].length) ?? 0;
+    const sizes = { vectorSize: vectors?.size ?? 0, tokenVectorSize };
+    const vocabularies: Description["vocabularies"] =
+      vectors && recipe.encoders.features ? { vectors: [...vectors.words], clusters: [clusterPaths(vectors)] } : {};
+    return { settings, types: [], learnt: [], splitting, columns, featureColumns, ...sizes, vocabularies, Encoder };
+  }
+  if (vectors && vectors.size !== old.vectorSize) {
+    const numbers = `${old.vectorSize || "no"} numbers in its vectors`;
+    throw new InputError(`the model to go on from has ${numbers}, not ${vectors.size}`);
+  }
+  refuseChanges(old.settings, given, isFixed, "the model to go on from");
+  return { ...old, settings, splitting, featureColumns: featureColumns ?? old.featureColumns };
+}
+
+function isInLowerCase({ tokens }: Sentence): boolean {
+  return tokens.every((token) => token === token.toLowerCase());
+}

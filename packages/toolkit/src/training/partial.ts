@@ -1,0 +1,58 @@
+// Adding a type to a model. A file that labels only the new type says O where it means "not the new type".
+// Read literally, it would teach the model to stop finding the old types.
+import { countTypes, type Sentence } from "@backtag/corpus";
+import type { Label } from "@backtag/crf";
+import type { Example, SpanReading } from "@backtag/ner";
+import { scoreInChunks } from "../model/scores.js";
+import type { Tagger } from "../tagger.js";
+import type { TrainOptions } from "./options.js";
+
+/** An entity that the old model is this sure of becomes a label. */
+const SURE = 0.5;
+
+/** The types of the model to go on from that the sentences never label. */
+export function unlabelledTypes(sentences: readonly Sentence[], from?: Tagger): string[] {
+  const labelled = countTypes(sentences);
+  return from?.types.filter((type) => !labelled.has(type)) ?? [];
+}
+
+/**
+ * With `partial`, fills in the types that all of `file` lacks. What the old model is sure of is kept as a label. Where
+ * it is in doubt, the label is partial: any tag but those of the types that the file does label.
+ */
+export function withOldTypes(
+  sentences: readonly Sentence[],
+  file: readonly Sentence[],
+  { from, partial }: TrainOptions,
+): readonly Example[] {
+  if (!from || !partial) return sentences;
+  const labelled = [...countTypes(file).keys()];
+  return predictOldTypes(from, sentences, labelled).map(({ spans, confidences }, i) => {
+    const sentence = sentences[i];
+    const sure = spans.filter((_, j) => confidences[j] >= SURE);
+    const doubtful = spans
+      .filter((span) => !sure.includes(span))
+      .flatMap(({ start, end }) => Array.from({ length: end - start }, (_, t) => start + t));
+    return {
+      ...sentence,
+      spans: [...sentence.spans, ...sure].sort((a, b) => a.start - b.start),
+      unknown: [...(sentence.unknown ?? []), ...doubtful].sort((a, b) => a - b),
+      ruledOut: sentence.unknown?.length ? [] : labelled,
+    };
+  });
+}
+
+/** The entities of types other than those `labelled`, found among the tokens that the sentences call O. */
+function predictOldTypes(old: Tagger, sentences: readonly Sentence[], labelled: string[]): SpanReading[] {
+  const decoder = old.decoder();
+  const others = old.model.tags.flatMap((tag, id) => (id > 0 && labelled.includes(tag.slice(2)) ? [] : id));
+  const pins = sentences.map(({ tokens, spans, unknown = [] }) => {
+    const labels: Label[] = tokens.map(() => others);
+    for (const { start, end } of spans) labels.fill(0, start, end);
+    for (const t of unknown) labels[t] = 0;
+    return labels;
+  });
+  return Array.from(scoreInChunks(old.model, sentences), (scored) =>
+    decoder.readings(scored, undefined, pins.splice(0, scored.lengths.length)).map(([best]) => best),
+  ).flat();
+}

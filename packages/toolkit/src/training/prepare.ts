@@ -1,0 +1,135 @@
+// All that comes before the first step: check, choose the settings, hold out a dev set, list the words, make the model.
+import type { Tensor } from "@backtag/autograd";
+import { cornerOf } from "@backtag/autograd/internal";
+import { countTypes, InputError, type Sentence } from "@backtag/corpus";
+import { checkTypeSpellings, type Labelled, sentencesFrom } from "../labelled.js";
+import { roundRows, VECTORS } from "../model/compact.js";
+import { checkTokenVectors, type Description, extendVocabularies } from "../model/description.js";
+import { FORMAT } from "../model/file.js";
+import { asModelInput } from "../model/input.js";
+import { TaggerModel } from "../model/model.js";
+import { blendOf } from "../model/scores.js";
+import { nameListWarnings, withNames } from "../names/learn.js";
+import { checkSettings, type Settings } from "../settings.js";
+import { type Checkpoint, describeResumed, type Progress, readCheckpoint, restore } from "./checkpoint.js";
+import { checkSentences, devSetWarnings, fingerprint, split } from "./data.js";
+import { describeModel } from "./describe.js";
+import { OTHER_OPTIONS, type TrainOptions } from "./options.js";
+import { withoutOutliers } from "./outliers.js";
+import { unlabelledTypes, withOldTypes } from "./partial.js";
+import { checkSize } from "./size.js";
+import { TrainingState } from "./state.js";
+
+/** A training run between two epochs. */
+export interface Run {
+  /** The training sentences as the encoders are given them. */
+  train: readonly Sentence[];
+  /** The same sentences as the user typeset them. */
+  asGiven: readonly Sentence[];
+  dev: readonly Sentence[];
+  /** Whether the dev sentences were taken from the training set. */
+  hasHeldOut: boolean;
+  /** The training set before it was cut into sentences. */
+  records: readonly Sentence[];
+  state: TrainingState;
+  progress: Progress;
+  warnings: string[];
+}
+
+export function prepare(records: readonly Labelled[], options: TrainOptions): Run {
+  const { vectors, from, resume, encoder = from?.description.Encoder } = options;
+  options.signal?.throwIfAborted();
+  const sentences = sentencesFrom(records, "training");
+  checkSentences("training", sentences, from?.description.columns ?? sentences[0]?.columns?.length ?? 0);
+  if (from && encoder !== from.description.Encoder) throw new InputError("the model to go on from has another encoder");
+  if (options.partial && !from)
+    throw new InputError("partial needs a model to go on from, which knows the other types");
+  // Vectors set the word size, whatever is asked for.
+  const given = { ...checkSettings(options, OTHER_OPTIONS), ...(vectors && { wordSize: vectors.size }) };
+  const setUp = (checkpoint?: Checkpoint): Run => makeRun(sentences, given, { ...options, encoder }, checkpoint);
+  return resume ? readCheckpoint(resume, setUp, encoder) : setUp();
+}
+
+function makeRun(
+  sentences: readonly Sentence[],
+  given: Partial<Settings>,
+  asGivenOptions: TrainOptions,
+  checkpoint?: Checkpoint,
+): Run {
+  const format = checkpoint?.progress.format ?? FORMAT;
+  const options = format < 3 ? asGivenOptions : withSafeDefaults(sentences, asGivenOptions);
+  const givenDev =
+    options.dev === undefined || options.dev === "none" ? options.dev : sentencesFrom(options.dev, "dev");
+  const described = checkpoint
+    ? describeResumed(checkpoint, given, options)
+    : withNames(describeModel(sentences, given, options), options.names);
+  // A run in a checkpoint of format 1 took each record and each vector as it came, and must go on so.
+  const readsAsIs = format < 2;
+  const sets = split(sentences, givenDev, described, format);
+  if (!checkpoint) checkTypeSpellings(described.types, [...sentences, ...sets.dev]);
+  const asGiven = withOldTypes(sets.train, sentences, options);
+  const dev = withOldTypes(sets.dev, options.dev ? sets.dev : sentences, options);
+  const train = readsAsIs ? asGiven : asModelInput(described, asGiven);
+  const description = checkpoint ? described : extendVocabularies(described, train, options.vectors);
+  const { types, settings } = description;
+  if (types.length === 0) throw new InputError("the training set has no entities to learn from");
+  checkTokenVectors(description, sentences, "of the training set");
+  checkTokenVectors(description, dev, "of the dev set");
+  if (description.tokenVectorSize > 0 && settings.entitySwap > 0) {
+    throw new InputError("entitySwap does not go with tokenVectors, which belong to their own sentence");
+  }
+  checkSize(description, [...train, ...dev]);
+
+  const model = startingModel(description, options);
+  const table = !description.Encoder && model.namedParameters().get(VECTORS);
+  if (table && !readsAsIs) roundRows(table);
+  const state = new TrainingState(model);
+  const fingerprints = {
+    "training set": fingerprint(asGiven, description.tokenVectorSize > 0),
+    "dev set": fingerprint(dev, description.tokenVectorSize > 0),
+    "set of vectors": sumFrozen(model),
+  };
+  const fresh = { history: [], fingerprints, blend: blendOf(settings), format };
+  const progress = checkpoint ? restore(checkpoint, state, fresh) : fresh;
+  if (![...countTypes(train).keys()].every((type) => types.includes(type)))
+    throw new Error('its "types" entry is damaged');
+
+  const warnings = nameListWarnings(description, train, options.names);
+  if (!checkpoint) warnings.push(...devSetWarnings(dev, given, options));
+  const hasHeldOut = options.dev === undefined && dev.length > 0;
+  return { train, asGiven, dev, hasHeldOut, records: sentences, state, progress, warnings };
+}
+
+/** Types that the sentences never label are kept, unless `partial` is false, and no one vector sets the others' scale. */
+function withSafeDefaults(sentences: readonly Sentence[], options: TrainOptions): TrainOptions {
+  const { from, vectors, partial = unlabelledTypes(sentences, from).length > 0 } = options;
+  return { ...options, partial, vectors: vectors && withoutOutliers(vectors) };
+}
+
+/** A new model, or an old one grown to take in new words and types. */
+function startingModel(description: Description, { vectors, from }: TrainOptions): TaggerModel {
+  const model = new TaggerModel(description, { blank: false });
+  if (vectors) for (const { encoder } of model.members) encoder.loadVectors?.(vectors);
+  // New words and tags were added at the end, so each old table is the top left corner of its new one.
+  const weights = model.namedParameters();
+  for (const [name, old] of from?.model.namedParameters() ?? []) {
+    const { data, shape, sparse } = weights.get(name) as Tensor;
+    // New tags start with no scores of their own, which they would share with the old ones.
+    if (!sparse && shape[0] > old.shape[0]) data.fill(0);
+    const places = cornerOf(shape, old.shape);
+    for (let i = 0; i < places.length; i++) data[places[i]] = old.data[i];
+  }
+  // A new table, as for a first list of names, starts at 0, so that the model starts as the old one was.
+  const known = from?.model.namedParameters();
+  for (const [name, { sparse, data }] of weights) if (known && sparse && !known.has(name)) data.fill(0);
+  return model;
+}
+
+/** A fingerprint of the weights that do not train, such as pretrained vectors. */
+function sumFrozen(model: TaggerModel): number {
+  let total = 0;
+  for (const { data, requiresGrad } of model.namedParameters().values()) {
+    if (!requiresGrad) for (let i = 0; i < data.length; i++) total += (1 + (i % 997)) * data[i];
+  }
+  return total;
+}
