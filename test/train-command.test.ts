@@ -1,4 +1,4 @@
-import { linkSync, lstatSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { linkSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { SETTINGS } from "@backtag/toolkit/settings";
 import { beforeAll, describe, expect, test } from "vitest";

@@ -3,7 +3,7 @@ import { BRANCHES } from "@backtag/ner";
 import { describe, expect, test } from "vitest";
 import { type StepReport, Tagger, train } from "../src/index.js";
 import { clusterPaths } from "../src/training/clusters.js";
-import { CORPUS, encoded, sentence, startOf, trainTiny, untrained, vectorsOf, watch } from "./tiny.js";
+import { CORPUS, encoded, sentence, startOf, trainTiny, vectorsOf, watch } from "./tiny.js";
 
 const people = (count: number) =>
   Array.from({ length: count }, (_, i) =>

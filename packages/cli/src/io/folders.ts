@@ -6,7 +6,7 @@ import { isSafetensors } from "@backtag/toolkit/internal";
 import { partnerOf } from "./files.js";
 import { PAGE_START } from "./html.js";
 import { note } from "./output.js";
-import { identityOf, isScratch } from "./saving.js";
+import { identityOf, isScratch, startOf } from "./saving.js";
 
 /** What Unix and Windows hide, and the settings that brat keeps among its documents. */
 const HIDDEN = /^\.|^(Thumbs\.db|desktop\.ini|(annotation|visual|tools|kb_shortcuts)\.conf)$/i;
@@ -72,9 +72,6 @@ function whyNoCorpus(path: string, size: number, isAmongBrat: boolean): string |
 
 /** Whether it is a model, a checkpoint or a page that an earlier run wrote. */
 function isOurs(path: string): boolean {
-  const head = Buffer.alloc(PAGE_START.length);
-  const file = fs.openSync(path, "r");
-  fs.readSync(file, head);
-  fs.closeSync(file);
-  return isSafetensors(head) || head.toString() === PAGE_START;
+  const start = startOf(path);
+  return isSafetensors(start) || start.toString().startsWith(PAGE_START);
 }

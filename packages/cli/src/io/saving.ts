@@ -59,7 +59,7 @@ export function prepareOutputs(outputs: OutputFile[], inputs: string[]): void {
       const identity = identityOf(target);
       if (taken.has(identity)) throw new Error(`it is also ${taken.get(identity)}`);
       taken.set(identity, "another output of this run");
-      if (existing?.size && !SIGNATURES[kind].test(startOf(target))) {
+      if (existing?.size && !SIGNATURES[kind].test(startOf(target).toString("latin1"))) {
         throw new Error(`it exists, and is not a ${kind} that backtag wrote; choose another name, or remove it first`);
       }
       if (existing) fs.accessSync(target, fs.constants.W_OK);
@@ -69,12 +69,13 @@ export function prepareOutputs(outputs: OutputFile[], inputs: string[]): void {
   }
 }
 
-function startOf(path: string): string {
+/** The first bytes of a file, padded with zeros. */
+export function startOf(path: string): Buffer {
   const start = Buffer.alloc(4096);
   const file = fs.openSync(path, "r");
   fs.readSync(file, start);
   fs.closeSync(file);
-  return start.toString("latin1");
+  return start;
 }
 
 /**

@@ -5,7 +5,7 @@ import { join } from "node:path";
 
 /** Text that waits on the disk, so that any amount of it can. */
 export class Spool {
-  isEmpty = true;
+  private size = 0;
   private readonly path = join(tmpdir(), `backtag-${randomUUID()}`);
   private readonly file = fs.openSync(this.path, "wx+", 0o600);
 
@@ -14,13 +14,24 @@ export class Spool {
     fs.rmSync(this.path);
   }
 
-  add(text: string): void {
-    this.isEmpty &&= text === "";
+  get isEmpty(): boolean {
+    return this.size === 0;
+  }
+
+  /** Appends a text, and returns a function that reads that text back. */
+  add(text: string): () => string {
+    const [start, length] = [this.size, Buffer.byteLength(text)];
     try {
       fs.writeFileSync(this.file, text);
     } catch (error) {
       throw Object.assign(error as Error, { path: this.path });
     }
+    this.size += length;
+    return () => {
+      const bytes = Buffer.alloc(length);
+      fs.readSync(this.file, bytes, 0, length, start);
+      return bytes.toString();
+    };
   }
 
   /** Gives it all back, once. */
