@@ -247,9 +247,7 @@ describe("a run that could not be finished is refused at once", () => {
   const entities = (types: number) =>
     Array.from({ length: types }, (_, i) => ({ type: `T${i}`, start: i, end: i + 1 }));
   const words = (count: number, from = 0) =>
-    Array.from({ length: count }, (_, i) =>
-      String.fromCharCode(0x4e00 + ((from + i) % 500), 0x4e00 + Math.floor((from + i) / 500)),
-    );
+    Array.from({ length: count }, (_, i) => (from + i).toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[+digit]));
 
   test("a long sentence with very many tags", async () => {
     const run = trainTiny({ model: "bilstm-crf" }, [{ tokens: words(20_000), spans: entities(500), line: 7 }]);

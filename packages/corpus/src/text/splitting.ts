@@ -5,11 +5,11 @@ import { plainToken } from "./typography.js";
 import { isLoneLetter } from "./unspaced.js";
 import { learnWordWeights, type Worded } from "./words.js";
 
-/** Enough tokens to show a corpus's habits. */
+/** Enough tokens to show a corpus's tokeniser rules. */
 const SAMPLE_TOKENS = 500_000;
 const MOST_WHOLE = 30_000;
-/** A mark that is a token may have had spaces around it, so a small share of the other kind already shows a habit. */
-const HABIT = 0.2;
+/** A mark that is a token may have had spaces around it, so a small fraction of attached marks already shows a rule. */
+const RULE_FRACTION = 0.2;
 const CHARACTERS: Splitting = {
   unit: "characters",
   wordJoiners: "",
@@ -42,7 +42,7 @@ export function learnSplitting(sentences: readonly Pick<Sentence, "tokens">[]): 
   const whole = [...counts.keys()].filter((token) => staysWhole(token, counts, rules)).slice(0, MOST_WHOLE);
   const splitting = { ...rules, whole };
   const isUnspacedWord = (token: string): boolean => token.length > 1 && isLoneLetter(token[0]) && !isLoneLetter(token);
-  if (count(counts, isUnspacedWord) <= HABIT * total) return splitting;
+  if (count(counts, isUnspacedWord) <= RULE_FRACTION * total) return splitting;
   const unspaced = { ...rules, whole: whole.filter((token) => ![...token].some(isLoneLetter)) };
   return { ...unspaced, wordWeights: learnWordWeights(sample.map((tokens) => asRunningText(tokens, unspaced))) };
 }
@@ -51,8 +51,9 @@ export function learnSplitting(sentences: readonly Pick<Sentence, "tokens">[]): 
 function asRunningText(tokens: string[], splitting: Splitting): Worded {
   let text = "";
   const wordStarts = new Set<number>();
-  for (const token of tokens) {
-    if (/\w\w/.test(text.slice(-1) + token[0])) text += " ";
+  for (const [t, token] of tokens.entries()) {
+    // Reading the end of `text` would copy all of it, for each token.
+    if (/\w\w/.test((tokens[t - 1] ?? "").slice(-1) + token[0])) text += " ";
     wordStarts.add(text.length);
     text += token;
   }
@@ -71,7 +72,7 @@ function learnRules(counts: Counts, betweenDigits: Counts): Splitting {
     const isKept = (mark: string): boolean => {
       const hasMark = (token: string): boolean => token.includes(mark) && !token.includes("://");
       const attached = count(counts, (token) => hasMark(token) && isAttached(token, token.indexOf(mark)));
-      return attached > 0 || alone.has(mark) ? attached > HABIT * (alone.get(mark) ?? 0) : usual.includes(mark);
+      return attached > 0 || alone.has(mark) ? attached > RULE_FRACTION * (alone.get(mark) ?? 0) : usual.includes(mark);
     };
     return [...marks].filter(isKept).join("");
   };
@@ -83,7 +84,8 @@ function learnRules(counts: Counts, betweenDigits: Counts): Splitting {
     wordJoiners: keep("-'’_&/.@", DEFAULT_SPLITTING.wordJoiners, counts, inWord),
     numberJoiners: keep(".,:/-", DEFAULT_SPLITTING.numberJoiners, betweenDigits, inNumber),
     prefixes: keep("@#", DEFAULT_SPLITTING.prefixes, counts, (token, at) => at === 0 && token.length > 1),
-    clitics: count(counts, (token) => cliticAt(token) === 0) > HABIT * count(counts, (token) => cliticAt(token) > 0),
+    clitics:
+      count(counts, (token) => cliticAt(token) === 0) > RULE_FRACTION * count(counts, (token) => cliticAt(token) > 0),
     urls: count(counts, (token) => /^https?:?$/.test(token)) <= count(counts, (token) => /^https?:\/\/./.test(token)),
     whole: [],
     allStops: true,
