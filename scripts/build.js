@@ -49,11 +49,7 @@ function withoutInternals(declarations) {
   return published;
 }
 
-<<<<<<< HEAD
-/** The file that an import of a workspace stands for, such as "lstm/library" for "@backtag/lstm". */
-=======
 /** The file that an import of a workspace stands for, such as "crf/library" for "@backtag/crf". */
->>>>>>> 7e0e0dd (Separate the sample trainer from the toolkit)
 function moduleOf(specifier) {
   const source = createRequire(import.meta.url).resolve(specifier);
   return relative("packages", source).replaceAll("\\", "/").replace("/src/", "/").slice(0, -".ts".length);

@@ -47,7 +47,6 @@ export function logProductBackward(
   ends: i32, rows: i32, values: i32, count: i32, inner: i32, columns: i32,
 ): void {
   clear(dLeft, 8 * count * inner);
-  clear(dRight, 8 * inner * columns);
   for (let j: i32 = 0, term: i32 = 0; j < columns; j++) {
     for (const end = entry(ends, j); term < end; term++) {
       const weight = get(values, term), k = entry(rows, term);
@@ -57,7 +56,7 @@ export function logProductBackward(
         set(dLeft, at, get(dLeft, at) + part);
         total += part;
       }
-      set(dRight, k * columns + j, total);
+      if (dRight) set(dRight, k * columns + j, total);
     }
   }
 }

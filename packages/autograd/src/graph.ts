@@ -89,4 +89,3 @@ export function noGrad<Result>(compute: () => Result): Result {
 export function enableGrad<Result>(compute: () => Result): Result {
   return refuseAsync("enableGrad", withGradEnabled(true, compute));
 }
-

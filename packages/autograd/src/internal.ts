@@ -15,7 +15,6 @@ export { recordFused } from "./ops/fused.js";
 export { reduceLosses } from "./ops/loss.js";
 export { linear } from "./ops/matmul.js";
 export { watch } from "./ops/reshape.js";
-export { moveRows } from "./ops/rows.js";
 export { productWith } from "./ops/semiring.js";
 export { checkOptions, checkSizes } from "./options.js";
 export { defaultRandom, withRandom } from "./random.js";

@@ -1,10 +1,7 @@
 export type { GradOptions } from "./backward.js";
+export { NotFiniteError } from "./checks.js";
 export { full, type TensorOptions, tensor, zeros } from "./create.js";
 export type { Dtype, FloatArray } from "./data.js";
-export { NotFiniteError } from "./checks.js";
-export { withArena, withoutArena } from "./kernels/arena.js";
-export { type Backend, type KernelWorker, withBackend, withRounding } from "./kernels/backend.js";
-export { serveKernels, withThreads } from "./kernels/threads.js";
 export { grad } from "./grad.js";
 export {
   type Derivative,
@@ -18,6 +15,9 @@ export {
 export { toDot, toMermaid } from "./inspect/draw.js";
 export { type GradcheckOptions, type GradcheckResult, gradcheck } from "./inspect/gradcheck.js";
 export { type BackwardStep, backwardSteps } from "./inspect/steps.js";
+export { withArena, withoutArena } from "./kernels/arena.js";
+export { type Backend, type KernelWorker, withBackend, withRounding } from "./kernels/backend.js";
+export { serveKernels, withThreads } from "./kernels/threads.js";
 export { Adam, type AdamOptions, AdamW, type AdamWOptions } from "./nn/adam.js";
 export { clipGradNorm } from "./nn/clip.js";
 export { Conv1d, type Conv1dOptions } from "./nn/conv.js";

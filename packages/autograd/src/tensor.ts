@@ -47,7 +47,8 @@ export class Tensor {
   constructor(source: FloatArray | Tensor, shape: Shape) {
     if (typeof shape !== "object")
       throw new Error("Tensor: pass a shape too, as in new Tensor(data, [2, 3]), or use tensor(values)");
-    this.storage = source instanceof Tensor ? source.storage : { data: floatsOf(source), changedAt: 0, arena: currentArena() };
+    this.storage =
+      source instanceof Tensor ? source.storage : { data: floatsOf(source), changedAt: 0, arena: currentArena() };
     this.shape = shape;
     if (this.size !== sizeOf(shape)) throw new Error(`Tensor: ${this.size} numbers do not fill ${showShape(shape)}`);
   }

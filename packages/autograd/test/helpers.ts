@@ -1,6 +1,7 @@
 import {
   add,
   type Backend,
+  full,
   grad,
   gradcheck,
   mul,
@@ -9,8 +10,8 @@ import {
   sum,
   Tensor,
   tensor,
+  withArena,
 } from "@backtag/autograd";
-import { openScratch } from "@backtag/autograd/fast";
 import { expect } from "vitest";
 
 export const BACKENDS: Backend[] = ["simd", "typescript", "plain"];
@@ -48,9 +49,7 @@ export function expectSecondOrder(f: (...inputs: Tensor[]) => Tensor, inputs: Te
 
 /** Fills the kernels' working memory with NaN, which then shows in any result that reads what it has not written. */
 export function spoilScratch() {
-  for (const scratch of [openScratch("float32"), openScratch("float64")]) {
-    scratch.view(scratch.reserve(1, 200_000)).fill(NaN);
-  }
+  withArena(() => full([600_000], NaN));
 }
 
 /** JSON has no NaN or Infinity, so oracles write such lists as text. */

@@ -1,4 +1,5 @@
-// The SIMD kernels against their twins. The LSTM's backward pass is tested through the LSTM, and Adam's with the optimisers.
+// Each WebAssembly kernel against its TypeScript twin, on odd sizes, empty arrays, infinities and NaN. The LSTM's
+// kernels are tested through the LSTM, and the products of ops/semiring.ts against their plain ops.
 import {
   concat,
   div,
@@ -13,16 +14,20 @@ import {
   transpose,
   unsqueeze,
   unstack,
+  withArena,
   withBackend,
-  zeros,
+  withRounding,
 } from "@backtag/autograd";
-import { openScratch, withRounding } from "@backtag/autograd/fast";
-import { linear } from "@backtag/autograd/internal";
+import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { Kernels } from "../src/fast/twins.js";
-import { mask } from "../src/nn/dropout.js";
-import { addRows } from "../src/ops/loops.js";
+import { copyOf, type Dtype, type FloatArray } from "../src/data.js";
+import { type ElementwiseName, FUNCTIONS } from "../src/kernels/functions.js";
+import type { AdamState, Kernels } from "../src/kernels/kernels.js";
+import { broadcastStrides, layoutOf } from "../src/kernels/layout.js";
+import { TypeScriptKernels } from "../src/kernels/typescript.js";
+import { WasmKernels } from "../src/kernels/wasm.js";
 import { multiply } from "../src/ops/matmul.js";
+import { sizeOf, stridesOf } from "../src/shape.js";
 import { BACKENDS, expectClose, spoilScratch } from "./helpers.js";
 
 afterEach(() => {
@@ -30,47 +35,222 @@ afterEach(() => {
   vi.unstubAllGlobals();
 });
 
-// A tile is 4 rows by 8 columns, and the inner axis goes in blocks of 512. Gradients turn each axis into the inner one.
-const SIZES = [
-  ...[1, 2, 3, 4, 5, 9].flatMap((rows) =>
-    [1, 3, 4, 5, 7, 8, 9, 17].map((columns) => [rows, 1 + (columns % 6), columns]),
-  ),
-  ...[511, 512, 513, 1025].flatMap((long) => [
-    [1, long, 1],
-    [5, long, 9],
-    [long, 5, 9],
-    [5, 9, long],
-  ]),
-];
+const SPECIAL = [0, -0, 1, -1, 2, 0.5, Infinity, -Infinity, NaN, 1e-40, 1e-20, -1e-20, 88.5, -100, 1e30, -1e30];
 
-test.each(["matmul", "linear"])("%s and its transposed products equal their twins at awkward sizes", (name) => {
-  const random = new Random(1);
-  for (const [rows, inner, columns] of SIZES) {
-    const a = random.uniform([rows, inner], 1, { requiresGrad: true });
-    const b = random.uniform([inner, columns], 1, { requiresGrad: true });
-    const gradOutput = random.uniform([rows, columns], 1);
-    const [simd, twin, plain] = BACKENDS.map((backend) =>
-      withBackend(backend, () => {
-        spoilScratch();
-        const y = name === "matmul" ? matmul(a, b) : linear(a, transpose(b));
-        spoilScratch();
-        return [y, ...grad(y, [a, b], { gradOutput })];
+/** Random numbers, of which a part are special. */
+function draw(random: Random, size: number, dtype: Dtype, bound = 1, special = 0) {
+  const values = Array.from({ length: size }, () =>
+    random.next() < special ? SPECIAL[random.int(SPECIAL.length)] : bound * (2 * random.next() - 1),
+  );
+  return copyOf(values, dtype);
+}
+
+type Tolerance = { relative?: number; absolute?: number };
+
+/**
+ * `compute` draws its arrays from the seed. The WebAssembly kernels must give the twins' numbers, and the very same
+ * ones whether the arrays lie in an arena or not.
+ */
+function expectTwinsAgree(
+  seed: number,
+  compute: (kernels: Kernels, random: Random) => FloatArray[],
+  { relative = 0, absolute = 0 }: Tolerance = {},
+) {
+  const run = (kernels: Kernels) => compute(kernels, new Random(seed)).flatMap((array) => Array.from(array));
+  const twin = run(new TypeScriptKernels());
+  spoilScratch();
+  const outside = run(new WasmKernels());
+  spoilScratch();
+  const inside = withArena(() => run(new WasmKernels()));
+  expect(inside.findIndex((value, i) => !Object.is(value, outside[i]))).toBe(-1);
+  expect(outside.length).toBe(twin.length);
+  const at = twin.findIndex((wanted, i) =>
+    Number.isFinite(wanted)
+      ? !(Math.abs(outside[i] - wanted) <= absolute + relative * Math.abs(wanted))
+      : !Object.is(outside[i], wanted),
+  );
+  if (at >= 0) expect.fail(`entry ${at} is ${outside[at]}, but the twin gives ${twin[at]}`);
+}
+
+const check = <Case>(cases: fc.Arbitrary<Case>, holds: (one: Case) => void, numRuns = 60) =>
+  fc.assert(fc.property(cases, holds), { seed: 1, numRuns });
+
+const seed = fc.nat();
+const dtype = fc.constantFrom<Dtype>("float32", "float64");
+const length = fc.constantFrom(0, 1, 1, 2, 3, 4, 5, 7, 8, 9, 17);
+const long = fc.constantFrom(1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 255, 257, 1023);
+const special = fc.constantFrom(0, 0.05, 0.5);
+
+describe("the strided loop", () => {
+  const TOLERANCES: Partial<Record<ElementwiseName, Tolerance>> = {
+    gelu: { absolute: 1e-6 },
+    geluSlope: { absolute: 1e-6 },
+  };
+  const names = Object.keys(FUNCTIONS) as ElementwiseName[];
+
+  test.each(names)("%s equals its twin on operands that broadcast", (name) => {
+    const isExact = names.indexOf(name) < names.indexOf("exp");
+    const tolerance = isExact ? {} : { relative: 4e-7, absolute: 3e-39, ...TOLERANCES[name] };
+    const shape = fc.array(length, { maxLength: 4 });
+    const cases = fc.record({ seed, dtype, shape, special, bound: fc.constantFrom(1e-3, 1, 6, 90, 1e4) });
+    check(cases, ({ seed, dtype, shape, special, bound }) => {
+      const compute = (kernels: Kernels, random: Random) => {
+        const shapes = Array.from({ length: FUNCTIONS[name].length }, () =>
+          shape.slice(random.int(1.3)).map((size) => (random.next() < 0.3 ? 1 : size)),
+        );
+        const strides = shapes.map((own) => broadcastStrides(own, shape.length));
+        const operands = shapes.map((own) => draw(random, sizeOf(own), dtype, bound, special));
+        // A negative base would send the whole call to the twin.
+        if (name === "pow" && special === 0) operands[0].set(operands[0].map(Math.abs));
+        return [kernels.elementwise(name, layoutOf(shape, strides), operands)];
+      };
+      expectTwinsAgree(seed, compute, tolerance);
+    });
+  });
+
+  test("a copy in any order of the axes equals its twin", () => {
+    check(fc.record({ seed, dtype, shape: fc.array(length, { maxLength: 4 }) }), ({ seed, dtype, shape }) =>
+      expectTwinsAgree(seed, (kernels, random) => {
+        const order = random.shuffle([...shape.keys()]);
+        const [sizes, strides] = [shape, stridesOf(shape)].map((list) => order.map((axis) => list[axis]));
+        return [kernels.elementwise("copy", layoutOf(sizes, [strides]), [draw(random, sizeOf(shape), dtype, 1, 0.2)])];
       }),
     );
-    for (const fast of [simd, twin]) for (const [i, result] of fast.entries()) expectClose(result, plain[i], 3e-5);
-  }
+  });
+
+  test("whole numbers that should be exact are", () => {
+    const apply = (name: ElementwiseName, ...operands: number[]) =>
+      new WasmKernels().elementwise(
+        name,
+        layoutOf([], [[]]),
+        operands.map((value) => Float32Array.of(value)),
+      )[0];
+    const found = [apply("exp", 0), apply("log", 1), apply("cos", 0), apply("sigmoid", 0), apply("tanh", 30)];
+    expect([...found, apply("pow", 3, 5), apply("pow", 10, 7), apply("gelu", 0)]).toEqual([
+      1, 0, 1, 0.5, 1, 243, 1e7, 0,
+    ]);
+  });
 });
 
-/** Runs `compute` on the kernels and on their twins, each time over spoilt memory. */
-function expectTwinsAgree(compute: () => Tensor[], tolerance: number) {
-  const [simd, twin] = (["simd", "typescript"] as const).map((backend) =>
-    withBackend(backend, () => {
-      spoilScratch();
-      return compute();
-    }),
+describe("the kernels along an axis", () => {
+  const block = fc.oneof(fc.tuple(length, length, long), fc.tuple(length, long, length));
+
+  test.each(["sum", "logsumexp", "softmax"] as const)("%s equals its twin", (name) => {
+    check(fc.record({ seed, block, special, bound: fc.constantFrom(1, 30) }), ({ seed, block, special, bound }) => {
+      const compute = (kernels: Kernels, random: Random) => {
+        const x = draw(random, sizeOf(block), "float32", bound, special);
+        // Where 1e30 cancels, a sum depends on its order. A line with +Infinity has no softmax.
+        if (name === "sum") x.set(x.map((value) => (Math.abs(value) > 1e29 ? value * Infinity : value)));
+        if (name === "softmax") x.set(x.map((value) => (value === Infinity ? -Infinity : value)));
+        return [name === "softmax" ? kernels.rewrite(name, x, block) : kernels.reduce(name, x, block)];
+      };
+      expectTwinsAgree(seed, compute, { relative: 5e-6, absolute: name === "softmax" ? 1e-37 : 1e-6 });
+    });
+  });
+
+  test("standardize and its backward pass equal their twins", () => {
+    check(
+      fc.record({ seed, rows: length, width: long, odd: fc.constantFrom(0, NaN, Infinity) }),
+      ({ seed, rows, width, odd }) => {
+        const compute = (kernels: Kernels, random: Random) => {
+          const [x, g] = [3, 1].map((bound) => draw(random, rows * width, "float32", bound));
+          x[0] = odd;
+          const forward = kernels.standardize(x, width, 0.1);
+          return [forward.y, forward.scales, kernels.standardizeBackward(g, forward, width)];
+        };
+        expectTwinsAgree(seed, compute, { relative: 1e-6, absolute: 2e-6 });
+      },
+    );
+  });
+});
+
+test("batches of products equal their twins, read either way round and with or without a bias", () => {
+  // A tile is 4 rows by 8 columns, and the inner axis and the columns go in blocks.
+  const large = fc.constantFrom(255, 257, 511, 512, 513, 1025);
+  const sizes = fc.oneof(
+    fc.tuple(length, length, length, length),
+    fc.tuple(fc.constant(1), length, large, length),
+    fc.tuple(fc.constant(2), large, length, length),
+    fc.tuple(fc.constant(1), fc.constantFrom(1, 5), fc.constant(513), fc.constantFrom(191, 201)),
   );
-  for (const [i, result] of simd.entries()) expectClose(result, twin[i], tolerance);
-}
+  const holds = ({
+    seed,
+    dtype,
+    sizes,
+    odd,
+  }: {
+    seed: number;
+    dtype: Dtype;
+    sizes: [number, number, number, number];
+    odd: number;
+  }) => {
+    const [batch, rows, inner, columns] = sizes;
+    const compute = (kernels: Kernels, random: Random) => {
+      const matrices = (height: number, width: number) => ({
+        data: draw(random, batch * height * width, dtype),
+        ...(random.next() < 0.5 ? { rowStride: width, columnStride: 1 } : { rowStride: 1, columnStride: height }),
+      });
+      const [left, right] = [matrices(rows, inner), matrices(inner, columns)];
+      left.data[0] = odd;
+      return [kernels.multiply(left, right, sizes, random.next() < 0.5 ? draw(random, columns, dtype) : undefined)];
+    };
+    expectTwinsAgree(seed, compute, { absolute: dtype === "float32" ? 5e-5 : 1e-13 });
+  };
+  check(fc.record({ seed, dtype, sizes, odd: fc.constantFrom(0, 0, NaN, Infinity) }), holds, 200);
+});
+
+test("moving rows gives exactly the twin's numbers", () => {
+  check(
+    fc.record({ seed, dtype, width: length, count: fc.oneof(length, long), special }),
+    ({ seed, dtype, width, count, special }) =>
+      expectTwinsAgree(seed, (kernels, random) => {
+        const [hasFrom, hasTo, hasWeights] = [0, 0, 0].map(() => random.next() < 0.6);
+        const list = (limit: number) => Int32Array.from({ length: count }, () => random.int(limit));
+        const source = draw(random, (hasFrom ? 30 : count) * width, dtype, 1, special);
+        const weights = hasWeights ? draw(random, count, dtype) : undefined;
+        const moves = { from: hasFrom ? list(30) : undefined, to: hasTo ? list(7) : undefined, weights };
+        return [kernels.moveRows(source, width, moves, hasTo ? 7 : count)];
+      }),
+  );
+});
+
+test("dropout drops the same numbers as its twin, also where the seed wraps around", () => {
+  check(
+    fc.record({ seed, size: long, start: fc.constantFrom(0, -2, 2 ** 31 - 2), special }),
+    ({ seed, size, start, special }) =>
+      expectTwinsAgree(seed, (kernels, random) => [
+        kernels.dropout(draw(random, size, "float32", 1, special), start, 2 ** 29, 2),
+      ]),
+  );
+});
+
+test("the optimisers' kernels equal their twins, on whole arrays and on some rows", () => {
+  const cases = fc.record({
+    seed,
+    rows: length,
+    width: fc.oneof(long, fc.constant(7001)),
+    odd: fc.constantFrom(0, NaN),
+  });
+  check(
+    cases,
+    ({ seed, rows: count, width, odd }) => {
+      const compute = (kernels: Kernels, random: Random) => {
+        const state = [0, 1, 2].map(() => draw(random, count * width, "float32")) as AdamState;
+        state[2].set(state[2].map(Math.abs));
+        const target = draw(random, count * width, "float32");
+        const rows =
+          random.next() < 0.5 ? Int32Array.from(random.shuffle([...Array(count).keys()]).slice(1)) : undefined;
+        const data = draw(random, (rows?.length ?? count) * width, "float32");
+        data[0] = odd;
+        kernels.adam(state, { data, rows }, { beta1: 0.9, beta2: 0.99, stepSize: 0.01, eps: 1e-3, shrink: 0.99 });
+        kernels.mix(target, 0.75, { data, rows }, -0.5);
+        return [...state, target, Float64Array.of(kernels.squaredLength(data))];
+      };
+      expectTwinsAgree(seed, compute, { relative: 1e-6, absolute: 2e-7 });
+    },
+    30,
+  );
+});
 
 describe("the product in 16-bit integers", () => {
   const rounded = (a: Tensor, b: Tensor) => withRounding(() => matmul(a, b));
@@ -78,6 +258,7 @@ describe("the product in 16-bit integers", () => {
   test.each([
     ...[1, 2, 4, 5].flatMap((rows) => [1, 8, 9, 16, 17, 25].map((columns) => [rows, 20 + (columns % 2), columns])),
     ...[511, 512, 513, 1025].flatMap((inner) => [1, 6].map((rows) => [rows, inner, 17])),
+    [5, 513, 401],
   ])("is good to nearly four digits at %i by %i by %i", (rows, inner, columns) => {
     const random = new Random(1);
     const [a, b] = [random.uniform([rows, inner], 1), random.uniform([inner, columns], 1)];
@@ -104,14 +285,6 @@ describe("the product in 16-bit integers", () => {
     const [a, b] = [random.uniform([9, 101], 1), random.uniform([101, 21], 1)];
     expect(concat(unstack(unsqueeze(a, 1)).map((row) => rounded(row, b))).data).toEqual(rounded(a, b).data);
   });
-
-  test("keeps a weight packed only until it changes", () => {
-    const [x, weight] = [full([1, 40], 1), full([3, 40], 1)];
-    const first = () => withRounding(() => linear(x, weight), "tagging").data[0];
-    expect([first(), first()]).toEqual([expect.closeTo(40, 1), expect.closeTo(40, 1)]);
-    weight.assign(full([3, 40], 2));
-    expect(first()).toBeCloseTo(80, 1);
-  });
 });
 
 test.each([1, 30, 600, 5000])("the product in log space equals its plain version with scores of up to %i", (bound) => {
@@ -121,7 +294,10 @@ test.each([1, 30, 600, 5000])("the product in log space equals its plain version
     for (let i = 0; i < x.size; i++) if (random.next() < 0.3) x.data[i] = -Infinity;
     return x;
   };
-  for (const [rows, inner, columns] of [...SIZES.slice(0, 48), [7, 33, 33]]) {
+  const sizes = [0, 1, 2, 5, 9].flatMap((rows) =>
+    [1, 3, 4, 5, 8, 17].map((columns) => [rows, 1 + (columns % 6), columns]),
+  );
+  for (const [rows, inner, columns] of [...sizes, [7, 33, 33]]) {
     const [a, b] = [scores([rows, inner]), scores([inner, columns])];
     const gradOutput = random.uniform([rows, columns], 1, { dtype: "float64" });
     const [simd, twin, plain] = BACKENDS.map((backend) =>
@@ -132,121 +308,24 @@ test.each([1, 30, 600, 5000])("the product in log space equals its plain version
         return [y, ...grad(y, [a, b], { gradOutput }), maxPlusMatmul(a, b)];
       }),
     );
-    for (const fast of [simd, twin])
-      for (const [i, result] of fast.entries()) expectClose(result, plain[i], 1e-14 * (9 + bound));
+    for (const fused of [simd, twin])
+      for (const [i, result] of fused.entries()) expectClose(result, plain[i], 1e-14 * (9 + bound));
   }
-});
-
-test("the float64 product and max-plus equal their twins on each side of a tile of 8 columns", () => {
-  const random = new Random(1);
-  const options = { dtype: "float64", requiresGrad: true } as const;
-  for (const [rows, inner] of [
-    [1, 1],
-    [2, 9],
-    [9, 3],
-  ]) {
-    for (let columns = 1; columns <= 17; columns++) {
-      const [a, b] = [random.uniform([rows, inner], 1, options), random.uniform([inner, columns], 1, options)];
-      const gradOutput = random.uniform([rows, columns], 1, options);
-      expectTwinsAgree(() => [matmul(a, b), ...grad(matmul(a, b), [a, b], { gradOutput })], 1e-14);
-      expectTwinsAgree(() => {
-        const scratch = openScratch("float64");
-        return [scratch.take(scratch.multiply(scratch.put(a), scratch.pack(scratch.put(b)), scratch.put(gradOutput)))];
-      }, 1e-14);
-      a.data[0] = -Infinity;
-      expectTwinsAgree(() => [maxPlusMatmul(a, b)], 0);
-    }
-  }
-});
-
-const LENGTHS = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 1023];
-
-test("drop and its twin drop the same numbers, also where the seed wraps around", () => {
-  for (const size of LENGTHS) {
-    for (const seed of [0, -2, 2 ** 31 - 2]) {
-      const x = new Random(size).uniform([size], 1);
-      const scratch = openScratch("float32");
-      const [dropped, after] = [scratch.put(x), scratch.put(x)];
-      scratch.simd?.drop(dropped.at, size, seed, 2 ** 29, 2);
-      expect(scratch.take(dropped).data).toEqual(mask.plain(x, seed, 2 ** 29, 2).data);
-      expect(scratch.take(after).data).toEqual(x.data);
-    }
-  }
-});
-
-test.each(["copy", "addTo"] as const)("%s equals its twin, and leaves the rows around its own alone", (kernel) => {
-  for (const size of LENGTHS) {
-    const x = new Random(size).uniform([4, size], 1);
-    expectTwinsAgree(() => {
-      const scratch = openScratch("float32");
-      const block = scratch.put(x);
-      scratch.kernels[kernel](block.row(1), block.row(3), size);
-      return [scratch.take(block)];
-    }, 0);
-  }
-});
-
-test("a step of the LSTM equals its twin from the smallest sums to the largest, and leaves other rows alone", () => {
-  for (const size of LENGTHS) {
-    for (const bound of [1e-3, 1, 10, 1e4]) {
-      const random = new Random(size);
-      const blocks = [random.uniform([3, 4 * size], bound), random.uniform([5, size], 1)];
-      expectTwinsAgree(() => {
-        const scratch = openScratch("float32");
-        const [gates, states] = blocks.map((block) => scratch.put(block));
-        scratch.kernels.lstmStep(gates.row(0), gates.row(2), states.row(0), states.row(1), states.row(3), size);
-        return [scratch.take(gates), scratch.take(states)];
-      }, 6e-7);
-    }
-  }
-});
-
-test.each([1, 4, 17])("many moves of rows of %i run as a kernel, and give the very sums of the plain loop", (width) => {
-  const random = new Random(width);
-  const source = random.uniform([30, width], 1).data;
-  // Lists that are part of a longer one, as the features' are.
-  const [from, to] = [30, 7].map((limit) => Int32Array.from({ length: 203 }, () => random.int(limit)).subarray(3));
-  const plainLoop = vi.spyOn(addRows, "plain");
-  const sums = (count: number) =>
-    addRows(new Float32Array(8 * width), source, width, { from: from.slice(-count), to: to.subarray(-count) }, count);
-  spoilScratch();
-  const byKernel = sums(200);
-  expect(plainLoop).not.toHaveBeenCalled();
-  expect(byKernel).toEqual(withBackend("plain", () => sums(200)));
-  sums(2);
-  expect(plainLoop).toHaveBeenCalledTimes(2);
-});
-
-test("a product over an empty axis is zero, whatever scratch held", () => {
-  spoilScratch();
-  expectClose(matmul(zeros([5, 0]), zeros([0, 9])), zeros([5, 9]));
 });
 
 test("float32 runs on SIMD unless another backend is chosen", () => {
-  const twin = vi.spyOn(Kernels.prototype, "multiply");
+  const twin = vi.spyOn(TypeScriptKernels.prototype, "multiply");
   const square = () => matmul(tensor([[3]]), tensor([[3]])).item();
   expect([square(), twin.mock.calls.length]).toEqual([9, 0]);
   expect([withBackend("typescript", square), twin.mock.calls.length]).toEqual([9, 1]);
-  expect(() => withBackend("plain", () => zeros([2]).item())).toThrow("item");
+  expect(() => withBackend("plain", () => full([2], 0).item())).toThrow("item");
   expect(() => withBackend("gpu" as never, square)).toThrow('not "gpu"');
   expect([square(), twin.mock.calls.length]).toEqual([9, 1]);
 });
 
-test("numbers survive an odd offset and the growth of WebAssembly memory", () => {
-  const bytes = Uint8Array.of(9, 0x00, 0x00, 0xc0, 0x3f, 0x00, 0x00, 0x00, 0xc0);
-  const buffer = new Float32Array(4);
-  new Uint8Array(buffer.buffer).set(bytes.subarray(1), 4);
-  const x = new Tensor(buffer.subarray(1, 3), [2, 1]);
-  const read = () => matmul(x, tensor([[1]]));
-  const before = read();
-
-  const scratch = openScratch("float32");
-  const memorySize = () => scratch.heap.byteLength;
-  const size = memorySize();
-  const block = scratch.put(x);
-  scratch.reserve(1, size);
-  expect(memorySize()).toBeGreaterThan(size);
-  for (const result of [scratch.take(block), before, read()]) expectClose(result, [[1.5], [-2]], 0);
+test("an array that is part of a larger buffer is read from its own offset", () => {
+  const x = new Tensor(Float32Array.of(9, 1.5, -2, 9).subarray(1, 3), [2, 1]);
+  expectClose(matmul(x, tensor([[1]])), [[1.5], [-2]], 0);
 });
 
 const refuse = function Module() {
@@ -259,11 +338,14 @@ test.each([
 ])("without %s, the twins take over", async (_, replacement) => {
   vi.resetModules();
   const fresh = await import("@backtag/autograd");
-  const twin = vi.spyOn((await import("../src/fast/twins.js")).Kernels.prototype, "multiply");
+  const twin = vi.spyOn((await import("../src/kernels/typescript.js")).TypeScriptKernels.prototype, "multiply");
   vi.stubGlobal("WebAssembly", replacement);
-  const weight = fresh.tensor([[3]], { requiresGrad: true });
-  fresh.matmul(weight, weight).backward();
-  new fresh.Adam([weight], { lr: 1 }).step();
-  expect([weight.grad?.item(), weight.item()]).toEqual([6, expect.closeTo(2, 5)]);
+  const weight = fresh.full([9, 9], 3, { requiresGrad: true });
+  const adam = new fresh.Adam([weight], { lr: 1 });
+  fresh.withArena(() => {
+    fresh.sum(fresh.matmul(weight, weight)).backward();
+    adam.step();
+  });
+  expect(weight.data[0]).toBeCloseTo(2, 5);
   expect(twin).toHaveBeenCalled();
 });

@@ -324,7 +324,8 @@ describe("options", () => {
 });
 
 describe("what is not a tensor", () => {
-  const NO_OPS = /^([A-Z].*|tensor|zeros|full|noGrad|enableGrad|withBackend|manualSeed|record|.*Weights|gradcheck)$/;
+  const NO_OPS =
+    /^([A-Z].*|tensor|zeros|full|noGrad|enableGrad|with.*|serveKernels|manualSeed|record|.*Weights|gradcheck)$/;
   const TAKE_NUMBERS = /^(add|sub|mul|div|pow|maximum|minimum|eq|ne|lt|le|gt|ge)$/;
 
   test("every exported op takes it, or says what to pass", () => {
@@ -332,7 +333,14 @@ describe("what is not a tensor", () => {
     expect(ops.length).toBeGreaterThan(40);
     for (const [name, op] of ops) {
       for (const given of [2, [1, 2], Float32Array.of(1), "2", {}, undefined]) {
-        const second = name === "lookup" || name === "crossEntropy" ? [0] : name === "grad" ? [leaf(1)] : 2;
+        const second =
+          name === "lookup" || name === "crossEntropy"
+            ? [0]
+            : name === "grad"
+              ? [leaf(1)]
+              : name === "moveRows"
+                ? {}
+                : 2;
         const third = /^(grad|dropout|crossEntropy)$/.test(name) ? {} : 1;
         const call = () => [...((op(given, name === "backwardSteps" ? {} : second, third) as never) ?? [])];
         if (given === 2 && TAKE_NUMBERS.test(name)) expect(op(2, 2).shape).toEqual([]);

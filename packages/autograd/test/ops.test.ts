@@ -1,6 +1,6 @@
 // Every op, on random shapes: its value against a definition by index, then its first and second derivatives.
 import * as ag from "@backtag/autograd";
-import { linear, moveRows } from "@backtag/autograd/internal";
+import { linear } from "@backtag/autograd/internal";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { BACKENDS, expectClose, expectGradcheck, expectSecondOrder, leaf } from "./helpers.js";
@@ -284,7 +284,11 @@ const CASES: Record<string, (draw: Draw) => Case> = {
     const [from, to] = [3, 2].map((limit) => Int32Array.from(range(4), () => draw.int(limit)));
     const weights = range(4).map(draw.next);
     const entry = ([row, j]: Index) => total(weights.map((w, i) => (to[i] === row ? w * at(x, [from[i], j]) : 0)));
-    return { inputs: [x], op: (x) => moveRows(x, { from, to, weights }, 2), expected: build([2, x.shape[1]], entry) };
+    return {
+      inputs: [x],
+      op: (x) => ag.moveRows(x, { from, to, weights }, 2),
+      expected: build([2, x.shape[1]], entry),
+    };
   },
   crossEntropy(draw) {
     const x = draw.values([draw.size(), draw.size(1)]);

@@ -1,6 +1,5 @@
 // The exact probability of a run of tags, or of an entity.
-import { reshape, type Tensor, transpose } from "@backtag/autograd";
-import { moveRows } from "@backtag/autograd/internal";
+import { moveRows, reshape, type Tensor, transpose } from "@backtag/autograd";
 import { type Chain, hasEdges, tableStart } from "./chain.js";
 import { forwardOrFail } from "./forward.js";
 import { allows, checkLabel, type Label } from "./labels.js";

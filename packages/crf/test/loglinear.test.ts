@@ -1,6 +1,5 @@
 import { gradcheck, Random } from "@backtag/autograd";
-import { FeatureCrf, FeatureMemm, LogisticRegression, LogLinear } from "@backtag/crf";
-import { FeatureWeights } from "@backtag/crf/internal";
+import { FeatureCrf, FeatureMemm, FeatureWeights, LogisticRegression, LogLinear } from "@backtag/crf";
 import { describe, expect, test } from "vitest";
 import { allPaths, expectClose, logSum, total } from "./helpers.js";
 

@@ -1,6 +1,14 @@
 // The layer of layer.ts as one node of the graph. Its kernel does the same sums, but for all the sequences at once.
 import { Tensor } from "@backtag/autograd";
-import { inDtype, isRecorded, kernels, type Recurrence, recordFused, type Schedule, widest } from "@backtag/autograd/internal";
+import {
+  inDtype,
+  isRecorded,
+  kernels,
+  type Recurrence,
+  recordFused,
+  type Schedule,
+  widest,
+} from "@backtag/autograd/internal";
 import { type Layer, plainLayer, type Sequences } from "./layer.js";
 
 /** Gives what `plainLayer` gives. */
@@ -31,7 +39,11 @@ export function fusedLayer(layer: Layer): Tensor {
 /** Takes apart a list of each direction's inputs, each direction's weights, and perhaps a starting state. */
 function byRole<Item>(list: Item[]): { inputs: Item[]; weights: Item[]; start?: Item } {
   const directions = Math.floor(list.length / 2);
-  return { inputs: list.slice(0, directions), weights: list.slice(directions, 2 * directions), start: list[2 * directions] };
+  return {
+    inputs: list.slice(0, directions),
+    weights: list.slice(directions, 2 * directions),
+    start: list[2 * directions],
+  };
 }
 
 function makeSchedule(sequences: Sequences): Schedule {

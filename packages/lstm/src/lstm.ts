@@ -1,5 +1,13 @@
 import { concat, lookup, Module, moveRows, reshape, slice, type Tensor, transpose, unstack } from "@backtag/autograd";
-import { checkCount, checkSizes, checkTensor, resolveLengths, sameShape, showShape, usesFusedOps } from "@backtag/autograd/internal";
+import {
+  checkCount,
+  checkSizes,
+  checkTensor,
+  resolveLengths,
+  sameShape,
+  showShape,
+  usesFusedOps,
+} from "@backtag/autograd/internal";
 import { LstmCell, type LstmCellOptions, type LstmState } from "./cell.js";
 import { fusedLayer } from "./fused.js";
 import { endToEnd, type Part, plainLayer, type Sequences } from "./layer.js";
@@ -117,7 +125,13 @@ export class Lstm extends Module {
 }
 
 /** Runs one layer, which has a cell for each direction, over sequences of rows of `table`. */
-function runLayer(cells: LstmCell[], table: Tensor, sequences: Sequences, parts: readonly Part[], start?: Tensor): Tensor {
+function runLayer(
+  cells: LstmCell[],
+  table: Tensor,
+  sequences: Sequences,
+  parts: readonly Part[],
+  start?: Tensor,
+): Tensor {
   const inputs = cells.map((cell) => cell.project(table));
   const layer = { inputs, weights: cells.map((cell) => cell.recurrentWeight), start, sequences, parts };
   if (usesFusedOps()) return fusedLayer(layer);

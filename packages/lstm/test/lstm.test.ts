@@ -1,6 +1,5 @@
 import * as ag from "@backtag/autograd";
 import { BiLstm, Lstm, LstmCell, type LstmResult, type LstmState } from "@backtag/lstm";
-import { keptShares } from "@backtag/lstm/fast";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
@@ -207,26 +206,32 @@ describe("the fused LSTM", () => {
     expectClose(shared, run("plain", viaCopies, inputs), 1e-5);
   });
 
-  test.each(["simd", "typescript"] as const)("uses the kept shares of rows in place of those rows (%s)", (backend) => {
-    const random = new Random(1);
-    const lstm = new BiLstm({ inputSize: 3, hiddenSize: 5, numLayers: 2, random });
-    const table = random.normal([5, 3], 1);
-    const outputs = (on: ag.Backend) =>
-      withBackend(on, () =>
-        noGrad(() =>
-          lstm.outputs(table, [
-            [4, 0, 2],
-            [3, 1],
-          ]),
-        ),
+  test("begins from a given state, as the plain one does, and carries on where an earlier call stopped", () => {
+    const sizes = fc.record({ hiddenSize: fc.constantFrom(1, 3, 4, 9), numLayers: fc.constantFrom(1, 2) });
+    const batches = fc.oneof(fc.array(fc.nat(3), { minLength: 1, maxLength: 4 }), fc.constant(new Array(35).fill(2)));
+    const property = fc.property(sizes, batches, fc.constantFrom(Lstm, BiLstm), (options, lengths, Kind) => {
+      const random = new Random(1);
+      const lstm = new Kind({ ...options, inputSize: 2, random });
+      const x = random.normal([lengths.length, 3, 2], 1, { requiresGrad: true });
+      const { shape } = lstm.forward(x).finalHidden;
+      const [hidden, cell] = [0, 1].map(() => random.normal(shape, 1, { requiresGrad: true }));
+      const [simd, twin, plain] = BACKENDS.map((backend) =>
+        run(backend, () => lstm.forward(x, lengths, { hidden, cell }), [x, hidden, cell, ...lstm.parameters()]),
       );
-    const plain = outputs("plain");
-    keptShares.set(table, [[], undefined, [], undefined, undefined]);
-    const first = outputs(backend);
-    for (const row of [0, 2]) table.data.fill(Number.NaN, 3 * row, 3 * row + 3);
-    spoilScratch();
-    expectClose(first, plain, 1e-5);
-    expect(outputs(backend).data).toEqual(first.data);
+      expectClose(simd, plain, 2e-5);
+      expectClose(twin, plain, 2e-5);
+    });
+    fc.assert(property, { seed: 1, numRuns: 15 });
+
+    const lstm = new Lstm({ inputSize: 2, hiddenSize: 3, numLayers: 2 });
+    const x = new Random(1).normal([2, 5, 2], 1);
+    const { finalHidden: hidden, finalCell: cell } = lstm.forward(ag.slice(x, 1, 0, 2));
+    expectClose(
+      lstm.forward(ag.slice(x, 1, 2), undefined, { hidden, cell }).output,
+      ag.slice(lstm.forward(x).output, 1, 2),
+      1e-6,
+    );
+    expect(() => lstm.forward(x, undefined, { hidden: x, cell })).toThrow("two tensors of [2, 2, 3]");
   });
 
   test("is what runs by default: its graph does not grow with the sequence", () => {

@@ -34,8 +34,8 @@ export interface Kernels {
   maxPlus(left: Float64Array, right: Terms): Float64Array;
   /** The matrix product in which "plus" is logsumexp and "times" is +. */
   logProduct(left: Float64Array, right: Terms): LogProduct;
-  /** The gradients of both sides. `ratios` is the result's gradient divided by `sums`. */
-  logProductBackward(ratios: Float64Array, exps: Float64Array, right: Terms): [Float64Array, Float64Array];
+  /** The left side's gradient. It writes the right side's to `dRight`, which is zeros. `ratios` is g / `sums`. */
+  logProductBackward(ratios: Float64Array, exps: Float64Array, right: Terms, dRight?: Float64Array): Float64Array;
   /** Runs an LSTM along every sequence. If it `saves`, it keeps for each direction what the backward pass needs. */
   lstm(recurrence: Recurrence, saves: boolean): { result: FloatArray; saved: FloatArray[] };
   /** Backpropagation through time. `g` is the gradient of the result. */

@@ -11,7 +11,11 @@ export interface Line {
 }
 
 /** Visits the lines along the middle axis of a block, in row-major order. */
-export function forEachLine(x: FloatArray, [outer, length, inner]: Block, visit: (line: Line, index: number) => void): void {
+export function forEachLine(
+  x: FloatArray,
+  [outer, length, inner]: Block,
+  visit: (line: Line, index: number) => void,
+): void {
   for (let i = 0; i < outer; i++) {
     for (let j = 0; j < inner; j++) {
       const first = i * length * inner + j;

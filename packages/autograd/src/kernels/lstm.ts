@@ -7,7 +7,11 @@ import type { Kernels, Matrices, Recurrence, RecurrenceArrays, Schedule } from "
 
 const { sigmoid, tanh } = FUNCTIONS;
 
-const matrix = (data: FloatArray, rowStride: number, columnStride: number): Matrices => ({ data, rowStride, columnStride });
+const matrix = (data: FloatArray, rowStride: number, columnStride: number): Matrices => ({
+  data,
+  rowStride,
+  columnStride,
+});
 
 /** Which token the sequence of this rank reads at this step. */
 function tokenAt({ order, starts }: Schedule, rank: number, time: number, direction: number): number {
@@ -120,7 +124,13 @@ export function lstmBackward(
 }
 
 /** Writes the gradient of the gates' sums for one token, and turns `dCell` into that of the state before. */
-function stepBackward(dSums: FloatArray, saved: FloatArray, dHidden: FloatArray, dCell: FloatArray, size: number): void {
+function stepBackward(
+  dSums: FloatArray,
+  saved: FloatArray,
+  dHidden: FloatArray,
+  dCell: FloatArray,
+  size: number,
+): void {
   for (let j = 0; j < size; j++) {
     const input = saved[j];
     const forget = saved[size + j];

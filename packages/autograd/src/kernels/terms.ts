@@ -64,12 +64,17 @@ export function logProduct(left: Float64Array, right: Terms): LogProduct {
 }
 
 /** Each entry of the result divides its gradient among its terms, by their weights. */
-export function logProductBackward(ratios: Float64Array, exps: Float64Array, right: Terms): [Float64Array, Float64Array] {
-  const [dLeft, dRight] = [new Float64Array(exps.length), new Float64Array(right.rowCount * right.ends.length)];
+export function logProductBackward(
+  ratios: Float64Array,
+  exps: Float64Array,
+  right: Terms,
+  dRight?: Float64Array,
+): Float64Array {
+  const dLeft = new Float64Array(exps.length);
   forEachTerm(right, exps.length / right.rowCount, (weight, from, entry, to) => {
     const part = ratios[to] * exps[from] * weight;
     dLeft[from] += part;
-    dRight[entry] += part;
+    if (dRight) dRight[entry] += part;
   });
-  return [dLeft, dRight];
+  return dLeft;
 }

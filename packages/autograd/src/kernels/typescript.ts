@@ -99,7 +99,8 @@ export class TypeScriptKernels implements K.Kernels {
       if (!to && !weights) copyRun(source, read, result, write, width);
       else if (!weights) for (let j = 0; j < width; j++) result[write + j] += source[read + j];
       // Each product is rounded as WebAssembly rounds it, so that both kernels give the very same sums.
-      else if (isSingle) for (let j = 0; j < width; j++) result[write + j] += Math.fround(weights[i] * source[read + j]);
+      else if (isSingle)
+        for (let j = 0; j < width; j++) result[write + j] += Math.fround(weights[i] * source[read + j]);
       else for (let j = 0; j < width; j++) result[write + j] += weights[i] * source[read + j];
     }
     return result;
@@ -155,8 +156,8 @@ export class TypeScriptKernels implements K.Kernels {
     return logProduct(left, right);
   }
 
-  logProductBackward(ratios: Float64Array, exps: Float64Array, right: K.Terms): [Float64Array, Float64Array] {
-    return logProductBackward(ratios, exps, right);
+  logProductBackward(ratios: Float64Array, exps: Float64Array, right: K.Terms, dRight?: Float64Array): Float64Array {
+    return logProductBackward(ratios, exps, right, dRight);
   }
 
   lstm(recurrence: K.Recurrence, saves: boolean): ReturnType<K.Kernels["lstm"]> {

@@ -37,7 +37,8 @@ export class WasmKernels extends TypeScriptKernels {
     const code = CODES.get(name) as number;
     const isCostly = code >= FIRST_FOR_FLOAT32_ONLY;
     // To copy long runs, or a small part, from outside the workspace, there is no need to copy the array in first.
-    const isPlainCopy = name === "copy" && !isInWorkspace(a) && (a.length > 4 * size || (axes[1] <= 1 && axes[0] > 200));
+    const isPlainCopy =
+      name === "copy" && !isInWorkspace(a) && (a.length > 4 * size || (axes[1] <= 1 && axes[0] > 200));
     if (isPlainCopy || (isCostly && !isSingle(a))) return super.elementwise(name, layout, operands);
     const result = reserve(dtypeOf(a), size);
     const args = [code, !isSingle(a), new Output(result), size, a, b, c, axes, axes.length / 4, new Scratch(48)];
@@ -93,15 +94,19 @@ export class WasmKernels extends TypeScriptKernels {
     if (inner === 0) return super.multiply(left, right, sizes, bias);
     const result = reserve(dtypeOf(left.data), batch * rows * columns);
     const bytes = result.BYTES_PER_ELEMENT;
-    const isDone = callKernel(isSingle(result) ? "multiply" : "multiplyDoubles", tasksFor((result.length * inner) / 8), [
-      new Output(result),
-      ...[left.data, bytes * left.rowStride, bytes * left.columnStride],
-      ...[right.data, bytes * right.rowStride, bytes * right.columnStride],
-      bias,
-      ...sizes,
-      isRounding(),
-      new Scratch(PRODUCT_SCRATCH),
-    ]);
+    const isDone = callKernel(
+      isSingle(result) ? "multiply" : "multiplyDoubles",
+      tasksFor((result.length * inner) / 8),
+      [
+        new Output(result),
+        ...[left.data, bytes * left.rowStride, bytes * left.columnStride],
+        ...[right.data, bytes * right.rowStride, bytes * right.columnStride],
+        bias,
+        ...sizes,
+        isRounding(),
+        new Scratch(PRODUCT_SCRATCH),
+      ],
+    );
     return isDone ? result : super.multiply(left, right, sizes, bias);
   }
 
@@ -121,7 +126,14 @@ export class WasmKernels extends TypeScriptKernels {
   override dropout(x: FloatArray, seed: number, threshold: number, scale: number): FloatArray {
     if (!isSingle(x)) return super.dropout(x, seed, threshold, scale);
     const result = reserve("float32", x.length);
-    const isDone = callKernel("dropout", tasksFor(2 * x.length), [new Output(result), x, x.length, seed, threshold, scale]);
+    const isDone = callKernel("dropout", tasksFor(2 * x.length), [
+      new Output(result),
+      x,
+      x.length,
+      seed,
+      threshold,
+      scale,
+    ]);
     return isDone ? result : super.dropout(x, seed, threshold, scale);
   }
 
@@ -185,12 +197,17 @@ export class WasmKernels extends TypeScriptKernels {
     return isDone ? { logs, exps, sums } : super.logProduct(left, right);
   }
 
-  override logProductBackward(ratios: Float64Array, exps: Float64Array, right: K.Terms): [Float64Array, Float64Array] {
+  override logProductBackward(
+    ratios: Float64Array,
+    exps: Float64Array,
+    right: K.Terms,
+    dRight?: Float64Array,
+  ): Float64Array {
     const { rowCount, ends, rows, values } = right;
-    const [dLeft, dRight] = [doubles(exps.length), doubles(rowCount * ends.length)];
+    const dLeft = doubles(exps.length);
     const sizes = [exps.length / rowCount, rowCount, ends.length];
-    const args = [new Output(dLeft), new Output(dRight), ratios, exps, ends, rows, values, ...sizes];
-    return callKernel("logProductBackward", 1, args) ? [dLeft, dRight] : super.logProductBackward(ratios, exps, right);
+    const args = [new Output(dLeft), dRight && new Output(dRight, true), ratios, exps, ends, rows, values, ...sizes];
+    return callKernel("logProductBackward", 1, args) ? dLeft : super.logProductBackward(ratios, exps, right, dRight);
   }
 
   override lstm(recurrence: K.Recurrence, saves: boolean): ReturnType<K.Kernels["lstm"]> {

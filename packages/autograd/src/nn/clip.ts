@@ -32,6 +32,7 @@ export function clipGradNorm(parameters: Iterable<Tensor>, maxNorm: number): num
     }
   }
   // Two parameters may have been given the very same gradient, which must be scaled only once.
-  if (norm > maxNorm) for (const data of new Set(distinct.flatMap(numbersOf))) kernels().mix(data, maxNorm / norm, { data }, 0);
+  if (norm > maxNorm)
+    for (const data of new Set(distinct.flatMap(numbersOf))) kernels().mix(data, maxNorm / norm, { data }, 0);
   return norm;
 }

@@ -30,7 +30,8 @@ export class Lines {
   constructor(op: string, given: Tensor, axes?: Axes, options?: ReduceOptions) {
     const { shape } = checkTensor(op, given);
     const all = [...shape.keys()];
-    const named = axes === undefined ? all : (Array.isArray(axes) ? axes : [axes]).map((axis) => resolveAxis(op, shape, axis));
+    const named =
+      axes === undefined ? all : (Array.isArray(axes) ? axes : [axes]).map((axis) => resolveAxis(op, shape, axis));
     const along = all.filter((axis) => named.includes(axis));
     const others = all.filter((axis) => !named.includes(axis));
     if (along.length < named.length) throw new Error(`${op}: the axes ${showShape(named)} name one twice`);

@@ -28,7 +28,9 @@ export function moveRows(x: Tensor, moves: Moves, rowCount: number): Tensor {
   const counts = [from?.length ?? sourceRows, to?.length ?? rowCount, ...(weights ? [weights.length] : [])];
   if (counts.some((count) => count !== counts[0])) {
     const weighed = weights ? `, with ${weights.length} weights` : "";
-    throw new Error(`moveRows: ${counts[0]} rows are read and ${counts[1]} are written${weighed}; these must be as many`);
+    throw new Error(
+      `moveRows: ${counts[0]} rows are read and ${counts[1]} are written${weighed}; these must be as many`,
+    );
   }
   const checked = {
     from: from && checkedIndices("moveRows", from, shape),
@@ -71,7 +73,10 @@ export function moveSparsely(x: Tensor, moves: RowMoves & { to: Int32Array }, ro
   }
   for (let i = 0; i < count; i++) placeOf[written[i]] = 0;
   const movesNothing = count === to.length && !moves.from && !moves.weights;
-  return { rows: written.subarray(0, count), values: movesNothing ? x : applyMoves(x, { ...moves, to: places }, count) };
+  return {
+    rows: written.subarray(0, count),
+    values: movesNothing ? x : applyMoves(x, { ...moves, to: places }, count),
+  };
 }
 
 /** Copies indices, having checked that each is a position along this axis of a shape. */

@@ -1,5 +1,5 @@
 // Matrix products in which "times" is + and "plus" is logsumexp, or max. They know nothing about CRFs.
-import { type FloatArray, inDtype, reserve, widest } from "../data.js";
+import { allocate, type FloatArray, inDtype, reserve, widest } from "../data.js";
 import { usesFusedOps } from "../kernels/backend.js";
 import { kernels } from "../kernels/index.js";
 import type { Terms } from "../kernels/kernels.js";
@@ -69,16 +69,18 @@ function logProduct(a: Tensor, b: Tensor, terms: Terms): KernelResult {
   const backward = ({ data: g }: Tensor): Tensor[] => {
     const ratios = reserve("float64", sums.length) as Float64Array;
     for (let i = 0; i < sums.length; i++) ratios[i] = sums[i] < SMALLEST_SAFE_SUM ? 0 : g[i] / sums[i];
-    const [dLeft, dRight] = kernels().logProductBackward(ratios, exps, terms);
+    // Marginals need only the gradient of `a`, which is by far the smaller.
+    const dRight = b.requiresGrad ? (allocate("float64", b.size) as Float64Array) : undefined;
+    const dLeft = kernels().logProductBackward(ratios, exps, terms, dRight);
     for (const entry of unsafe.filter((one) => g[one] !== 0)) {
       const weights = new Float64Array(inner);
       REWRITES.softmax(termsOf(a, b, entry), weights);
       for (let k = 0; k < inner; k++) {
         dLeft[Math.floor(entry / columns) * inner + k] += g[entry] * weights[k];
-        dRight[k * columns + (entry % columns)] += g[entry] * weights[k];
+        if (dRight) dRight[k * columns + (entry % columns)] += g[entry] * weights[k];
       }
     }
-    return [new Tensor(dLeft, a.shape), new Tensor(dRight, b.shape)];
+    return [new Tensor(dLeft, a.shape), ...(dRight ? [new Tensor(dRight, b.shape)] : [])];
   };
   return { value: resultOf(logs, a, b), backward };
 }

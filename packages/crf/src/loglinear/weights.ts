@@ -1,5 +1,4 @@
-import { type Dtype, Module, type Tensor, zeros } from "@backtag/autograd";
-import { moveRows } from "@backtag/autograd/internal";
+import { type Dtype, Module, moveRows, type Tensor, zeros } from "@backtag/autograd";
 
 /** The features that one item has. A bare name has the value 1. */
 export type Features = Iterable<string | readonly [name: string, value: number]>;
@@ -77,7 +76,8 @@ export class FeatureWeights extends Module {
 
   /** `[items, outputs]`: for each item, the sum of its features' rows, each times its value. */
   forward(features: EncodedFeatures): Tensor {
-    return moveRows(this.weight, features, features.items);
+    const { from, to, weights, items } = features;
+    return moveRows(this.weight, { from, to, weights }, items);
   }
 
   /** The `count` features that speak most for one output. */
