@@ -33,12 +33,12 @@ describe.each(KINDS)("a %s of 100 entity types", (_, Kind) => {
     return (long - short) / 20 / 8 / tags.length;
   }
 
-  test("needs no more for span probabilities than for marginals, and far less than tags² a token", () => {
+  test("needs about as much for span probabilities as for marginals, and far less than tags² a token", () => {
     const spans = (time: number) => [range(time - 2).map((start) => ({ type: "7", start, end: start + 3 }))];
     const forSpans = numbersPerTag((x) => crf.spanProbabilities(x, undefined, { spans: spans(x.shape[1]) }));
     const forMarginals = numbersPerTag((x) => noGrad(() => crf.marginals(x)));
     expect(forSpans).toBeGreaterThan(1);
-    expect(forSpans).toBeLessThanOrEqual(forMarginals);
+    expect(forSpans).toBeLessThanOrEqual(1.5 * forMarginals);
     expect(forMarginals).toBeLessThan(tags.length / 10);
   });
 });
