@@ -50,7 +50,7 @@ type Call = [name: string, most: number, call: (args: unknown[]) => unknown];
 const exported = { ...ag, ...lstm, ...crf };
 const calls = Object.keys(exported).flatMap((name): Call[] => {
   const value = exported[name];
-  if (typeof value !== "function" || name === "add") return [];
+  if (typeof value !== "function" || name === "add" || value.prototype instanceof Error) return [];
   if (/^[a-z]/.test(name)) {
     const found = new RegExp(`function ${name}(<.*?>)?\\(`).exec(declarations) ?? expect.fail(name);
     return [[name, countParameters(declarations.slice(found.index + found[0].length)), (args) => value(...args)]];

@@ -23,7 +23,7 @@ test("on one thread and on two, the command runs trainingStep and the forward lo
     const callsOf = countCalls(threads);
     expect([callsOf("fit"), callsOf("trainingStep")]).toEqual([1, steps]);
     // The network and the features each have a CRF.
-    expect(callsOf("forwardOrFail")).toBe(2 * steps);
+    expect(callsOf("forwardAlgorithm")).toBe(2 * steps);
   }
   expect(read("model-2").equals(read("model-1"))).toBe(true);
 });

@@ -9,7 +9,7 @@ export const forwardAlgorithm = strict(library.forwardAlgorithm, 2);
 export const defaultFeatures = strict(library.defaultFeatures, 1);
 export const affixesOf = strict(library.affixesOf, 1);
 export const shapeOf = strict(library.shapeOf, 1);
-export const FeatureWeights = strict(library.FeatureWeights, 3);
+export const FeatureWeights = strict(library.FeatureWeights, 3, { rowOf: 1, encode: 1, forward: 1, strongest: 3 });
 
 export const Crf = strict(library.Crf, 1, {
   loss: 4,

@@ -4,5 +4,5 @@ import { strict } from "@backtag/autograd/internal";
 import * as library from "./library.js";
 
 export const LstmCell = strict(library.LstmCell, 1, { forward: 2 });
-export const Lstm = strict(library.Lstm, 1, { forward: 3 });
+export const Lstm = strict(library.Lstm, 1, { forward: 3, outputs: 2, summaries: 2 });
 export const BiLstm = strict(library.BiLstm, 1);

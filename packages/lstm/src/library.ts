@@ -1,2 +1,3 @@
 export { LstmCell, type LstmCellOptions, type LstmState } from "./cell.js";
+export type { Sequences } from "./layer.js";
 export { BiLstm, Lstm, type LstmOptions, type LstmResult } from "./lstm.js";

@@ -87,14 +87,14 @@ export class Lstm extends Module {
   }
 
   /**
-   * @internal `output` without any padding: sequences are lists of rows of `table`, which is `[rows, inputSize]`,
+   * Gives `output` without any padding. The sequences are lists of rows of `table`, which is `[rows, inputSize]`,
    * and the result is `[tokens, outputSize]`, sequence after sequence.
    */
   outputs(table: Tensor, sequences: Sequences): Tensor {
     return this.topLayer(table, sequences, "output");
   }
 
-  /** @internal Likewise `[sequences, outputSize]`: the top layer's final hidden states, side by side. */
+  /** Likewise gives `[sequences, outputSize]`: the top layer's final hidden states, side by side. */
   summaries(table: Tensor, sequences: Sequences): Tensor {
     return this.topLayer(table, sequences, "finalHidden");
   }

@@ -21,7 +21,7 @@ const GROUPS: { name: string; within?: RegExp; at?: RegExp }[] = [
   { name: "strings to ids", within: /^ner\/.* encode$/ },
   {
     name: "copying and allocation",
-    at: /garbage collector|^kernel (copy|add|read)|\/(scratch|in-place|arena|sparse|data|tensor|gradient|join|rows|reshape)\.ts/,
+    at: /garbage collector|^kernel (copy|moveRows)|\/(wasm|workspace|call|arena|sparse|data|tensor|gradient|join|rows|reshape)\.ts/,
   },
   { name: "the rest", at: /^/ },
 ];

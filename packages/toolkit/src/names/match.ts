@@ -1,5 +1,7 @@
 // Finding listed names among tokens. A list is a sorted array of entries: a name's key, a tab, and what is known of it.
+
 import { InputError, type Name, plainToken, type Splitting } from "@backtag/corpus";
+import { bisectLeft } from "../bisect.js";
 
 type Unit = Splitting["unit"];
 
@@ -29,21 +31,10 @@ export function checkName(name: Name, needsType: boolean): void {
   if (needsType && !name.type) throw new InputError(`"${name.text}" needs a type, after a tab`, name);
 }
 
-/** The place of the first entry that does not come before `prefix`, by binary search. */
-function placeOf(entries: readonly string[], prefix: string): number {
-  let low = 0;
-  for (let high = entries.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (entries[middle] < prefix) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 /** What follows the key in each of its entries. */
 function lookUp(entries: readonly string[], key: string): string[] {
   const facts: string[] = [];
-  for (let i = placeOf(entries, key); entries[i]?.startsWith(`${key}\t`); i++) {
+  for (let i = bisectLeft(entries, key); entries[i]?.startsWith(`${key}\t`); i++) {
     facts.push(entries[i].slice(key.length + 1));
   }
   return facts;
@@ -62,7 +53,7 @@ export function findNames<Meaning>(
     for (let end = start, spelling = ""; words[start] && end < words.length; ) {
       spelling = join(spelling, words[end++], unit);
       const key = spelling.toLowerCase();
-      if (!entries[placeOf(entries, key)]?.startsWith(key)) break; // no name begins like this
+      if (!entries[bisectLeft(entries, key)]?.startsWith(key)) break; // no name begins like this
       const facts = lookUp(entries, key);
       const meaning = facts.length > 0 && words[end - 1] && interpret(facts, spelling, start, end);
       if (meaning) matches.push({ start, end, meaning });

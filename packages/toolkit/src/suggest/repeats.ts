@@ -1,5 +1,7 @@
 // Finds sentences that are copies, or nearly copies, of earlier ones.
+
 import { plainToken } from "@backtag/corpus";
+import { bisectLeft } from "../bisect.js";
 
 /** A sentence repeats another that has this share of its pairs of neighbouring words. */
 const SHARED = 0.7;
@@ -46,21 +48,10 @@ export class Seen {
     const mostMissing = lists.length - Math.ceil(SHARED * lists.length);
     const hasEnough = (sentence: number): boolean => {
       let missing = 0;
-      return lists.every((holders) => includes(holders, sentence) || ++missing <= mostMissing);
+      return lists.every((holders) => holders[bisectLeft(holders, sentence)] === sentence || ++missing <= mostMissing);
     };
     // A sentence that lacks so few of the pairs must have one of the rarest.
     const rarest = lists.slice(0, mostMissing + 1).flatMap((holders) => holders.slice(-MOST_COMPARED));
     return [...new Set(rarest)].slice(0, MOST_COMPARED).some(hasEnough);
   }
-}
-
-/** Binary search. */
-function includes(sorted: readonly number[], wanted: number): boolean {
-  let low = 0;
-  for (let high = sorted.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle] < wanted) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === wanted;
 }
