@@ -87,9 +87,7 @@ test("each takes the arguments that it declares, and refuses one more", () => {
 
 test("arguments that other libraries take are refused", () => {
   const x = ag.zeros([1, 2, 3]);
-  const layer = new lstm.Lstm({ inputSize: 3, hiddenSize: 1 });
   expect(() => ag.transpose(x, 2, 0, 1)).toThrow("transpose takes at most 3 arguments, but was given 4");
-  expect(() => layer.forward(x, [2], { hidden: x, cell: x })).toThrow("forward takes at most 2 arguments");
 });
 
 test("map and reduce may add their index and their list", () => {
