@@ -146,21 +146,23 @@ test.each([
   ["exits", "process.exit(3)", "exited with code 3"],
   ["throws", 'throw new Error("out of order")', "out of order"],
 ])("a worker that %s ends the run with a message and a usable checkpoint", (name, fault, message) => {
-  // A copy of the command, whose worker breaks down partway through.
+  // A copy of the command, whose worker breaks down when it is first asked to help.
   cpSync("dist", path(`${name}-dist`), { recursive: true });
   write("package.json", '{ "type": "module" }');
   const script = path(`${name}-dist/command/thread.js`);
   const breakdown = `import { parentPort as faultyPort } from "node:worker_threads";
-    let heard = 0;
-    faultyPort.on("message", () => { if (++heard === 15) ${fault}; });`;
+    faultyPort.on("message", () => { ${fault}; });`;
   writeFileSync(script, `${breakdown}\n${readFileSync(script, "utf8")}`);
 
-  const { status, stderr } = run(training(name, 2), undefined, [path(`${name}-dist/backtag.js`)]);
+  // Only a wide network has products that are worth dividing among threads.
+  const wide = (out: string) => `${training(out, 2)} --hidden-size 128`;
+  const { status, stderr } = run(wide(name), undefined, [path(`${name}-dist/backtag.js`)]);
   expect(status).toBe(1);
   expect(stderr).toMatch(new RegExp(`^error: a worker thread failed: .*${message}.*--resume`, "m"));
   expect(exists(name)).toBe(false);
-  expect(json(`${training(name, 2)} --resume`).resumedFromEpoch).toBeGreaterThan(0);
-  expect(read(name).equals(read("unbroken"))).toBe(true);
+  expect(ok(`${wide(name)} --resume`).stderr).not.toContain("starts afresh");
+  if (!exists("unbroken-wide")) ok(wide("unbroken-wide"));
+  expect(read(name).equals(read("unbroken-wide"))).toBe(true);
 });
 
 test.skipIf(process.platform === "win32")("a full disk is an error, and the old files stay whole", () => {
