@@ -1,5 +1,5 @@
 // Functions of four float32 lanes. They are good to a few units in the last place, unless a comment says otherwise.
-import { multiplyAdd, ONE, polynomial, splat } from "./lanes";
+import { multiplyAdd, ONE, polynomial, splat, storeLanes } from "./lanes";
 
 const TWO = memory.data<f32>([2]), MINUS_HALF = memory.data<f32>([-0.5]), SIGN = memory.data<f32>([-0.0]);
 const LOG2_E = memory.data<f32>([1.442695041]);
@@ -106,13 +106,15 @@ const RATIO_A = memory.data<f32>([25.03892777]), RATIO_B = memory.data<f32>([8.6
  * A quicker sigmoid or tanh for the gates of an LSTM, whose error is up to 2e-7 however small the result is. With
  * p = −x·log₂e, the sigmoid is 1 / (1 + 2^p), and tanh is (1 − 2^2p) / (1 + 2^2p).
  */
-@inline
-export function squash(x: v128, isTanh: bool): v128 {
-  const scaled = f32x4.mul(x, splat(isTanh ? TANH_FACTOR : SIGMOID_FACTOR));
-  const power = f32x4.pmin(f32x4.pmax(scaled, splat(LEAST_GATE_POWER)), splat(MOST_GATE_POWER));
-  const rounded = f32x4.add(power, splat(ROUNDER)), fraction = f32x4.sub(power, f32x4.sub(rounded, splat(ROUNDER)));
-  // 2^power = above / below. As a ratio it needs few terms, and uses the division that is needed anyway.
-  const even = multiplyAdd(fraction, fraction, splat(RATIO_A)), odd = f32x4.mul(fraction, splat(RATIO_B));
-  const above = f32x4.mul(f32x4.add(even, odd), i32x4.shl(rounded, 23)), below = f32x4.sub(even, odd);
-  return f32x4.div(isTanh ? f32x4.sub(below, above) : below, f32x4.add(below, above));
+export function squash(to: i32, from: i32, bytes: i32, isTanh: bool): void {
+  const factor = splat(isTanh ? TANH_FACTOR : SIGMOID_FACTOR), taken = f32x4.splat(isTanh ? 1 : 0), rounder = splat(ROUNDER);
+  const least = splat(LEAST_GATE_POWER), most = splat(MOST_GATE_POWER), a = splat(RATIO_A), b = splat(RATIO_B);
+  for (const end = to + bytes; to < end; to += 16, from += 16) {
+    const power = f32x4.pmin(f32x4.pmax(f32x4.mul(v128.load(from), factor), least), most);
+    const rounded = f32x4.add(power, rounder), fraction = f32x4.sub(power, f32x4.sub(rounded, rounder));
+    // 2^power = above / below. As a ratio it needs few terms, and uses the division that is needed anyway.
+    const even = multiplyAdd(fraction, fraction, a), odd = f32x4.mul(fraction, b);
+    const above = f32x4.mul(f32x4.add(even, odd), i32x4.shl(rounded, 23)), below = f32x4.sub(even, odd);
+    storeLanes(to, f32x4.div(f32x4.sub(below, f32x4.mul(above, taken)), f32x4.add(below, above)), end - to);
+  }
 }

@@ -7,7 +7,6 @@ import { isWorthRounding, multiplyPacked, pack, product, takeScratch } from "./m
 /** A step takes this many sequences at a time, so that their gates stay in the cache from product to activation. */
 const ROWS_AT_ONCE: i32 = 32;
 
-@inline function sumAt(a: i32, b: i32, offset: i32): v128 { return f32x4.add(v128.load(a + offset), v128.load(b + offset)); }
 @inline function times(a: v128, b: v128, c: v128): v128 { return f32x4.mul(f32x4.mul(a, b), c); }
 @inline function sigmoidSlope(y: v128): v128 { return f32x4.mul(y, f32x4.sub(splat(ONE), y)); }
 @inline function tanhSlope(y: v128): v128 { return f32x4.sub(splat(ONE), f32x4.mul(y, y)); }
@@ -18,35 +17,36 @@ function tokenAt(starts: i32, sequence: i32, time: i32, isReversed: bool): i32 {
   return isReversed ? entry(starts, sequence + 1) - 1 - time : entry(starts, sequence) + time;
 }
 
-/** gates = squash(sums + input), over `bytes` of each. */
-@inline
-function activate(gates: i32, sums: i32, input: i32, offset: i32, bytes: i32, isTanh: bool): void {
-  for (let j = offset, end = offset + bytes; j < end; j += 16) storeLanes(gates + j, squash(sumAt(sums, input, j), isTanh), end - j);
-}
-
-/** One token of one sequence. It writes the gates, and updates the two states in place. */
-function step(gates: i32, sums: i32, input: i32, hidden: i32, cell: i32, width: i32): void {
-  activate(gates, sums, input, 0, 2 * width, false);
-  activate(gates, sums, input, 2 * width, width, true);
-  activate(gates, sums, input, 3 * width, width, false);
-  for (let j: i32 = 0; j < width; j += 16) {
-    const kept = f32x4.mul(v128.load(gates + width + j), v128.load(cell + j));
-    const next = flush(multiplyAdd(v128.load(gates + j), v128.load(gates + 2 * width + j), kept));
-    storeLanes(cell + j, next, width - j);
-    storeLanes(hidden + j, f32x4.mul(v128.load(gates + 3 * width + j), squash(next, true)), width - j);
+/** One token of one sequence. It writes the gates to `saved`, and updates the two states. */
+function step(saved: i32, sums: i32, input: i32, hidden: i32, cell: i32, width: i32): void {
+  for (let j = 0; j < 4 * width; j += 16) v128.store(saved + j, f32x4.add(v128.load(sums + j), v128.load(input + j)));
+  squash(saved, saved, 2 * width, false);
+  squash(saved + 2 * width, saved + 2 * width, width, true);
+  squash(saved + 3 * width, saved + 3 * width, width, false);
+  for (let j = 0; j < width; j += 16) {
+    const kept = f32x4.mul(v128.load(saved + width + j), v128.load(cell + j));
+    storeLanes(cell + j, flush(multiplyAdd(v128.load(saved + j), v128.load(saved + 2 * width + j), kept)), width - j);
   }
+  squash(hidden, cell, width, true);
+  for (let j = 0; j < width; j += 16) storeLanes(hidden + j, f32x4.mul(v128.load(saved + 3 * width + j), v128.load(hidden + j)), width - j);
 }
 
 /** Writes the gradient of the gates' sums, and turns `dCell` into that of the state before. */
 function stepBackward(dSums: i32, saved: i32, dHidden: i32, dCell: i32, width: i32): void {
-  for (let j: i32 = 0; j < width; j += 16) {
+  // tanh of the new cell is computed again, and waits where the output gate's gradient will go.
+  const squashedCell = dSums + 3 * width;
+  for (let j = 0; j < width; j += 16) {
+    const kept = f32x4.mul(v128.load(saved + width + j), v128.load(saved + 5 * width + j));
+    storeLanes(squashedCell + j, multiplyAdd(v128.load(saved + j), v128.load(saved + 2 * width + j), kept), width - j);
+  }
+  squash(squashedCell, squashedCell, width, true);
+  for (let j = 0; j < width; j += 16) {
     const input = v128.load(saved + j), forget = v128.load(saved + width + j);
     const candidate = v128.load(saved + 2 * width + j), output = v128.load(saved + 3 * width + j);
-    const cellBefore = v128.load(saved + 5 * width + j), dh = v128.load(dHidden + j), left = width - j;
-    const squashed = squash(multiplyAdd(input, candidate, f32x4.mul(forget, cellBefore)), true);
+    const squashed = v128.load(squashedCell + j), dh = v128.load(dHidden + j), left = width - j;
     const dc = f32x4.add(v128.load(dCell + j), times(dh, output, tanhSlope(squashed)));
     storeLanes(dSums + j, flush(times(dc, candidate, sigmoidSlope(input))), left);
-    storeLanes(dSums + width + j, flush(times(dc, cellBefore, sigmoidSlope(forget))), left);
+    storeLanes(dSums + width + j, flush(times(dc, v128.load(saved + 5 * width + j), sigmoidSlope(forget))), left);
     storeLanes(dSums + 2 * width + j, flush(times(dc, input, tanhSlope(candidate))), left);
     storeLanes(dSums + 3 * width + j, flush(times(dh, squashed, sigmoidSlope(output))), left);
     storeLanes(dCell + j, flush(f32x4.mul(dc, forget)), left);

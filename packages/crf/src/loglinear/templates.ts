@@ -33,7 +33,7 @@ export function defaultFeatures(tokens: readonly string[]): string[][] {
     "bias",
     ...pairsAt(words, t),
     ...OFFSETS.flatMap((offset, i) => (nearby[t + offset] ?? edge)[i]),
-    ...affixesOf(token),
+    ...affixesOf(token).map(([template, affix]) => template + affix),
   ]);
 }
 
@@ -47,12 +47,14 @@ export function pairsAt(words: readonly string[], t: number): string[] {
   return [`before=${words[t - 1] ?? EDGE}|${words[t]}`, `after=${words[t]}|${words[t + 1] ?? EDGE}`];
 }
 
-/** The features of a token's first and last one to four letters, such as "prefix=Os" and "suffix=lo". */
-export function affixesOf(token: string): string[] {
+/** A token's first and last one to four letters, each with the start of its feature's name: `["suffix=", "lo"]`. */
+export function affixesOf(token: string): [template: string, affix: string][] {
   const letters = Array.from(token);
-  const affixes: string[] = [];
-  for (let size = 1; size <= Math.min(LONGEST_AFFIX, letters.length); size++) {
-    affixes.push(`prefix=${letters.slice(0, size).join("")}`, `suffix=${letters.slice(-size).join("")}`);
+  const affixes: [string, string][] = [];
+  for (let size = 1, prefix = "", suffix = ""; size <= Math.min(LONGEST_AFFIX, letters.length); size++) {
+    prefix += letters[size - 1];
+    suffix = letters[letters.length - size] + suffix;
+    affixes.push(["prefix=", prefix], ["suffix=", suffix]);
   }
   return affixes;
 }

@@ -36,7 +36,8 @@ export function featureNames(items: readonly Features[]): string[] {
 export class FeatureWeights extends Module {
   /** `[features, outputs]` */
   readonly weight: Tensor;
-  private readonly rows = new Map<string, number>();
+  /** The row of each name. Only `encode` needs it. */
+  private rows?: Map<string, number>;
 
   constructor(
     readonly names: readonly string[],
@@ -44,24 +45,21 @@ export class FeatureWeights extends Module {
     dtype?: Dtype,
   ) {
     super();
-    for (let row = 0; row < names.length; row++) this.rows.set(names[row], row);
     this.weight = this.register("weight", zeros([names.length, outputs], { dtype, requiresGrad: true }));
     // An item has a few of the features, so a step needs to touch only their rows.
     this.weight.sparse = true;
   }
 
-  rowOf(name: string): number | undefined {
-    return this.rows.get(name);
-  }
-
   /** Looks the names up. A feature that has no weight is left out, which is the same as a weight of 0. */
   encode(items: readonly Features[]): EncodedFeatures {
+    this.rows ??= new Map(this.names.map((name, row) => [name, row]));
+    const { rows } = this;
     const from: number[] = [];
     const to: number[] = [];
     const values: number[] = [];
     items.forEach((features, item) => {
       for (const feature of checkList(features)) {
-        const row = this.rows.get(typeof feature === "string" ? feature : feature[0]);
+        const row = rows.get(typeof feature === "string" ? feature : feature[0]);
         if (row === undefined) continue;
         const value = typeof feature === "string" ? 1 : feature[1];
         if (!Number.isFinite(value)) throw new Error(`the feature "${this.names[row]}" has the value ${value}`);

@@ -4,7 +4,7 @@ import type { Sentence, Tokens } from "@backtag/corpus";
 import { type EncodedFeatures, FeatureWeights } from "@backtag/crf";
 import type { Encoder, EncoderContext, EncoderSettings, Pass } from "./encoder.js";
 import { tagSharer } from "./tag-sharing.js";
-import { type Templates, templatesOf } from "./templates.js";
+import { rowFinder, type Templates, templatesOf } from "./templates.js";
 
 /** These limits keep a corpus of millions of tokens, or of hundreds of tags, within a laptop's memory. */
 const MAX_COUNTED = 4_000_000;
@@ -26,7 +26,8 @@ export class FeatureEncoder extends Module implements Encoder<EncodedFeatures> {
   /** The features that get weights. Most features occur once and outside any entity, and teach little in a large corpus. */
   static vocabularies(sentences: readonly Sentence[], context: EncoderContext): { features: string[] } {
     const tallies = new Map<string, { count: number }>();
-    const talliesOf = templatesOf(context, (name) => {
+    const talliesOf = templatesOf(context, (template, value) => {
+      const name = template + value;
       if (tallies.size < MAX_COUNTED && !tallies.has(name)) tallies.set(name, { count: 0 });
       return tallies.get(name);
     });
@@ -47,7 +48,7 @@ export class FeatureEncoder extends Module implements Encoder<EncodedFeatures> {
     this.settings = context.settings;
     this.shareTags = tagSharer(context);
     this.weights = new FeatureWeights(context.vocabularies.features, context.tags.length);
-    this.rowsOf = templatesOf(context, (name) => this.weights.rowOf(name));
+    this.rowsOf = templatesOf(context, rowFinder(context.vocabularies.features));
     this.register("weight", this.weights.weight);
   }
 
