@@ -1,5 +1,5 @@
 // Functions of four float32 lanes. They are good to a few units in the last place, unless a comment says otherwise.
-import { multiplyAdd, ONE, polynomial, splat, storeLanes } from "./lanes";
+import { multiplyAdd, ONE, polynomial, splat } from "./lanes";
 
 const TWO = memory.data<f32>([2]), MINUS_HALF = memory.data<f32>([-0.5]), SIGN = memory.data<f32>([-0.0]);
 const LOG2_E = memory.data<f32>([1.442695041]);
@@ -95,26 +95,4 @@ export function gelu(x: v128, wantsSlope: bool): v128 {
   const tail = f32x4.mul(f32x4.mul(bell, t), polynomial<f32>(t, TAIL_SERIES, 7));
   const below = f32x4.abs(f32x4.sub(v128.and(f32x4.gt(x, f32x4.splat(0)), splat(ONE)), tail));
   return wantsSlope ? multiplyAdd(f32x4.mul(x, splat(NORMAL_PEAK)), bell, below) : f32x4.mul(x, below);
-}
-
-const LEAST_GATE_POWER = memory.data<f32>([-60]), MOST_GATE_POWER = memory.data<f32>([60]);
-const SIGMOID_FACTOR = memory.data<f32>([-1.442695041]), TANH_FACTOR = memory.data<f32>([-2.885390082]);
-/** The a and b for which (f² + a + bf) / (f² + a − bf) is closest to 2^f. */
-const RATIO_A = memory.data<f32>([25.03892777]), RATIO_B = memory.data<f32>([8.67777729]);
-
-/**
- * A quicker sigmoid or tanh for the gates of an LSTM, whose error is up to 2e-7 however small the result is. With
- * p = −x·log₂e, the sigmoid is 1 / (1 + 2^p), and tanh is (1 − 2^2p) / (1 + 2^2p).
- */
-export function squash(to: i32, from: i32, bytes: i32, isTanh: bool): void {
-  const factor = splat(isTanh ? TANH_FACTOR : SIGMOID_FACTOR), taken = f32x4.splat(isTanh ? 1 : 0), rounder = splat(ROUNDER);
-  const least = splat(LEAST_GATE_POWER), most = splat(MOST_GATE_POWER), a = splat(RATIO_A), b = splat(RATIO_B);
-  for (const end = to + bytes; to < end; to += 16, from += 16) {
-    const power = f32x4.pmin(f32x4.pmax(f32x4.mul(v128.load(from), factor), least), most);
-    const rounded = f32x4.add(power, rounder), fraction = f32x4.sub(power, f32x4.sub(rounded, rounder));
-    // 2^power = above / below. As a ratio it needs few terms, and uses the division that is needed anyway.
-    const even = multiplyAdd(fraction, fraction, a), odd = f32x4.mul(fraction, b);
-    const above = f32x4.mul(f32x4.add(even, odd), i32x4.shl(rounded, 23)), below = f32x4.sub(even, odd);
-    storeLanes(to, f32x4.div(f32x4.sub(below, f32x4.mul(above, taken)), f32x4.add(below, above)), end - to);
-  }
 }

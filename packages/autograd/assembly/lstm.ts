@@ -1,11 +1,12 @@
 // The recurrence of an LSTM layer, as src/kernels/lstm.ts has it. Each direction is one task.
 // `width` is the bytes in one state. A row of gates is four such blocks: input, forget, candidate and output.
-import { squash } from "./functions32";
 import { addTo, clear, copy, entry, flush, multiplyAdd, ONE, splat, storeLanes } from "./lanes";
 import { isWorthRounding, multiplyPacked, pack, product, takeScratch } from "./matmul";
+import { markCandidates, squashByTanh, squashGates } from "./squash";
 
 /** A step takes this many sequences at a time, so that their gates stay in the cache from product to activation. */
-const ROWS_AT_ONCE: i32 = 32;
+const ROWS_AT_ONCE: i32 = 16;
+const SAVED_BLOCKS: i32 = 7;
 
 @inline function times(a: v128, b: v128, c: v128): v128 { return f32x4.mul(f32x4.mul(a, b), c); }
 @inline function sigmoidSlope(y: v128): v128 { return f32x4.mul(y, f32x4.sub(splat(ONE), y)); }
@@ -17,33 +18,32 @@ function tokenAt(starts: i32, sequence: i32, time: i32, isReversed: bool): i32 {
   return isReversed ? entry(starts, sequence + 1) - 1 - time : entry(starts, sequence) + time;
 }
 
-/** One token of one sequence. It writes the gates to `saved`, and updates the two states. */
-function step(saved: i32, sums: i32, input: i32, hidden: i32, cell: i32, width: i32): void {
-  for (let j = 0; j < 4 * width; j += 16) v128.store(saved + j, f32x4.add(v128.load(sums + j), v128.load(input + j)));
-  squash(saved, saved, 2 * width, false);
-  squash(saved + 2 * width, saved + 2 * width, width, true);
-  squash(saved + 3 * width, saved + 3 * width, width, false);
+/** cell = forget · cell + input · candidate. Unless `before` is 0, the old cell is saved there. */
+function updateCell(cell: i32, gates: i32, before: i32, width: i32): void {
   for (let j = 0; j < width; j += 16) {
-    const kept = f32x4.mul(v128.load(saved + width + j), v128.load(cell + j));
-    storeLanes(cell + j, flush(multiplyAdd(v128.load(saved + j), v128.load(saved + 2 * width + j), kept)), width - j);
+    const old = v128.load(cell + j), kept = f32x4.mul(v128.load(gates + width + j), old);
+    if (before) storeLanes(before + j, old, width - j);
+    storeLanes(cell + j, flush(multiplyAdd(v128.load(gates + j), v128.load(gates + 2 * width + j), kept)), width - j);
   }
-  squash(hidden, cell, width, true);
-  for (let j = 0; j < width; j += 16) storeLanes(hidden + j, f32x4.mul(v128.load(saved + 3 * width + j), v128.load(hidden + j)), width - j);
 }
 
-/** Writes the gradient of the gates' sums, and turns `dCell` into that of the state before. */
-function stepBackward(dSums: i32, saved: i32, dHidden: i32, dCell: i32, width: i32): void {
-  // tanh of the new cell is computed again, and waits where the output gate's gradient will go.
-  const squashedCell = dSums + 3 * width;
+/** hidden = output gate · tanh(cell). It is also written to `output`, and the rest to `saved`, unless those are 0. */
+function updateHidden(hidden: i32, gates: i32, squashedCell: i32, output: i32, saved: i32, width: i32): void {
   for (let j = 0; j < width; j += 16) {
-    const kept = f32x4.mul(v128.load(saved + width + j), v128.load(saved + 5 * width + j));
-    storeLanes(squashedCell + j, multiplyAdd(v128.load(saved + j), v128.load(saved + 2 * width + j), kept), width - j);
+    const squashed = v128.load(squashedCell + j), next = f32x4.mul(v128.load(gates + 3 * width + j), squashed);
+    if (saved) storeLanes(saved + 4 * width + j, v128.load(hidden + j), width - j), storeLanes(saved + 6 * width + j, squashed, width - j);
+    if (output) storeLanes(output + j, next, width - j);
+    storeLanes(hidden + j, next, width - j);
   }
-  squash(squashedCell, squashedCell, width, true);
+}
+
+/** Writes the gradient of the gates' sums, and turns `dCell` into that of the state before. `dOutput` may be 0. */
+function stepBackward(dSums: i32, saved: i32, dHidden: i32, dOutput: i32, dCell: i32, width: i32): void {
   for (let j = 0; j < width; j += 16) {
     const input = v128.load(saved + j), forget = v128.load(saved + width + j);
     const candidate = v128.load(saved + 2 * width + j), output = v128.load(saved + 3 * width + j);
-    const squashed = v128.load(squashedCell + j), dh = v128.load(dHidden + j), left = width - j;
+    const squashed = v128.load(saved + 6 * width + j), left = width - j;
+    const dh = dOutput ? f32x4.add(v128.load(dHidden + j), v128.load(dOutput + j)) : v128.load(dHidden + j);
     const dc = f32x4.add(v128.load(dCell + j), times(dh, output, tanhSlope(squashed)));
     storeLanes(dSums + j, flush(times(dc, candidate, sigmoidSlope(input))), left);
     storeLanes(dSums + width + j, flush(times(dc, v128.load(saved + 5 * width + j), sigmoidSlope(forget))), left);
@@ -75,24 +75,32 @@ export function lstm(
   starts: i32, rows: i32, size: i32, mayRound: bool, scratch: i32,
 ): void {
   const width = 4 * size, stride = directions * width, rounded = mayRound && isWorthRounding(size);
-  const sums = takeScratch(scratch), spareGates = sums + ROWS_AT_ONCE * 4 * width, hidden = spareGates + 4 * width;
+  const sums = takeScratch(scratch), marks = sums + ROWS_AT_ONCE * 4 * width, squashed = marks + 8 * width;
+  const hidden = squashed + ROWS_AT_ONCE * width;
   const cell = hidden + sequences * width, packed = (cell + sequences * width + 63) & ~63;
   const output = band(result, outputRow, direction, directions, width);
   pack(weights, 4, width, size, 4 * size, packed, rounded);
   readStates(hidden, band(start, 0, direction, directions, width), stride, order, sequences, width);
   readStates(cell, band(start, sequences, direction, directions, width), stride, order, sequences, width);
-  clear(sums, ROWS_AT_ONCE * 4 * width); // the product of a state of zeros
-  for (let time: i32 = 0; time < steps; time++) {
-    for (let i: i32 = 0, count = entry(running, time); i < count; i++) {
-      const h = hidden + i * width, c = cell + i * width, place = i % ROWS_AT_ONCE;
-      if (place == 0 && (time > 0 || start)) {
-        multiplyPacked(h, width, 4, packed, sums, 4 * width, 0, 0, min(ROWS_AT_ONCE, count - i), size, 4 * size, rounded);
+  markCandidates(marks, size);
+  for (let time = 0; time < steps; time++) {
+    for (let top = 0, count = entry(running, time); top < count; top += ROWS_AT_ONCE) {
+      const height = min(ROWS_AT_ONCE, count - top), h = hidden + top * width, c = cell + top * width;
+      if (time > 0 || start) multiplyPacked(h, width, 4, packed, sums, 4 * width, 0, 0, height, size, 4 * size, rounded);
+      else clear(sums, height * 4 * width);
+      // Each loop goes through all the rows, so that none has to wait for what it has just written.
+      const gates = saved ? saved : sums, step = (saved ? SAVED_BLOCKS : 4) * width;
+      for (let i = 0; i < height; i++) {
+        const token = tokenAt(starts, entry(order, top + i), time, direction == 1);
+        squashGates(gates + i * step, sums + i * 4 * width, inputs + entry(rows, token) * 4 * width, marks, 4 * width);
       }
-      const token = tokenAt(starts, entry(order, i), time, direction == 1);
-      if (saved) copy(saved + 4 * width, h, width), copy(saved + 5 * width, c, width);
-      step(saved ? saved : spareGates, sums + place * 4 * width, inputs + entry(rows, token) * 4 * width, h, c, width);
-      if (saved) saved += 6 * width;
-      if (output) copy(output + token * stride, h, width);
+      for (let i = 0; i < height; i++) updateCell(c + i * width, gates + i * step, saved ? saved + i * step + 5 * width : 0, width);
+      squashByTanh(squashed, c, height * width);
+      for (let i = 0; i < height; i++) {
+        const own = output ? output + tokenAt(starts, entry(order, top + i), time, direction == 1) * stride : 0;
+        updateHidden(h + i * width, gates + i * step, squashed + i * width, own, saved ? saved + i * step : 0, width);
+      }
+      if (saved) saved += height * step;
     }
   }
   writeStates(band(result, hiddenRow, direction, directions, width), stride, hidden, order, sequences, width);
@@ -116,17 +124,19 @@ export function lstmBackward(
     const count = entry(running, time);
     first -= count;
     for (let i: i32 = 0; i < count; i++) {
-      const token = tokenAt(starts, entry(order, i), time, direction == 1), own = dSums + (first + i) * 4 * width;
-      if (dOutput) addTo(dHidden + i * width, dOutput + token * stride, width);
-      stepBackward(own, saved + (first + i) * 6 * width, dHidden + i * width, dCell + i * width, width);
-      addTo(dInputs + entry(rows, token) * 4 * width, own, 4 * width);
+      const own = dOutput ? dOutput + tokenAt(starts, entry(order, i), time, direction == 1) * stride : 0, slot = first + i;
+      stepBackward(dSums + slot * 4 * width, saved + slot * SAVED_BLOCKS * width, dHidden + i * width, own, dCell + i * width, width);
+    }
+    for (let i = 0; i < count; i++) {
+      const token = tokenAt(starts, entry(order, i), time, direction == 1);
+      addTo(dInputs + entry(rows, token) * 4 * width, dSums + (first + i) * 4 * width, 4 * width);
     }
     if (time > 0 || dStart) multiplyPacked(dSums + first * 4 * width, 4 * width, 4, packed, dHidden, width, 0, 0, count, 4 * size, size, rounded);
   }
   writeStates(band(dStart, 0, direction, directions, width), stride, dHidden, order, sequences, width);
   writeStates(band(dStart, sequences, direction, directions, width), stride, dCell, order, sequences, width);
 
-  const skipped = dStart || !steps ? 0 : entry(running, 0), before = saved + (6 * skipped + 4) * width;
+  const skipped = dStart || !steps ? 0 : entry(running, 0), before = saved + (SAVED_BLOCKS * skipped + 4) * width;
   if (tokens == skipped) clear(dWeights, 4 * size * width);
-  else product(dSums + skipped * 4 * width, 4, 4 * width, before, 6 * width, 4, dWeights, width, 0, 4 * size, tokens - skipped, size, mayRound);
+  else product(dSums + skipped * 4 * width, 4, 4 * width, before, SAVED_BLOCKS * width, 4, dWeights, width, 0, 4 * size, tokens - skipped, size, mayRound);
 }

@@ -14,14 +14,14 @@ const FEWEST_TO_ROUND: i32 = 20;
 // Each thread has its own copy of these three addresses, which `takeScratch` sets.
 /** Four rows of the left-hand matrix, interleaved. */
 let strip: i32 = 0;
-/** Where a tile leaves its sums. After them comes what 1 stands for in each row of a rounded strip. */
-let sums: i32 = 0;
+/** Room for a tile that overhangs the result's edge. After it comes what 1 stands for in each row of a rounded strip. */
+let edge: i32 = 0;
 let block: i32 = 0;
 
 /** Gives the products their working memory, and returns where it ends. src/kernels/wasm.ts knows its size. */
 export function takeScratch(scratch: i32): i32 {
-  sums = scratch;
-  strip = sums + 192;
+  edge = scratch;
+  strip = edge + 192;
   block = strip + 16 * (DEPTH + 4);
   return block + BLOCK + 32 * (DEPTH + 2);
 }
@@ -81,66 +81,65 @@ function accumulated(rounded: bool, sum: v128, left: v128, right: v128): v128 {
   return rounded ? i32x4.add(sum, i32x4.dot_i16x8_s(left, right)) : f32x4.add(sum, f32x4.mul(left, right));
 }
 
-/** Stores a tile's sums, plus the `addend` unless that is 0. `units` is where those of its columns lie, or 0 for floats. */
+/** Stores half a row of a tile, plus the `addend` unless that is 0. `units` is where those of its columns lie. */
 @inline
-function finish(from: i32, units: i32, to: i32, step: i32, addend: i32, addendStep: i32, rows: i32, bytes: i32): void {
-  const lowUnits = v128.load(units), highUnits = v128.load(units, 16);
-  for (let row: i32 = 0; row < rows; row++, to += step, from += 32) {
-    let low = v128.load(from), high = v128.load(from, 16);
-    if (units) {
-      const unit = v128.load32_splat(sums + 4 * row, 128);
-      low = f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(low), unit), lowUnits);
-      high = f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(high), unit), highUnits);
-    }
-    if (addend) {
-      low = f32x4.add(low, v128.load(addend + row * addendStep));
-      high = f32x4.add(high, v128.load(addend + row * addendStep, 16));
-    }
-    storeLanes(to, low, bytes);
-    if (bytes > 16) storeLanes(to + 16, high, bytes - 16);
+function finish(rounded: bool, sum: v128, row: i32, units: i32, to: i32, addend: i32, half: i32): void {
+  if (rounded) {
+    const unit = v128.load32_splat(edge + 4 * row, 128);
+    sum = f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(sum), unit), v128.load(units + half));
+  }
+  v128.store(to + half, addend ? f32x4.add(sum, v128.load(addend + half)) : sum);
+}
+
+@inline
+function finishRow(rounded: bool, low: v128, high: v128, row: i32, units: i32, to: i32, step: i32, addend: i32, addendStep: i32): void {
+  finish(rounded, low, row, units, to + row * step, addend + row * addendStep, 0);
+  finish(rounded, high, row, units, to + row * step, addend + row * addendStep, 16);
+}
+
+/** Multiplies the strip by `count` panels, which make whole tiles side by side. */
+@inline
+function fourRows(rounded: bool, panel: i32, count: i32, steps: i32, to: i32, step: i32, addend: i32, addendStep: i32): void {
+  for (const last = to + 32 * count; to < last; to += 32, addend += addend ? 32 : 0) {
+    let low0 = f32x4.splat(0), high0 = low0, low1 = low0, high1 = low0;
+    let low2 = low0, high2 = low0, low3 = low0, high3 = low0;
+    let at = strip;
+    const end = strip + 16 * steps;
+    do {
+      const low = v128.load(panel), high = v128.load(panel, 16);
+      let left = v128.load32_splat(at);
+      low0 = accumulated(rounded, low0, left, low);
+      high0 = accumulated(rounded, high0, left, high);
+      left = v128.load32_splat(at, 4);
+      low1 = accumulated(rounded, low1, left, low);
+      high1 = accumulated(rounded, high1, left, high);
+      left = v128.load32_splat(at, 8);
+      low2 = accumulated(rounded, low2, left, low);
+      high2 = accumulated(rounded, high2, left, high);
+      left = v128.load32_splat(at, 12);
+      low3 = accumulated(rounded, low3, left, low);
+      high3 = accumulated(rounded, high3, left, high);
+      at += 16;
+      panel += 32;
+    } while (at < end);
+    finishRow(rounded, low0, high0, 0, panel, to, step, addend, addendStep);
+    finishRow(rounded, low1, high1, 1, panel, to, step, addend, addendStep);
+    finishRow(rounded, low2, high2, 2, panel, to, step, addend, addendStep);
+    finishRow(rounded, low3, high3, 3, panel, to, step, addend, addendStep);
+    if (rounded) panel += 32;
   }
 }
 
-@inline function keep(row: i32, low: v128, high: v128): void {
-  v128.store(sums + 32 * row, low);
-  v128.store(sums + 32 * row, high, 16);
+function tiles(rounded: bool, panel: i32, count: i32, steps: i32, to: i32, step: i32, addend: i32, addendStep: i32): void {
+  if (rounded) fourRows(true, panel, count, steps, to, step, addend, addendStep);
+  else fourRows(false, panel, count, steps, to, step, addend, addendStep);
 }
-
-@inline
-function fourRows(rounded: bool, panel: i32, steps: i32): void {
-  let low0 = f32x4.splat(0), high0 = low0, low1 = low0, high1 = low0;
-  let low2 = low0, high2 = low0, low3 = low0, high3 = low0;
-  let at = strip;
-  const end = strip + 16 * steps;
-  do {
-    const low = v128.load(panel), high = v128.load(panel, 16);
-    let left = v128.load32_splat(at);
-    low0 = accumulated(rounded, low0, left, low);
-    high0 = accumulated(rounded, high0, left, high);
-    left = v128.load32_splat(at, 4);
-    low1 = accumulated(rounded, low1, left, low);
-    high1 = accumulated(rounded, high1, left, high);
-    left = v128.load32_splat(at, 8);
-    low2 = accumulated(rounded, low2, left, low);
-    high2 = accumulated(rounded, high2, left, high);
-    left = v128.load32_splat(at, 12);
-    low3 = accumulated(rounded, low3, left, low);
-    high3 = accumulated(rounded, high3, left, high);
-    at += 16;
-    panel += 32;
-  } while (at < end);
-  keep(0, low0, high0), keep(1, low1, high1), keep(2, low2, high2), keep(3, low3, high3);
-}
-
-// Each loop needs a function to itself: written into `multiplyPacked`, it runs at half the speed.
-function tileOfFloats(panel: i32, steps: i32): void { fourRows(false, panel, steps); }
-function tileOfIntegers(panel: i32, steps: i32): void { fourRows(true, panel, steps); }
 
 /**
  * A single row: a batch of one, or the last sentence left. It adds in the same order, so the result is the same. It
- * takes two panels, since a sum must wait for the one before it.
+ * takes two panels, since a sum must wait for the one before it, and leaves their 16 results at `edge`.
  */
-function tileOfOne(panel: i32, second: i32, steps: i32, rounded: bool): void {
+function tileOfOne(rounded: bool, panel: i32, second: i32, steps: i32): void {
   let low0 = f32x4.splat(0), high0 = low0, low1 = low0, high1 = low0;
   for (let at = strip, end = strip + 16 * steps; at < end; at += 16, panel += 32, second += 32) {
     const left = v128.load32_splat(at);
@@ -153,7 +152,18 @@ function tileOfOne(panel: i32, second: i32, steps: i32, rounded: bool): void {
       low1 = accumulated(false, low1, left, c), high1 = accumulated(false, high1, left, d);
     }
   }
-  keep(0, low0, high0), keep(1, low1, high1);
+  finishRow(rounded, low0, high0, 0, panel, edge, 0, 0, 0);
+  finishRow(rounded, low1, high1, 0, second, edge + 32, 0, 0, 0);
+}
+
+/** Copies what lies within the result of a tile that was made at `edge`. */
+function copyFromEdge(rows: i32, bytes: i32, to: i32, step: i32, addend: i32, addendStep: i32): void {
+  for (let row = 0; row < rows; row++, to += step, addend += addendStep) {
+    for (let i = 0; i < bytes; i += 16) {
+      const sum = v128.load(edge + 32 * row + i);
+      storeLanes(to + i, addend ? f32x4.add(sum, v128.load(addend + i)) : sum, bytes - i);
+    }
+  }
 }
 
 /** result = left · packed + addend. An `addend` of 0 is none, and an `addendStride` of 0 repeats one row. */
@@ -165,14 +175,15 @@ export function multiplyPacked(
     const depth = min(DEPTH, inner - first), steps = rounded ? (depth + 1) >> 1 : depth, size = panelSize(rounded, depth);
     for (let row: i32 = 0; row < rows; row += 4) {
       interleave(left + row * rowStride + first * columnStride, rowStride, columnStride, rows - row, depth, strip, 16);
-      if (rounded) v128.store(sums, round(strip, 16, depth), 128);
-      for (let column: i32 = 0, panel = packed; column < columns; column += 8, panel += size) {
-        let from = sums;
-        if (rows - row > 1) rounded ? tileOfIntegers(panel, steps) : tileOfFloats(panel, steps);
-        else if (column & 8) from += 32; // made with the panel before
-        else tileOfOne(panel, columns - column > 8 ? panel + size : panel, steps, rounded);
-        const to = result + row * resultStride + 4 * column, added = addend ? addend + row * addendStride + 4 * column : 0;
-        finish(from, rounded ? panel + size - 32 : 0, to, resultStride, added, addendStride, min(rows - row, 4), 4 * (columns - column));
+      if (rounded) v128.store(edge, round(strip, 16, depth), 128);
+      const height = min(rows - row, 4), whole = height == 4 ? columns >> 3 : 0, width = height == 1 ? 16 : 8;
+      const to = result + row * resultStride, added = addend + row * addendStride;
+      tiles(rounded, packed, whole, steps, to, resultStride, added, addendStride);
+      for (let column = 8 * whole; column < columns; column += width) {
+        const panel = packed + (column >> 3) * size, bytes = 4 * min(width, columns - column);
+        if (height == 1) tileOfOne(rounded, panel, bytes > 32 ? panel + size : panel, steps);
+        else tiles(rounded, panel, 1, steps, edge, 32, 0, 0);
+        copyFromEdge(height, bytes, to + 4 * column, resultStride, added ? added + 4 * column : 0, addendStride);
       }
     }
     packed += size * ((columns + 7) >> 3);

@@ -16,7 +16,7 @@ export function fusedLayer(layer: Layer): Tensor {
   const { inputs, weights, start, sequences, parts } = layer;
   const tensors = [...inputs, ...weights, ...(start ? [start] : [])];
   const dtype = widest(tensors);
-  const schedule = makeSchedule(sequences);
+  const schedule = makeSchedule(sequences, inputs[0].shape[0]);
   const layout = { rows: 0, output: -1, finalHidden: -1, finalCell: -1 };
   for (const part of parts) {
     layout[part] = layout.rows;
@@ -46,7 +46,7 @@ function byRole<Item>(list: Item[]): { inputs: Item[]; weights: Item[]; start?: 
   };
 }
 
-function makeSchedule(sequences: Sequences): Schedule {
+function makeSchedule(sequences: Sequences, rowCount: number): Schedule {
   const starts = new Int32Array(sequences.length + 1);
   for (const [i, { length }] of sequences.entries()) starts[i + 1] = starts[i] + length;
   const order = new Int32Array([...sequences.keys()].sort((a, b) => sequences[b].length - sequences[a].length));
@@ -54,7 +54,10 @@ function makeSchedule(sequences: Sequences): Schedule {
   const rows = new Int32Array(starts[sequences.length]);
   for (const [i, own] of sequences.entries()) {
     for (let time = 0; time < own.length; time++) {
-      rows[starts[i] + time] = own[time];
+      const row = own[time];
+      if (row >>> 0 !== row || row >= rowCount)
+        throw new Error(`LSTM: index ${row} is not one of 0 to ${rowCount - 1}`);
+      rows[starts[i] + time] = row;
       running[time]++;
     }
   }

@@ -116,6 +116,9 @@ export class Lstm extends Module {
   }
 
   private topLayer(table: Tensor, sequences: Sequences, part: Part): Tensor {
+    const { shape } = checkTensor("LSTM", table);
+    if (shape.length !== 2)
+      throw new Error(`LSTM: the table must be [rows, ${this.inputSize}], not ${showShape(shape)}`);
     return this.layers.reduce((inputs, cells, layer) => {
       const rows = layer === 0 ? sequences : endToEnd(sequences.map(({ length }) => length));
       const parts = [layer === this.layers.length - 1 ? part : "output"] as const;

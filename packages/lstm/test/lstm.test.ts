@@ -234,6 +234,15 @@ describe("the fused LSTM", () => {
     expect(() => lstm.forward(x, undefined, { hidden: x, cell })).toThrow("two tensors of [2, 2, 3]");
   });
 
+  test.each(BACKENDS)("refuses a row that the table lacks (%s)", (backend) => {
+    const lstm = new Lstm({ inputSize: 2, hiddenSize: 3 });
+    for (const row of [4, -1, 0.5]) {
+      expect(() => withBackend(backend, () => lstm.outputs(zeros([4, 2]), [[0, row]]))).toThrow(
+        `${row} is not one of 0 to 3`,
+      );
+    }
+  });
+
   test("is what runs by default: its graph does not grow with the sequence", () => {
     const lstm = new Lstm({ inputSize: 1, hiddenSize: 1 });
     const nodes = (time: number) => [...ag.backwardSteps(sum(lstm.forward(zeros([1, time, 1])).output))].length;

@@ -9,7 +9,7 @@ import type { Scored } from "./scores.js";
 /** How many scores the CRF takes at a time: few enough to stay in the cache. */
 const SCORES_IN_GROUP = 50_000;
 /** Padding costs the CRF a third more, so past this many sentences a group takes only those of the same length. */
-const MAX_PADDED_SENTENCES = 8;
+const MAX_PADDED_SENTENCES = 32;
 
 /** How the members' scores become the scores for tagging. It can change without retraining. */
 export interface Blend {

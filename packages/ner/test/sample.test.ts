@@ -95,7 +95,10 @@ test("without hints, patterns or clusters, a batch has the CRF package's default
 });
 
 test("an extra column gives a token the values at it and beside it", () => {
-  const featuresOf = templatesOf(contextWith(), (name) => (name.startsWith("column") ? name : undefined));
+  const featuresOf = templatesOf(
+    contextWith(),
+    (template) => (value) => (template.startsWith("column") ? template + value : undefined),
+  );
   const found: string[] = [];
   featuresOf({ tokens: ["a", "b"], columns: [["N", "V"]] }, (names, t) => t === 0 && found.push(...names));
   expect(found).toEqual(["column1=N", "column1-1=<edge>", "column1+1=V"]);

@@ -1,11 +1,14 @@
 // The recurrence of an LSTM layer, for all the sequences of a batch at once. `step` in the lstm package is the same
 // arithmetic written in ops. A row of gates has four blocks of `size`: input, forget, candidate and output.
-// For each token, step after step, the forward pass saves a row of six blocks: the gates, and the two states before.
+// For each token, step after step, the forward pass saves a row of seven blocks: the gates, the hidden state and the
+// cell before, and tanh of the new cell.
 import { allocate, copyRun, dtypeOf, type FloatArray } from "../data.js";
 import { FUNCTIONS } from "./functions.js";
 import type { Kernels, Matrices, Recurrence, RecurrenceArrays, Schedule } from "./kernels.js";
 
 const { sigmoid, tanh } = FUNCTIONS;
+
+export const SAVED_BLOCKS = 7;
 
 const matrix = (data: FloatArray, rowStride: number, columnStride: number): Matrices => ({
   data,
@@ -58,12 +61,12 @@ export function lstm(kernels: Kernels, recurrence: Recurrence, saves: boolean): 
   const saved = weights.map((recurrent, direction) => {
     const [given, band] = [start, result].map((array) => new Band(recurrence, direction, array));
     const [hidden, cell] = [given.readStates(0), given.readStates(schedule.order.length)];
-    const kept = allocate(dtype, (saves ? schedule.rows.length : 1) * 6 * size);
+    const kept = allocate(dtype, (saves ? schedule.rows.length : 1) * SAVED_BLOCKS * size);
     let at = 0;
     schedule.running.forEach((count, time) => {
       const states = matrix(hidden.subarray(0, count * size), size, 1);
       const sums = kernels.multiply(states, matrix(recurrent, 1, size), [1, count, size, 4 * size]);
-      for (let rank = 0; rank < count; rank++, at += saves ? 6 * size : 0) {
+      for (let rank = 0; rank < count; rank++, at += saves ? SAVED_BLOCKS * size : 0) {
         const token = tokenAt(schedule, rank, time, direction);
         for (let j = 0; j < 4 * size; j++) {
           const sum = sums[rank * 4 * size + j] + inputs[direction][schedule.rows[token] * 4 * size + j];
@@ -73,7 +76,8 @@ export function lstm(kernels: Kernels, recurrence: Recurrence, saves: boolean): 
           kept[j + 4 * size] = hidden[own];
           kept[j + 5 * size] = cell[own];
           cell[own] = kept[j + size] * cell[own] + kept[j] * kept[j + 2 * size];
-          hidden[own] = kept[j + 3 * size] * tanh(cell[own]);
+          kept[j + 6 * size] = tanh(cell[own]);
+          hidden[own] = kept[j + 3 * size] * kept[j + 6 * size];
         }
         if (parts.output >= 0) copyRun(hidden, rank * size, result, band.at(parts.output + token), size);
       }
@@ -108,7 +112,7 @@ export function lstmBackward(
         const own = dSums.subarray((first + rank) * 4 * size);
         // A hidden state was used twice: by the gates of the next step, and as an output.
         if (parts.output >= 0) for (let j = 0; j < size; j++) dh[j] += g[band.at(parts.output + token) + j];
-        stepBackward(own, saved[direction].subarray((first + rank) * 6 * size), dh, dc, size);
+        stepBackward(own, saved[direction].subarray((first + rank) * SAVED_BLOCKS * size), dh, dc, size);
         for (let j = 0; j < 4 * size; j++) dInputs[direction][schedule.rows[token] * 4 * size + j] += own[j];
       }
       const ofStep = matrix(dSums.subarray(first * 4 * size, (first + count) * 4 * size), 4 * size, 1);
@@ -117,7 +121,7 @@ export function lstmBackward(
     startBand.writeStates(0, dHidden);
     startBand.writeStates(schedule.order.length, dCell);
     // Every step used the same weights, so one product adds up the gradients of all steps.
-    const hiddenBefore = matrix(saved[direction].subarray(4 * size), 6 * size, 1);
+    const hiddenBefore = matrix(saved[direction].subarray(4 * size), SAVED_BLOCKS * size, 1);
     return kernels.multiply(matrix(dSums, 1, 4 * size), hiddenBefore, [1, 4 * size, tokens, size]);
   });
   return { inputs: dInputs, weights: dWeights, start: dStart };
@@ -137,7 +141,7 @@ function stepBackward(
     const candidate = saved[2 * size + j];
     const output = saved[3 * size + j];
     const cellBefore = saved[5 * size + j];
-    const squashed = tanh(forget * cellBefore + input * candidate);
+    const squashed = saved[6 * size + j];
     const dState = dCell[j] + dHidden[j] * output * (1 - squashed * squashed);
     dSums[j] = dState * candidate * input * (1 - input);
     dSums[size + j] = dState * cellBefore * forget * (1 - forget);

@@ -5,7 +5,7 @@ import { helpers, type KernelWorker } from "./backend.js";
 import { compiledKernels, instantiate, type Kernel, type Workspace } from "./workspace.js";
 
 const MOST_THREADS = 64;
-const MOST_ARGUMENTS = 24;
+export const MOST_ARGUMENTS = 22;
 /** Waking a thread takes about as long as a small task, so a thread watches the board this long before it sleeps. */
 const WATCH_MILLISECONDS = 0.5;
 /** After this long without work, a worker returns from `serveKernels`. The next call invites it again. */

@@ -5,11 +5,12 @@
 import { copyRun, dtypeOf, type FloatArray, reserve } from "../data.js";
 import type { Block } from "../shape.js";
 import { isRounding } from "./backend.js";
-import { type Argument, callKernel, Output, Scratch, tasksFor } from "./call.js";
+import { type Argument, callKernel, Integers, Output, Scratch, tasksFor } from "./call.js";
 import { type ElementwiseName, FUNCTIONS } from "./functions.js";
 import type * as K from "./kernels.js";
 import { type Layout, layoutOf } from "./layout.js";
 import type { ReductionName, RewriteName } from "./lines.js";
+import { SAVED_BLOCKS } from "./lstm.js";
 import { forEachRun, TypeScriptKernels } from "./typescript.js";
 import { currentWorkspace } from "./workspace.js";
 
@@ -41,7 +42,18 @@ export class WasmKernels extends TypeScriptKernels {
       name === "copy" && !isInWorkspace(a) && (a.length > 4 * size || (axes[1] <= 1 && axes[0] > 200));
     if (isPlainCopy || (isCostly && !isSingle(a))) return super.elementwise(name, layout, operands);
     const result = reserve(dtypeOf(a), size);
-    const args = [code, !isSingle(a), new Output(result), size, a, b, c, axes, axes.length / 4, new Scratch(48)];
+    const args = [
+      code,
+      !isSingle(a),
+      new Output(result),
+      size,
+      a,
+      b,
+      c,
+      new Integers(axes),
+      axes.length / 4,
+      new Scratch(48),
+    ];
     const isDone = callKernel("elementwise", tasksFor(isCostly ? 4 * size : size), args);
     const isInRange = code < FIRST_WITH_A_RANGE || !result.includes(Number.NaN);
     return isDone && isInRange ? result : super.elementwise(name, layout, operands);
@@ -214,8 +226,8 @@ export class WasmKernels extends TypeScriptKernels {
     const { size, schedule, inputs, weights, start } = recurrence;
     if (!isSingle(weights[0])) return super.lstm(recurrence, saves);
     const result = reserve("float32", recurrence.result.rows * weights.length * size);
-    const saved = saves ? weights.map(() => reserve("float32", schedule.rows.length * 6 * size)) : [];
-    const args = [new Output(result), outputs(saved), inputs, weights, start, ...recurrenceArguments(recurrence, 33)];
+    const saved = saves ? weights.map(() => reserve("float32", schedule.rows.length * SAVED_BLOCKS * size)) : [];
+    const args = [new Output(result), outputs(saved), inputs, weights, start, ...recurrenceArguments(recurrence, 22)];
     return callKernel("lstm", weights.length, args) ? { result, saved } : super.lstm(recurrence, saves);
   }
 

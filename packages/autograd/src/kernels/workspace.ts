@@ -89,6 +89,11 @@ export class Workspace {
     this.viewLike(array).set(array, address / array.BYTES_PER_ELEMENT);
   }
 
+  writeIntegers(values: readonly number[], address: number): number {
+    for (let i = 0; i < values.length; i++) this.integers[address / 4 + i] = values[i];
+    return address;
+  }
+
   copyOut(array: NumberArray, address: number): void {
     const first = address / array.BYTES_PER_ELEMENT;
     array.set(this.viewLike(array).subarray(first, first + array.length));

@@ -26,7 +26,7 @@ export class FeatureEncoder extends Module implements Encoder<EncodedFeatures> {
   /** The features that get weights. Most features occur once and outside any entity, and teach little in a large corpus. */
   static vocabularies(sentences: readonly Sentence[], context: EncoderContext): { features: string[] } {
     const tallies = new Map<string, { count: number }>();
-    const talliesOf = templatesOf(context, (template, value) => {
+    const talliesOf = templatesOf(context, (template) => (value) => {
       const name = template + value;
       if (tallies.size < MAX_COUNTED && !tallies.has(name)) tallies.set(name, { count: 0 });
       return tallies.get(name);
@@ -54,19 +54,21 @@ export class FeatureEncoder extends Module implements Encoder<EncodedFeatures> {
 
   /** Lists every feature in a batch: token `to[i]` has the feature in row `from[i]`. */
   encode(sentences: readonly Tokens[]): EncodedFeatures {
-    const from: number[] = [];
-    const to: number[] = [];
-    let items = 0;
+    const tokens = sentences.reduce((total, sentence) => total + sentence.tokens.length, 0);
+    let from = new Int32Array(32 * tokens);
+    let count = 0;
+    const ends: number[] = []; // for each token, where its features end in `from`
     for (const sentence of sentences) {
+      const first = ends.length;
       this.rowsOf(sentence, (rows, t) => {
-        for (const row of rows) {
-          from.push(row);
-          to.push(items + t);
-        }
+        if (count + rows.length > from.length) from = enlarged(from, 2 * (count + rows.length));
+        for (let i = 0; i < rows.length; i++) from[count++] = rows[i];
+        ends[first + t] = count;
       });
-      items += sentence.tokens.length;
     }
-    return { from: new Int32Array(from), to: new Int32Array(to), items };
+    const to = new Int32Array(count);
+    for (let token = 0, i = 0; token < ends.length; token++) while (i < ends[token]) to[i++] = token;
+    return { from: from.subarray(0, count), to, items: ends.length };
   }
 
   forward(features: EncodedFeatures, { training, random }: Pass): Tensor {
@@ -98,6 +100,12 @@ export class FeatureEncoder extends Module implements Encoder<EncodedFeatures> {
     for (const row of from) factors.set(row, (factors.get(row) ?? 0) + l2 / 2 / Math.max(this.uses[row], 1));
     return sumOfSquares(this.weights.weight, new Int32Array([...factors.keys()]), [...factors.values()]);
   }
+}
+
+function enlarged(list: Int32Array, length: number): Int32Array<ArrayBuffer> {
+  const larger = new Int32Array(length);
+  larger.set(list);
+  return larger;
 }
 
 /** An op of our own: Σᵢ factors[i] · |table[rows[i]]|². The gradient of each of those rows is 2 · factor · row. */
