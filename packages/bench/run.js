@@ -7,6 +7,7 @@ import { build } from "esbuild";
 
 const BENCHMARKS = [
   "speed",
+  "ops",
   "scaling",
   "accuracy",
   "documents",

@@ -6,7 +6,7 @@ import { cut, entry, highHalf, joinHalves, lowHalf, storeLanes } from "./lanes";
 /** The names of src/kernels/functions.ts, in its order. Those from `exp` on are for float32 only. */
 enum Elementwise {
   copy, neg, abs, sign, sqrt, relu, add, sub, mul, div, maximum, minimum, eq, ne, lt, le, gt, ge, where,
-  exp, log, log1p, tanh, sigmoid, gelu, geluSlope, sin, cos, pow,
+  exp, log, log1p, logaddexp, tanh, sigmoid, gelu, geluSlope, sin, cos, pow,
 }
 
 @inline
@@ -37,6 +37,7 @@ function apply<T>(f: Elementwise, a: v128, b: v128, c: v128): v128 {
       case Elementwise.exp: return single.exp(a);
       case Elementwise.log: return single.log(a);
       case Elementwise.log1p: return single.log1p(a);
+      case Elementwise.logaddexp: return single.logaddexp(a, b);
       case Elementwise.tanh: return single.tanh(a);
       case Elementwise.sigmoid: return single.sigmoid(a);
       case Elementwise.gelu: return single.gelu(a, false);

@@ -83,6 +83,13 @@ export function log1p(x: v128): v128 {
   return f32x4.add(log(sum), v128.and(lost, f32x4.eq(lost, lost)));
 }
 
+/** The larger of the two, plus log(1 + exp(−|a − b|)). Equal infinities are 0 apart. */
+@inline
+export function logaddexp(a: v128, b: v128): v128 {
+  const gap = v128.andnot(v128.or(f32x4.sub(a, b), splat(SIGN)), f32x4.eq(a, b));
+  return f32x4.add(f32x4.max(a, b), log1p(expOfNegative(gap)));
+}
+
 /** A least-squares fit: Φ(−|x|) = exp(−x²/2)·t·Σ cₖ·tᵏ to within 1e-7, where t = 1 / (1 + |x|/4). */
 const TAIL_SERIES = memory.data<f32>([0.0985937539, 0.114026365, 0.0188874536, 0.290903145, -0.275574769, 0.345422642, -0.0922585077]);
 const FOUR = memory.data<f32>([4]), NORMAL_PEAK = memory.data<f32>([0.3989422804]);

@@ -1,7 +1,9 @@
 // The backward half of autodiff: one loop that applies the chain rule from the output to the leaves.
+
 import { full } from "./create.js";
 import { fitTo, GradientSum, leaveOnLeaves } from "./gradient.js";
 import { type Gradient, type Op, topologicalOrder, withGradEnabled } from "./graph.js";
+import { checkGradients, isDetectingAnomalies } from "./inspect/anomaly.js";
 import { checkTensor, NEEDS_CREATE_GRAPH, refuseConstantGradient, refuseEndedArena } from "./misuse.js";
 import { cast, mul } from "./ops/elementwise.js";
 import { sameShape, showShape } from "./shape.js";
@@ -41,7 +43,8 @@ export function* propagate(output: Tensor, order: Tensor[], options: GradOptions
     const { op } = node;
     const received = inboxes.get(node) as GradientSum;
     inboxes.delete(node);
-    const sent = op ? withGradEnabled(createGraph, () => sendBack(op, received, inboxes)) : [];
+    const send = (): Visit["sent"] => (op ? withGradEnabled(createGraph, () => sendBack(op, received, inboxes)) : []);
+    const sent = op && isDetectingAnomalies() ? checkGradients(node, send) : send();
     yield { node, received, sent };
   }
 }

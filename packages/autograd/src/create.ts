@@ -33,6 +33,36 @@ export function zeros(shape: Shape, options?: TensorOptions): Tensor {
   return full(shape, 0, options);
 }
 
+/** A tensor of ones. */
+export function ones(shape: Shape, options?: TensorOptions): Tensor {
+  return full(shape, 1, options);
+}
+
+/** The numbers from 0 up to `end`, or from `start` up to `end` in steps of `step`. `end` is left out. */
+export function arange(end: number, options?: TensorOptions): Tensor;
+export function arange(start: number, end: number, options?: TensorOptions): Tensor;
+export function arange(start: number, end: number, step: number, options?: TensorOptions): Tensor;
+export function arange(...given: (number | TensorOptions | undefined)[]): Tensor {
+  const args = given.filter((arg) => arg !== undefined);
+  const options = typeof args.at(-1) === "object" ? (args.pop() as TensorOptions) : undefined;
+  const [start, end, step = 1] = (args.length === 1 ? [0, ...args] : args) as number[];
+  const count = Math.ceil((end - start) / step);
+  if (args.length > 3 || ![start, end, step].every(Number.isFinite) || !(count >= 0 && count < Infinity)) {
+    throw new Error(`arange: steps of ${describe(step)} do not lead from ${describe(start)} to ${describe(end)}`);
+  }
+  const result = zeros([Math.abs(count)], options);
+  const { data } = result;
+  for (let i = 0; i < count; i++) data[i] = start + i * step;
+  return result;
+}
+
+/** The identity matrix of this size. */
+export function eye(size: number, options?: TensorOptions): Tensor {
+  const result = zeros([size, size], options);
+  for (let i = 0; i < size; i++) result.data[i * size + i] = 1;
+  return result;
+}
+
 /** A tensor with a copy of these values: `tensor([[1, 2], [3, 4]])`. */
 export function tensor(values: NestedArray, options: TensorOptions = {}): Tensor {
   const isList = (part: unknown): part is ArrayLike<NestedArray> => Array.isArray(part) || ArrayBuffer.isView(part);
@@ -41,10 +71,10 @@ export function tensor(values: NestedArray, options: TensorOptions = {}): Tensor
   checkOptions("tensor", options, OPTIONS);
   const isDouble = values instanceof Float64Array && !options.dtype;
   const result = zeros(shape, isDouble ? { ...options, dtype: "float64" } : options);
+  const { data } = result;
   let next = 0;
   const copy = (part: NestedArray, axis: number): void => {
-    if (axis === shape.length && (typeof part === "number" || typeof part === "bigint"))
-      result.data[next++] = Number(part);
+    if (axis === shape.length && (typeof part === "number" || typeof part === "bigint")) data[next++] = Number(part);
     else if (isList(part) && part.length === shape[axis]) for (let i = 0; i < part.length; i++) copy(part[i], axis + 1);
     else {
       const expected = axis === shape.length ? "a number" : `${shape[axis]} entries`;

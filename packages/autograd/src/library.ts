@@ -1,6 +1,6 @@
 export type { GradOptions } from "./backward.js";
 export { NotFiniteError } from "./checks.js";
-export { full, type TensorOptions, tensor, zeros } from "./create.js";
+export { arange, eye, full, ones, type TensorOptions, tensor, zeros } from "./create.js";
 export type { Dtype, FloatArray } from "./data.js";
 export { grad } from "./grad.js";
 export {
@@ -12,6 +12,7 @@ export {
   type Op,
   type SparseRows,
 } from "./graph.js";
+export { detectAnomaly } from "./inspect/anomaly.js";
 export { toDot, toMermaid } from "./inspect/draw.js";
 export { type GradcheckOptions, type GradcheckResult, gradcheck } from "./inspect/gradcheck.js";
 export { type BackwardStep, backwardSteps } from "./inspect/steps.js";
@@ -22,6 +23,7 @@ export { Adam, type AdamOptions, AdamW, type AdamWOptions } from "./nn/adam.js";
 export { clipGradNorm } from "./nn/clip.js";
 export { Conv1d, type Conv1dOptions } from "./nn/conv.js";
 export { type DropoutOptions, dropout } from "./nn/dropout.js";
+export { LayerNorm, type LayerNormOptions } from "./nn/layer-norm.js";
 export { Embedding, type EmbeddingOptions, Linear, type LinearOptions } from "./nn/layers.js";
 export { type LayerOptions, Module, type RegisterOptions } from "./nn/module.js";
 export { Optimizer } from "./nn/optimizer.js";
@@ -44,14 +46,16 @@ export {
   tanh,
   where,
 } from "./ops/elementwise.js";
+export { clone, cos, gelu, log1p, logaddexp, sin } from "./ops/functions.js";
 export { concat, slice, stack, unstack } from "./ops/join.js";
 export type { Axes, ReduceOptions } from "./ops/lines.js";
-export { crossEntropy, type Reduction } from "./ops/loss.js";
+export { type CrossEntropyOptions, crossEntropy, type Reduction } from "./ops/loss.js";
 export { matmul } from "./ops/matmul.js";
+export { pad, select, split } from "./ops/parts.js";
 export { pow, sqrt } from "./ops/power.js";
-export { argmax, logSoftmax, logsumexp, max, mean, min, softmax, sum } from "./ops/reduce.js";
-export { broadcastTo, reshape, transpose, unsqueeze } from "./ops/reshape.js";
-export { gather, lookup, type Moves, moveRows } from "./ops/rows.js";
+export { argmax, cumsum, logSoftmax, logsumexp, max, mean, min, softmax, sum } from "./ops/reduce.js";
+export { broadcastTo, permute, reshape, squeeze, transpose, unsqueeze } from "./ops/reshape.js";
+export { gather, lookup, type Moves, moveRows, oneHot } from "./ops/rows.js";
 export { logMatmulExp, maxPlusMatmul } from "./ops/semiring.js";
 export { type RecordOptions, record } from "./own-op.js";
 export { manualSeed, Random, withRandom } from "./random.js";

@@ -12,7 +12,8 @@ import { sameShape } from "./shape.js";
 import { Tensor } from "./tensor.js";
 
 const NUMBER_BY_NUMBER = new Set(
-  "add sub mul div neg exp log tanh sigmoid relu sqrt pow abs maximum minimum cast where".split(" "),
+  `add sub mul div neg exp log log1p logaddexp tanh sigmoid relu gelu sin cos sqrt pow abs maximum minimum cast clone
+  where`.split(/\s+/),
 );
 
 /** The gradient for input `index` of `y`, with 0 where it is unused. The input's `inbox` learns which numbers are used. */

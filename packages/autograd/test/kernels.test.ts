@@ -84,6 +84,7 @@ const special = fc.constantFrom(0, 0.05, 0.5);
 describe("the strided loop", () => {
   const TOLERANCES: Partial<Record<ElementwiseName, Tolerance>> = {
     gelu: { absolute: 1e-6 },
+    logaddexp: { absolute: 2e-7 },
     geluSlope: { absolute: 1e-6 },
   };
   const names = Object.keys(FUNCTIONS) as ElementwiseName[];

@@ -325,8 +325,8 @@ describe("options", () => {
 
 describe("what is not a tensor", () => {
   const NO_OPS =
-    /^([A-Z].*|tensor|zeros|full|noGrad|enableGrad|with.*|serveKernels|manualSeed|record|.*Weights|gradcheck)$/;
-  const TAKE_NUMBERS = /^(add|sub|mul|div|pow|maximum|minimum|eq|ne|lt|le|gt|ge)$/;
+    /^([A-Z].*|tensor|zeros|ones|eye|arange|oneHot|full|detectAnomaly|noGrad|enableGrad|with.*|serveKernels|manualSeed|record|.*Weights|gradcheck)$/;
+  const TAKE_NUMBERS = /^(add|sub|mul|div|pow|logaddexp|maximum|minimum|eq|ne|lt|le|gt|ge)$/;
 
   test("every exported op takes it, or says what to pass", () => {
     const ops = Object.entries(ag).filter(([name]) => !NO_OPS.test(name)) as [string, (...all: unknown[]) => Tensor][];

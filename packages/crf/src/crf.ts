@@ -28,6 +28,7 @@ import { bestPaths, nBestPaths, type RankedPath, type ScoredPath, samplePaths } 
 import { type Enumeration, enumerate, type ForwardBackward, forwardBackward, tablesOf } from "./reference.js";
 import { penalties, type Rules, type Scheme, schemeRules } from "./rules.js";
 import { pathScore } from "./score.js";
+import { BEST_PATH } from "./semiring.js";
 import { type Spans, spanProbabilities } from "./spans.js";
 
 /** The tags of a `Crf`, and the rules between them. */
@@ -140,6 +141,12 @@ export class Crf extends Module {
   /** `[batch]`: log Z, the log of the summed exp(score) of all paths, by the forward algorithm. */
   logPartition(emissions: Tensor, lengths?: Lengths, options?: QueryOptions): Tensor {
     return this.castBack(emissions, options, forwardOrFail(this.pinnedChain(emissions, lengths, options)).total);
+  }
+
+  /** `[batch]`: the score of the best legal path. Its gradient counts how often that path uses each entry. */
+  bestScore(emissions: Tensor, lengths?: Lengths, options?: QueryOptions): Tensor {
+    const { total } = forwardOrFail(this.pinnedChain(emissions, lengths, options), BEST_PATH);
+    return this.castBack(emissions, options, total);
   }
 
   /** `[batch, time, tags]`: the probability of each tag at each token. */

@@ -15,6 +15,7 @@ export const Crf = strict(library.Crf, 1, {
   loss: 4,
   score: 4,
   logPartition: 3,
+  bestScore: 3,
   marginals: 3,
   pairMarginals: 3,
   entropy: 3,

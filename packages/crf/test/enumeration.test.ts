@@ -131,6 +131,11 @@ describe.each(CASES)("%s with %s", (_, source, Kind) => {
     expectClose(logZ, kept.map(logZOf), tolerance.scores);
   });
 
+  property("the best score", ({ crf, emissions, lengths, options, kept, tolerance }) => {
+    const best = kept.map((paths) => Math.max(...paths.map(({ score }) => score)));
+    expectClose(crf.bestScore(emissions, lengths, options), best, tolerance.scores);
+  });
+
   property(
     "token marginals, with and without a graph",
     ({ crf, emissions, lengths, options, kept, time, tags, tolerance }) => {

@@ -37,6 +37,7 @@ const questions: Record<string, (crf: Crf, emissions: Tensor) => Tensor> = {
     grad(crf.loss(emissions, gold), [crf.transitions], { createGraph: true })[0],
   score: (crf, emissions) => crf.score(emissions, gold),
   "pinned log Z": (crf, emissions) => crf.logPartition(emissions, lengths, { pinned: partial }),
+  "best score": (crf, emissions) => crf.bestScore(emissions, lengths),
   marginals: (crf, emissions) => crf.marginals(emissions, lengths),
   "pair marginals": (crf, emissions) => crf.pairMarginals(emissions, lengths, { pinned: partial }),
   entropy: (crf, emissions) => crf.entropy(emissions, lengths),

@@ -1,6 +1,7 @@
 // The training loop and its step. Whatever else a run needs, such as a dev set or checkpoints, comes in as callbacks.
 import {
   clipGradNorm,
+  detectAnomaly,
   type KernelWorker,
   mul,
   NotFiniteError,
@@ -57,12 +58,15 @@ export async function fit(model: Model, sentences: readonly Example[], options: 
     const batches = makeBatches(sentences, batchSize, new Random(`${seed} epoch ${epoch}`));
     for (const [step, batch] of batches.entries()) {
       if (shouldStop?.()) return;
-      const random = new Random(`${seed} epoch ${epoch} step ${step} shard 0`);
-      const examples = augment?.(batch, random) ?? batch;
-      // The three wrappers are only for speed: more threads, memory that is used again, and 16-bit products.
-      const loss = withThreads(workers, () =>
-        withArena(() => withRounding(() => trainingStep(model, examples, random, options))),
-      );
+      const takeStep = (): number => {
+        const random = new Random(`${seed} epoch ${epoch} step ${step} shard 0`);
+        const examples = augment?.(batch, random) ?? batch;
+        // The three wrappers are only for speed: more threads, memory that is used again, and 16-bit products.
+        return withThreads(workers, () =>
+          withArena(() => withRounding(() => trainingStep(model, examples, random, options))),
+        );
+      };
+      const loss = findingAnomalies(takeStep);
       await onStep?.({ epoch: epoch + 1, step: step + 1, steps: batches.length, batch, loss });
     }
     await onEpoch?.(epoch + 1);
@@ -76,11 +80,22 @@ export async function fit(model: Model, sentences: readonly Example[], options: 
 function trainingStep(model: Model, batch: Example[], random: Random, { optimizers, clip }: FitOptions): number {
   const loss = model.loss(batch, { training: true, random });
   if (!Number.isFinite(loss.item())) throw new NotFiniteError(`the loss is ${loss.item()}`);
-  mul(loss, 1 / batch.length).backward();
-  for (const member of model.members) clipGradNorm(weightsOf(member), clip || Infinity);
-  for (const optimizer of optimizers) {
-    optimizer.step();
-    optimizer.zeroGrad();
+  try {
+    mul(loss, 1 / batch.length).backward();
+    for (const member of model.members) clipGradNorm(weightsOf(member), clip || Infinity);
+    for (const optimizer of optimizers) optimizer.step();
+  } finally {
+    for (const optimizer of optimizers) optimizer.zeroGrad();
   }
   return loss.item();
+}
+
+/** If a step meets a number that is not finite, it is run again with checks that name the op which made that number. */
+function findingAnomalies(takeStep: () => number): number {
+  try {
+    return takeStep();
+  } catch (error) {
+    if (error instanceof NotFiniteError) detectAnomaly(takeStep);
+    throw error;
+  }
 }

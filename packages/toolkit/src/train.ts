@@ -77,7 +77,9 @@ async function trainEpochs(run: Run, options: TrainOptions): Promise<void> {
       },
     });
   } catch (error) {
-    throw error instanceof NotFiniteError ? new DivergenceError(history.length + 1) : error;
+    if (!(error instanceof NotFiniteError)) throw error;
+    const areWeightsHuge = state.model.parameters().some(({ data }) => data.some((weight) => Math.abs(weight) > 1e4));
+    throw new DivergenceError(history.length + 1, error, areWeightsHuge);
   }
   if (history.length === 0) state.keepAsBest();
 }

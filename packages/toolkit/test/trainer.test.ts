@@ -111,7 +111,7 @@ test("numbers that stop being finite end the run with a message, and reach no ch
   from.model.namedParameters().get("network.output.weight")?.data.fill(3e38);
   const checkpoints: Uint8Array[] = [];
   const run = trainTiny({ from, onCheckpoint: (bytes) => checkpoints.push(bytes) });
-  await expect(run).rejects.toThrow(/diverged in epoch 1/);
+  await expect(run).rejects.toThrow(/diverged in epoch 1: \w+ gave .*learning rate is too high/);
   expect(checkpoints).toHaveLength(1);
 });
 

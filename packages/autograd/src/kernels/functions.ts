@@ -23,6 +23,7 @@ export const FUNCTIONS = {
   exp: (x) => Math.exp(x),
   log: (x) => Math.log(x),
   log1p: (x) => Math.log1p(x),
+  logaddexp: (a, b) => Math.max(a, b) + Math.log1p(Math.exp(a === b ? 0 : -Math.abs(a - b))),
   tanh: (x) => Math.tanh(x),
   sigmoid: (x) => 1 / (1 + Math.exp(-x)),
   gelu: (x) => x * normalBelow(x),

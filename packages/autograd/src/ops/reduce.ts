@@ -20,6 +20,16 @@ export function mean(x: Tensor, axis?: Axes, options?: ReduceOptions): Tensor {
   return div(sum(x, axis, { keepDim: options?.keepDim }), length);
 }
 
+/** The running sums along an axis. A term is in every later sum, so its gradient is a running sum from the end. */
+export function cumsum(x: Tensor, axis: number): Tensor {
+  return runningSums(x, resolveAxis("cumsum", checkTensor("cumsum", x).shape, axis), false);
+}
+
+function runningSums(x: Tensor, axis: number, fromEnd: boolean): Tensor {
+  const value = new Lines("cumsum", x, axis).rewrite(fromEnd ? "cumsumFromEnd" : "cumsum");
+  return record("cumsum", value, [x], [(g) => runningSums(g, axis, !fromEnd)]);
+}
+
 /** The largest number. The winner gets the whole gradient; at a tie, the first one wins. */
 export function max(x: Tensor, axis?: Axes, options?: ReduceOptions): Tensor {
   const lines = candidates("max", x, axis, options);

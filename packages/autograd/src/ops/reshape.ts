@@ -41,6 +41,19 @@ export function unsqueeze(x: Tensor, axis: number): Tensor {
   return reshape(x, shape.toSpliced(resolveAxis("unsqueeze", shape, axis, shape.length + 1), 0, 1));
 }
 
+/** Takes away an axis of size 1 or, if none is named, all such axes. */
+export function squeeze(x: Tensor, axis?: number): Tensor {
+  const { shape } = checkTensor("squeeze", x);
+  if (axis === undefined)
+    return reshape(
+      x,
+      shape.filter((length) => length !== 1),
+    );
+  const at = resolveAxis("squeeze", shape, axis);
+  if (shape[at] !== 1) throw new Error(`squeeze: axis ${axis} of shape ${showShape(shape)} does not have size 1`);
+  return reshape(x, shape.toSpliced(at, 1));
+}
+
 /** Swaps two axes, by default the last two. */
 export function transpose(x: Tensor, axis: number = -2, otherAxis: number = -1): Tensor {
   const [a, b] = [axis, otherAxis].map((given) => resolveAxis("transpose", checkTensor("transpose", x).shape, given));

@@ -1,7 +1,7 @@
 // Ops that pick numbers by index. All are made of one primitive, which moves rows.
 
 import { checkCount } from "../checks.js";
-import { tensor } from "../create.js";
+import { type TensorOptions, tensor, zeros } from "../create.js";
 import { copyOf } from "../data.js";
 import { type Gradient, record, type SparseRows } from "../graph.js";
 import { kernels } from "../kernels/index.js";
@@ -121,4 +121,14 @@ export function gather(x: Tensor, axis: number, indices: NestedArray | Tensor): 
     }
   }
   return reshape(applyMoves(reshape(x, [x.size]), { from }, from.length), shape);
+}
+
+/** For indices of any shape, `[...that shape, numClasses]`: 1 at each index, and 0 elsewhere. */
+export function oneHot(indices: NestedArray | Tensor, numClasses: number, options?: TensorOptions): Tensor {
+  const { data, shape } = indexTensor(indices);
+  const result = zeros([...shape, checkCount("oneHot: the number of classes", numClasses)], options);
+  const marks = result.data;
+  for (const [i, index] of checkedIndices("oneHot", data, result.shape, -1).entries())
+    marks[i * numClasses + index] = 1;
+  return result;
 }

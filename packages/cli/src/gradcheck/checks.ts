@@ -58,6 +58,16 @@ function opChecks(): Check[] {
     check("stack", [matrix, matrix], (a, b) => ag.stack([a, b], 1)),
     check("unstack", [block], (x) => ag.unstack(x, 1).reduce((a, b) => mul(a, b))),
     check("gather", [matrix], (x) => ag.gather(x, 1, [[2], [0]])),
+    ...named({ sin: ag.sin, cos: ag.cos, gelu: ag.gelu, clone: ag.clone }, [matrix]),
+    check("log1p", [matrix], (x) => ag.log1p(add(x, 2.5))),
+    check("logaddexp", [column, row], ag.logaddexp),
+    check("cumsum", [block], (x) => ag.cumsum(x, 1)),
+    check("permute", [block], (x) => ag.permute(x, [1, 2, 0])),
+    check("squeeze", [column], (x) => ag.squeeze(x)),
+    check("select", [block], (x) => ag.select(x, 1, -1)),
+    check("split", [block], (x) => ag.split(x, [1, 2], 1).reduce((a, b) => mul(a, b))),
+    check("pad", [matrix], (x) => ag.pad(x, [1, 2])),
+    check("moveRows", [matrix], (x) => ag.moveRows(x, { from: [1, 1, 0], to: [0, 2, 2], weights: [1, 2, 3] }, 3)),
     check("lookup", [matrix], (x) => ag.lookup(x, [1, 0, 1])),
   ];
 }
@@ -66,6 +76,7 @@ function layerChecks(): Check[] {
   const linear = new ag.Linear({ inFeatures: 3, outFeatures: 2 });
   const embedding = new ag.Embedding({ numEmbeddings: 3, embeddingDim: 2 });
   const conv = new ag.Conv1d({ inChannels: 2, outChannels: 2, kernelSize: 3, padding: "same" });
+  const norm = new ag.LayerNorm({ normalizedShape: 3 });
   const sizes = { inputSize: 2, hiddenSize: 2 };
   const cell = new LstmCell(sizes);
   const lstms = Object.entries({ Lstm: new Lstm({ ...sizes, numLayers: 2 }), BiLstm: new BiLstm(sizes) });
@@ -75,6 +86,7 @@ function layerChecks(): Check[] {
     check("Linear", [[2, 3]], (x) => linear.forward(x), linear),
     check("Embedding", [], () => embedding.forward([2, 0, 2]), embedding),
     check("Conv1d", [[2, 3, 2]], (x) => conv.forward(x, [2, 3]), conv),
+    ...andPlain(check("LayerNorm", [[2, 3]], (x) => norm.forward(x), norm)),
     check("dropout", [[3, 4]], (x) => ag.dropout(x, 0.5, { random: new ag.Random(1) })),
     check("LstmCell", [[3, 2]], (x) => cell.forward(x, cell.forward(x)).hidden, cell),
     ...lstms.flatMap(([name, lstm]) => andPlain(check(name, [[2, 3, 2]], (x) => readBatch(lstm, x), lstm))),
@@ -93,6 +105,7 @@ function lossChecks(): Check[] {
     check("CRF loss, edge scores", [emissions, [2, 3, 3, 3]], (x, transitions) =>
       crf.loss(x, gold, undefined, { transitions }),
     ),
+    check("CRF best score", [emissions], (x) => crf.bestScore(x, [4, 1]), crf),
     check("MEMM loss", [emissions], (x) => memm.loss(x, gold), memm),
   ];
 }

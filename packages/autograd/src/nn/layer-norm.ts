@@ -1,0 +1,67 @@
+import { checkCount, checkRange } from "../checks.js";
+import { ones, zeros } from "../create.js";
+import { usesFusedOps } from "../kernels/backend.js";
+import { kernels } from "../kernels/index.js";
+import { checkTensor } from "../misuse.js";
+import { add, div, mul, sub } from "../ops/elementwise.js";
+import { recordFused } from "../ops/fused.js";
+import { sqrt } from "../ops/power.js";
+import { mean } from "../ops/reduce.js";
+import { checkSizes } from "../options.js";
+import { type Shape, sameShape, showShape, sizeOf } from "../shape.js";
+import { Tensor } from "../tensor.js";
+import { type LayerOptions, Module } from "./module.js";
+
+/** The sizes of a `LayerNorm`. */
+export interface LayerNormOptions extends LayerOptions {
+  /** The size of the last axis, or the sizes of the last few. */
+  normalizedShape: number | Shape;
+  /** Is added to the variance. Default: 1e-5. */
+  eps?: number;
+}
+
+/** Gives the numbers along the last axes a mean of 0 and a variance of 1, and then a learned scale and shift. */
+export class LayerNorm extends Module {
+  /** In the `normalizedShape`. It starts as ones. */
+  readonly weight: Tensor;
+  /** In the `normalizedShape`. It starts as zeros. */
+  readonly bias: Tensor;
+  private readonly eps: number;
+
+  constructor(options: LayerNormOptions) {
+    super();
+    checkSizes("LayerNorm", options, ["normalizedShape"], ["eps", "dtype", "random"]);
+    const { normalizedShape, eps = 1e-5, dtype } = options;
+    const shape = [normalizedShape].flat().map((size) => checkCount("LayerNorm: a size of normalizedShape", size));
+    this.eps = checkRange("LayerNorm: eps", eps);
+    this.weight = this.register("weight", ones(shape, { dtype, requiresGrad: true }));
+    this.bias = this.register("bias", zeros(shape, { dtype, requiresGrad: true }));
+  }
+
+  /** `[..., ...normalizedShape]` → the same shape. */
+  forward(x: Tensor): Tensor {
+    const { shape } = this.weight;
+    if (!sameShape(checkTensor("LayerNorm", x).shape.slice(x.shape.length - shape.length), shape)) {
+      throw new Error(`LayerNorm: the input's shape must end in ${showShape(shape)}, but it is ${showShape(x.shape)}`);
+    }
+    const standardized = usesFusedOps() ? fusedStandardize(x, shape, this.eps) : standardize(x, shape, this.eps);
+    return add(mul(standardized, this.weight), this.bias);
+  }
+}
+
+/** (x − mean) / √(variance + eps) over the last axes, which have this shape. */
+function standardize(x: Tensor, shape: Shape, eps: number): Tensor {
+  const axes = shape.map((_, i) => -1 - i);
+  const centred = sub(x, mean(x, axes, { keepDim: true }));
+  const variance = mean(mul(centred, centred), axes, { keepDim: true });
+  return div(centred, sqrt(add(variance, eps)));
+}
+
+function fusedStandardize(x: Tensor, shape: Shape, eps: number): Tensor {
+  const forward = kernels().standardize(x.data, sizeOf(shape), eps);
+  const backward = (g: Tensor): Tensor[] => [
+    new Tensor(kernels().standardizeBackward(g.data, forward, sizeOf(shape)), x.shape),
+  ];
+  const value = new Tensor(forward.y, x.shape);
+  return recordFused("standardize", [x], { value, backward }, ([view]) => standardize(view, shape, eps));
+}
