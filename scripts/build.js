@@ -15,7 +15,7 @@ const LIBRARIES = { autograd: "autograd", lstm: "lstm", crf: "crf", ner: "toolki
 
 /** Compiles assembly/ into a module of TypeScript, which holds the binary deflated to keep a page small. */
 async function buildKernels() {
-  const flags = "-O3 --converge --noAssert --enable simd --runtime stub --outFile kernels.wasm".split(" ");
+  const flags = "-O3 --noAssert --enable simd --runtime stub --outFile kernels.wasm".split(" ");
   flags.push("--importMemory", "--zeroFilledMemory", "--maximumMemory", "32768");
   if (process.argv.includes("--names")) flags.push("--debug");
   let binary;
@@ -92,9 +92,19 @@ async function buildApart(names) {
   return { name: "apart", setup: (bundler) => bundler.onResolve({ filter: /^[^.]/ }, resolve) };
 }
 
+/** Only the command shows the settings' help, so the libraries, which a page must download, leave it out. */
+const withoutHelp = {
+  name: "without help",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /toolkit.src.settings\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(/\b(help|defaultText): (".*"|'.*'),?/g, ""),
+      loader: "ts",
+    })),
+};
+
 async function buildLibraries() {
   const entryPoints = Object.entries(LIBRARIES).map(([out, name]) => ({ out, in: `packages/${name}/src/index.ts` }));
-  const plugins = [await buildApart(FOR_READING)];
+  const plugins = [await buildApart(FOR_READING), withoutHelp];
   await build({ ...MODULES, entryPoints, plugins, chunkNames: "chunks/[hash]", target: "es2023" });
 }
 

@@ -18,6 +18,7 @@ test("backtag gradcheck passes, and leaves out no op, layer or kind of tagger", 
   // `cast` is an op, but a check in float64 cannot pass through float32. Those of the last line have no gradient.
   const unchecked = `cast tensor zeros full Tensor record grad backwardSteps noGrad enableGrad gradcheck withBackend
     toDot toMermaid Random manualSeed Module Sgd Adam AdamW clipGradNorm Optimizer saveWeights loadWeights
+    ones eye arange oneHot NotFiniteError detectAnomaly withArena withoutArena withRounding withThreads serveKernels withRandom
     eq ne lt le gt ge argmax`.split(/\s+/);
   const ops = Object.keys(autograd).filter((name) => !unchecked.includes(name));
   const taggers = MODEL_KINDS.map((kind) => `tagger: ${kind}`);

@@ -40,8 +40,8 @@ function apply<T>(f: Elementwise, a: v128, b: v128, c: v128): v128 {
       case Elementwise.logaddexp: return single.logaddexp(a, b);
       case Elementwise.tanh: return single.tanh(a);
       case Elementwise.sigmoid: return single.sigmoid(a);
-      case Elementwise.gelu: return single.gelu(a, false);
-      case Elementwise.geluSlope: return single.gelu(a, true);
+      case Elementwise.gelu: return f32x4.mul(a, single.rise(a, single.NORMAL));
+      case Elementwise.geluSlope: return single.rise(a, single.GELU_SLOPE);
       case Elementwise.sin: return joinHalves(double.sin(lowHalf(a), zero), double.sin(highHalf(a), zero));
       case Elementwise.cos: return joinHalves(double.sin(lowHalf(a), f64x2.splat(0.5)), double.sin(highHalf(a), f64x2.splat(0.5)));
       case Elementwise.pow: return joinHalves(double.pow(lowHalf(a), lowHalf(b)), double.pow(highHalf(a), highHalf(b)));
@@ -50,21 +50,60 @@ function apply<T>(f: Elementwise, a: v128, b: v128, c: v128): v128 {
   return a;
 }
 
-/** One line of the result. Each operand moves on by its step, which is 16, or 0 if it repeats one vector. */
+/** Whole vectors of a line. Each operand moves on by its step, which is 16, or 0 if it repeats one vector. */
 @inline
 function loop<T>(f: Elementwise, to: i32, bytes: i32, a: i32, stepA: i32, b: i32, stepB: i32, c: i32, stepC: i32): void {
   for (const end = to + bytes; to < end; to += 16, a += stepA, b += stepB, c += stepC) {
-    storeLanes(to, apply<T>(f, v128.load(a), v128.load(b), v128.load(c)), end - to);
+    const x = v128.load(a), isUnary = f < Elementwise.add || (f >= Elementwise.exp && f != Elementwise.logaddexp && f != Elementwise.pow);
+    v128.store(to, apply<T>(f, x, isUnary ? x : v128.load(b), f == Elementwise.where ? v128.load(c) : x));
   }
 }
 
-/** Choosing the function at each turn would cost more than a sum does, so the most used ones get a copy of the loop. */
-function line<T>(f: Elementwise, to: i32, bytes: i32, a: i32, stepA: i32, b: i32, stepB: i32, c: i32, stepC: i32): void {
-  if (f == Elementwise.copy) loop<T>(Elementwise.copy, to, bytes, a, stepA, a, stepA, a, stepA);
-  else if (f == Elementwise.add) loop<T>(Elementwise.add, to, bytes, a, stepA, b, stepB, b, stepB);
-  else if (f == Elementwise.sub) loop<T>(Elementwise.sub, to, bytes, a, stepA, b, stepB, b, stepB);
-  else if (f == Elementwise.mul) loop<T>(Elementwise.mul, to, bytes, a, stepA, b, stepB, b, stepB);
-  else loop<T>(f, to, bytes, a, stepA, b, stepB, c, stepC);
+/** The same for a sum or the like, four vectors at a turn, since its arithmetic costs less than the counting. */
+@inline
+function quickLoop<T>(f: Elementwise, to: i32, bytes: i32, a: i32, stepA: i32, b: i32, stepB: i32): void {
+  const end = to + bytes, twiceA = 2 * stepA, twiceB = 2 * stepB;
+  for (; to + 64 <= end; to += 64, a += 2 * twiceA, b += 2 * twiceB) {
+    const p = applyAt<T>(f, a, b), q = applyAt<T>(f, a + stepA, b + stepB);
+    const r = applyAt<T>(f, a + twiceA, b + twiceB), s = applyAt<T>(f, a + twiceA + stepA, b + twiceB + stepB);
+    v128.store(to, p), v128.store(to, q, 16), v128.store(to, r, 32), v128.store(to, s, 48);
+  }
+  for (; to < end; to += 16, a += stepA, b += stepB) v128.store(to, applyAt<T>(f, a, b));
+}
+
+@inline
+function applyAt<T>(f: Elementwise, a: i32, b: i32): v128 {
+  const x = v128.load(a), y = v128.load(b);
+  return f == Elementwise.add ? v128.add<T>(x, y) : f == Elementwise.sub ? v128.sub<T>(x, y) : v128.mul<T>(x, y);
+}
+
+/** Choosing the function at each turn would cost more than most functions do, so the usual ones get a copy of the loop. */
+function vectors<T>(f: Elementwise, to: i32, bytes: i32, a: i32, stepA: i32, b: i32, stepB: i32, c: i32, stepC: i32): void {
+  switch (f) {
+    case Elementwise.copy: return loop<T>(Elementwise.copy, to, bytes, a, stepA, b, stepB, c, stepC);
+    case Elementwise.neg: return loop<T>(Elementwise.neg, to, bytes, a, stepA, b, stepB, c, stepC);
+    case Elementwise.relu: return loop<T>(Elementwise.relu, to, bytes, a, stepA, b, stepB, c, stepC);
+    case Elementwise.add: return quickLoop<T>(Elementwise.add, to, bytes, a, stepA, b, stepB);
+    case Elementwise.sub: return quickLoop<T>(Elementwise.sub, to, bytes, a, stepA, b, stepB);
+    case Elementwise.mul: return quickLoop<T>(Elementwise.mul, to, bytes, a, stepA, b, stepB);
+    case Elementwise.div: return loop<T>(Elementwise.div, to, bytes, a, stepA, b, stepB, c, stepC);
+    case Elementwise.where: return loop<T>(Elementwise.where, to, bytes, a, stepA, b, stepB, c, stepC);
+    case Elementwise.tanh: return loop<T>(Elementwise.tanh, to, bytes, a, stepA, b, stepB, c, stepC);
+    case Elementwise.sigmoid: return loop<T>(Elementwise.sigmoid, to, bytes, a, stepA, b, stepB, c, stepC);
+    case Elementwise.gelu: return loop<T>(Elementwise.gelu, to, bytes, a, stepA, b, stepB, c, stepC);
+    case Elementwise.geluSlope: return loop<T>(Elementwise.geluSlope, to, bytes, a, stepA, b, stepB, c, stepC);
+  }
+  loop<T>(f, to, bytes, a, stepA, b, stepB, c, stepC);
+}
+
+/** A last vector that is not whole is made at `spare`, and copied from there. */
+@inline
+function line<T>(f: Elementwise, to: i32, bytes: i32, a: i32, stepA: i32, b: i32, stepB: i32, c: i32, stepC: i32, spare: i32): void {
+  const count = bytes >> 4, whole = 16 * count;
+  vectors<T>(f, to, whole, a, stepA, b, stepB, c, stepC);
+  if (whole == bytes) return;
+  vectors<T>(f, spare, 16, a + count * stepA, 0, b + count * stepB, 0, c + count * stepC, 0);
+  storeLanes(to + whole, v128.load(spare), bytes - whole);
 }
 
 /** Where `line` finds an operand. One that is broadcast along the line is first spread over a vector at `spare`. */
@@ -104,7 +143,7 @@ function fill<T>(f: Elementwise, first: i32, last: i32, result: i32, a: i32, b: 
       if (alongA > 1) gather<T>(to, bytes, fromA, size * alongA);
       else {
         const atA = operand<T>(fromA, alongA, spare), atB = operand<T>(fromB, alongB, spare + 16), atC = operand<T>(fromC, alongC, spare + 32);
-        line<T>(f, to, bytes, atA, 16 * alongA, atB, 16 * alongB, atC, 16 * alongC);
+        line<T>(f, to, bytes, atA, 16 * alongA, atB, 16 * alongB, atC, 16 * alongC, spare + 48);
       }
       first += count;
       if (count < columns) break;

@@ -1,7 +1,7 @@
 // Functions of four float32 lanes. They are good to a few units in the last place, unless a comment says otherwise.
 import { multiplyAdd, ONE, polynomial, splat } from "./lanes";
 
-const TWO = memory.data<f32>([2]), MINUS_HALF = memory.data<f32>([-0.5]), SIGN = memory.data<f32>([-0.0]);
+const TWO = memory.data<f32>([2]), SIGN = memory.data<f32>([-0.0]);
 const LOG2_E = memory.data<f32>([1.442695041]);
 /** ln 2 in two parts. The first is short, so its products with whole numbers are exact. */
 const LN2_HIGH = memory.data<f32>([0.693145751953125]), LN2_LOW = memory.data<f32>([1.428606820e-6]);
@@ -90,16 +90,24 @@ export function logaddexp(a: v128, b: v128): v128 {
   return f32x4.add(f32x4.max(a, b), log1p(expOfNegative(gap)));
 }
 
-/** A least-squares fit: Φ(−|x|) = exp(−x²/2)·t·Σ cₖ·tᵏ to within 1e-7, where t = 1 / (1 + |x|/4). */
-const TAIL_SERIES = memory.data<f32>([0.0985937539, 0.114026365, 0.0188874536, 0.290903145, -0.275574769, 0.345422642, -0.0922585077]);
-const FOUR = memory.data<f32>([4]), NORMAL_PEAK = memory.data<f32>([0.3989422804]);
+// Fits of the form ½ + x·P(x²) / Q(x²), with P's six coefficients before Q's. They are good to 2e-7 up to FITTED_TO.
+/** Φ, the normal distribution. */
+export const NORMAL = memory.data<f32>([
+  0.398942245, 0.0333722272, 0.00465085112, 0.000164321686, 6.3600204e-6, 2.33867419e-8,
+  1, 0.250317857, 0.0283786867, 0.00185898144, 7.24001847e-5, 1.21659123e-6,
+]);
+/** Φ(x) + x·Φ′(x), the slope of GELU. */
+export const GELU_SLOPE = memory.data<f32>([
+  0.797885281, -0.0308999908, 0.0142079037, 2.18380012e-5, 3.56461425e-5, 1.88748749e-7,
+  1, 0.294613419, 0.0409936066, 0.00352016077, 0.000192034974, 8.8201811e-6,
+]);
+const FITTED_TO = memory.data<f32>([5.4 * 5.4]), HALF = memory.data<f32>([0.5]);
 
-/** x·Φ(x), where Φ is the normal distribution; or its slope, Φ(x) + x·Φ′(x). */
+/** One of those fits. Past their range, both functions are 0 or 1 to within 1e-6. */
 @inline
-export function gelu(x: v128, wantsSlope: bool): v128 {
-  const bell = expOfNegative(f32x4.mul(f32x4.mul(x, x), splat(MINUS_HALF)));
-  const t = f32x4.div(splat(FOUR), f32x4.add(splat(FOUR), f32x4.abs(x)));
-  const tail = f32x4.mul(f32x4.mul(bell, t), polynomial<f32>(t, TAIL_SERIES, 7));
-  const below = f32x4.abs(f32x4.sub(v128.and(f32x4.gt(x, f32x4.splat(0)), splat(ONE)), tail));
-  return wantsSlope ? multiplyAdd(f32x4.mul(x, splat(NORMAL_PEAK)), bell, below) : f32x4.mul(x, below);
+export function rise(x: v128, fit: usize): v128 {
+  const square = f32x4.mul(x, x), half = splat(HALF);
+  const fitted = f32x4.div(f32x4.mul(x, polynomial<f32>(square, fit, 6)), polynomial<f32>(square, fit + 24, 6));
+  const limit = v128.or(half, v128.and(x, splat(SIGN)));
+  return f32x4.add(half, v128.bitselect(limit, fitted, f32x4.gt(square, splat(FITTED_TO))));
 }

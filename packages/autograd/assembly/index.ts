@@ -7,7 +7,7 @@
 export { multiplyDoubles } from "./doubles";
 export { dropout } from "./dropout";
 export { elementwise } from "./elementwise";
-export { logsumexp, softmax, standardize, standardizeBackward, sum } from "./lines";
+export { layerNorm, layerNormBackward, logsumexp, softmax, sum } from "./lines";
 export { lstm, lstmBackward } from "./lstm";
 export { multiply } from "./matmul";
 export { moveRows } from "./rows";

@@ -18,16 +18,29 @@ export function storeLanes(at: i32, lanes: v128, bytes: i32): void {
   }
 }
 
+// These three take several vectors at a turn, since counting costs more than their work does.
+
 export function clear(at: i32, bytes: i32): void {
-  for (let i: i32 = 0; i < bytes; i += 16) storeLanes(at + i, f32x4.splat(0), bytes - i);
+  const end = at + bytes, zero = f32x4.splat(0);
+  for (; at + 64 <= end; at += 64) v128.store(at, zero), v128.store(at, zero, 16), v128.store(at, zero, 32), v128.store(at, zero, 48);
+  for (; at < end; at += 16) storeLanes(at, zero, end - at);
 }
 
 export function copy(to: i32, from: i32, bytes: i32): void {
-  for (let i: i32 = 0; i < bytes; i += 16) storeLanes(to + i, v128.load(from + i), bytes - i);
+  const end = to + bytes;
+  for (; to + 32 <= end; to += 32, from += 32) v128.store(to, v128.load(from)), v128.store(to, v128.load(from, 16), 16);
+  for (; to < end; to += 16, from += 16) storeLanes(to, v128.load(from), end - to);
 }
 
 export function addTo(to: i32, from: i32, bytes: i32): void {
-  for (let i: i32 = 0; i < bytes; i += 16) storeLanes(to + i, f32x4.add(v128.load(to + i), v128.load(from + i)), bytes - i);
+  const end = to + bytes;
+  for (; to + 64 <= end; to += 64, from += 64) {
+    v128.store(to, f32x4.add(v128.load(to), v128.load(from)));
+    v128.store(to, f32x4.add(v128.load(to, 16), v128.load(from, 16)), 16);
+    v128.store(to, f32x4.add(v128.load(to, 32), v128.load(from, 32)), 32);
+    v128.store(to, f32x4.add(v128.load(to, 48), v128.load(from, 48)), 48);
+  }
+  for (; to < end; to += 16, from += 16) storeLanes(to, f32x4.add(v128.load(to), v128.load(from)), end - to);
 }
 
 /** Entry `index` of a list of 32-bit integers. */

@@ -1,6 +1,7 @@
-// Kernels that work along one axis of float32 numbers. Sums are kept in float64.
+// Kernels that work along one axis of float32 numbers. A few numbers at a time are added in float32, and those
+// sums are added in float64, so the error does not grow with the length of a line.
 import { expOfNegative, log } from "./functions32";
-import { clear, cut, highHalf, joinHalves, lowHalf, storeLanes } from "./lanes";
+import { clear, cut, highHalf, joinHalves, lowHalf, multiplyAdd, storeLanes } from "./lanes";
 
 const MASKS = memory.data<i32>([-1, -1, -1, -1, 0, 0, 0, 0]);
 
@@ -14,11 +15,19 @@ function within(lanes: v128, bytes: i32, rest: f32 = 0): v128 {
 @inline function pairSums(x: v128): v128 { return f64x2.add(lowHalf(x), highHalf(x)); }
 @inline function bothLanes(x: v128): f64 { return f64x2.extract_lane(x, 0) + f64x2.extract_lane(x, 1); }
 
+/** How many bytes are added up in float32. */
+const STRETCH = 256;
+
+@inline function sumOfFour(at: i32, step: i32): v128 {
+  return f32x4.add(f32x4.add(v128.load(at), v128.load(at + step)), f32x4.add(v128.load(at + 2 * step), v128.load(at + 3 * step)));
+}
+
+@inline
 function total(line: i32, bytes: i32): f64 {
-  let sums = f64x2.splat(0), i: i32 = 0;
-  for (; i + 32 <= bytes; i += 32) sums = f64x2.add(sums, f64x2.add(pairSums(v128.load(line + i)), pairSums(v128.load(line + i, 16))));
-  for (; i < bytes; i += 16) sums = f64x2.add(sums, pairSums(within(v128.load(line + i), bytes - i)));
-  return bothLanes(sums);
+  let sums = f64x2.splat(0), rest = f32x4.splat(0), i = 0;
+  for (; i + 128 <= bytes; i += 128) sums = f64x2.add(sums, pairSums(f32x4.add(sumOfFour(line + i, 16), sumOfFour(line + i + 64, 16))));
+  for (; i < bytes; i += 16) rest = f32x4.add(rest, within(v128.load(line + i), bytes - i));
+  return bothLanes(f64x2.add(sums, pairSums(rest)));
 }
 
 /** How many bytes of each row `sumRows` takes at a time. Its float64 sums need twice as many of scratch. */
@@ -26,9 +35,10 @@ const BAND: i32 = 1024;
 
 function sumRows(to: i32, from: i32, bytes: i32, rows: i32, stride: i32, sums: i32): void {
   clear(sums, 2 * bytes + 32);
-  for (let row: i32 = 0; row < rows; row++, from += stride) {
+  for (let row = 0, count = 0; row < rows; row += count, from += count * stride) {
+    count = rows - row < 4 ? 1 : 4;
     for (let i: i32 = 0; i < bytes; i += 16) {
-      const x = v128.load(from + i), at = sums + 2 * i;
+      const x = count == 4 ? sumOfFour(from + i, stride) : v128.load(from + i), at = sums + 2 * i;
       v128.store(at, f64x2.add(v128.load(at), lowHalf(x)));
       v128.store(at, f64x2.add(v128.load(at, 16), highHalf(x)), 16);
     }
@@ -57,13 +67,16 @@ function shiftOf(line: i32, bytes: i32): f32 {
   return largest > -Infinity ? largest : 0;
 }
 
-/** Σ exp(x − shift). Unless `to` is 0, the terms are stored there. A line with +Infinity gives NaN. */
-function sumOfExps(line: i32, bytes: i32, shift: f32, to: i32): f64 {
+/** Σ exp(x − shift). */
+function sumOfExps(line: i32, bytes: i32, shift: f32): f64 {
   let sums = f64x2.splat(0);
-  for (let i: i32 = 0; i < bytes; i += 16) {
-    const terms = expOfNegative(f32x4.sub(within(v128.load(line + i), bytes - i, -Infinity), f32x4.splat(shift)));
-    if (to) storeLanes(to + i, terms, bytes - i);
-    sums = f64x2.add(sums, pairSums(terms));
+  for (let i = 0; i < bytes; ) {
+    let some = f32x4.splat(0);
+    for (const end = min(bytes, i + STRETCH); i < end; i += 16) {
+      const terms = expOfNegative(f32x4.sub(within(v128.load(line + i), bytes - i, -Infinity), f32x4.splat(shift)));
+      some = f32x4.add(some, terms);
+    }
+    sums = f64x2.add(sums, pairSums(some));
   }
   return bothLanes(sums);
 }
@@ -72,7 +85,7 @@ export function logsumexp(task: i32, tasks: i32, result: i32, x: i32, lines: i32
   for (let i = cut(lines, task, tasks), end = cut(lines, task + 1, tasks); i < end; i++) {
     const line = x + i * bytes, shift = shiftOf(line, bytes);
     // With +Infinity in the line the answer is +Infinity, unless there is a NaN too.
-    const terms = shift < Infinity ? sumOfExps(line, bytes, shift, 0) : hasNaN(line, bytes) ? NaN : 1;
+    const terms = shift < Infinity ? sumOfExps(line, bytes, shift) : hasNaN(line, bytes) ? NaN : 1;
     store<f32>(result + 4 * i, shift + f32x4.extract_lane(log(f32x4.splat(<f32>terms)), 0));
   }
 }
@@ -82,16 +95,21 @@ function hasNaN(line: i32, bytes: i32): bool {
   return false;
 }
 
-/** to = (from − shift)·scale. */
-function rescale(to: i32, from: i32, bytes: i32, shift: f32, scale: f32): void {
-  const shifts = f32x4.splat(shift), scales = f32x4.splat(scale);
-  for (let i: i32 = 0; i < bytes; i += 16) storeLanes(to + i, f32x4.mul(f32x4.sub(v128.load(from + i), shifts), scales), bytes - i);
-}
+/** How many lines each pass takes in turn. A pass over one short line would wait for the pass before. */
+const LINES_AT_ONCE = 16;
 
 export function softmax(task: i32, tasks: i32, result: i32, x: i32, lines: i32, bytes: i32): void {
-  for (let at = bytes * cut(lines, task, tasks), end = bytes * cut(lines, task + 1, tasks); at < end; at += bytes) {
-    const divisor = sumOfExps(x + at, bytes, shiftOf(x + at, bytes), result + at);
-    if (divisor != 0) rescale(result + at, result + at, bytes, 0, <f32>(1 / divisor));
+  for (let first = cut(lines, task, tasks), last = cut(lines, task + 1, tasks); first < last; first += LINES_AT_ONCE) {
+    const start = first * bytes, end = min(last, first + LINES_AT_ONCE) * bytes;
+    for (let line = start; line < end; line += bytes) {
+      const shift = f32x4.splat(shiftOf(x + line, bytes));
+      for (let i = line; i < line + bytes; i += 16) storeLanes(result + i, f32x4.sub(v128.load(x + i), shift), line + bytes - i);
+    }
+    for (let i = start; i < end; i += 16) storeLanes(result + i, expOfNegative(v128.load(result + i)), end - i);
+    for (let line = result + start; line < result + end; line += bytes) {
+      const divisor = <f32>total(line, bytes), scale = f32x4.splat(divisor == 0 ? 1 : 1 / divisor);
+      for (let i = 0; i < bytes; i += 16) storeLanes(line + i, f32x4.mul(v128.load(line + i), scale), bytes - i);
+    }
   }
 }
 
@@ -99,31 +117,43 @@ export function softmax(task: i32, tasks: i32, result: i32, x: i32, lines: i32, 
 function meanProduct(a: i32, b: i32, bytes: i32, shift: f32): f64 {
   const shifts = f32x4.splat(shift);
   let sums = f64x2.splat(0);
-  for (let i: i32 = 0; i < bytes; i += 16) {
-    const products = f32x4.mul(f32x4.sub(v128.load(a + i), shifts), f32x4.sub(v128.load(b + i), shifts));
-    sums = f64x2.add(sums, pairSums(within(products, bytes - i)));
+  for (let i = 0; i < bytes; ) {
+    let some = f32x4.splat(0);
+    for (const end = min(bytes, i + STRETCH); i < end; i += 16) {
+      const products = f32x4.mul(f32x4.sub(v128.load(a + i), shifts), f32x4.sub(v128.load(b + i), shifts));
+      some = f32x4.add(some, within(products, bytes - i));
+    }
+    sums = f64x2.add(sums, pairSums(some));
   }
   return bothLanes(sums) / <f64>(bytes / 4);
 }
 
-@inline function meanOf(line: i32, bytes: i32): f32 { return <f32>(total(line, bytes) / <f64>(bytes / 4)); }
+function meanOf(line: i32, bytes: i32): f32 { return <f32>(total(line, bytes) / <f64>(bytes / 4)); }
 
-export function standardize(task: i32, tasks: i32, result: i32, scales: i32, x: i32, lines: i32, bytes: i32, eps: f64): void {
-  for (let i = cut(lines, task, tasks), end = cut(lines, task + 1, tasks); i < end; i++) {
-    const line = x + i * bytes, mean = meanOf(line, bytes);
-    const scale = <f32>(1 / sqrt(meanProduct(line, line, bytes, mean) + eps));
-    store<f32>(scales + 4 * i, scale);
-    rescale(result + i * bytes, line, bytes, mean, scale);
+export function layerNorm(
+  task: i32, tasks: i32, y: i32, standardized: i32, scales: i32, x: i32, weight: i32, bias: i32, lines: i32, bytes: i32, eps: f64,
+): void {
+  for (let line = cut(lines, task, tasks), end = cut(lines, task + 1, tasks); line < end; line++) {
+    const at = line * bytes, mean = meanOf(x + at, bytes), scale = <f32>(1 / sqrt(meanProduct(x + at, x + at, bytes, mean) + eps));
+    store<f32>(scales + 4 * line, scale);
+    for (let i = 0, means = f32x4.splat(mean), factor = f32x4.splat(scale); i < bytes; i += 16) {
+      const unit = f32x4.mul(f32x4.sub(v128.load(x + at + i), means), factor);
+      storeLanes(standardized + at + i, unit, bytes - i);
+      storeLanes(y + at + i, multiplyAdd(unit, v128.load(weight + i), v128.load(bias + i)), bytes - i);
+    }
   }
 }
 
-export function standardizeBackward(task: i32, tasks: i32, result: i32, g: i32, y: i32, scales: i32, lines: i32, bytes: i32): void {
+export function layerNormBackward(
+  task: i32, tasks: i32, result: i32, g: i32, weight: i32, standardized: i32, scales: i32, lines: i32, bytes: i32,
+): void {
   for (let line = cut(lines, task, tasks), end = cut(lines, task + 1, tasks); line < end; line++) {
-    const at = line * bytes, scale = v128.load32_splat(scales + 4 * line);
-    const mean = f32x4.splat(meanOf(g + at, bytes)), along = f32x4.splat(<f32>meanProduct(g + at, y + at, bytes, 0));
-    for (let i = at; i < at + bytes; i += 16) {
-      const centred = f32x4.sub(f32x4.sub(v128.load(g + i), mean), f32x4.mul(v128.load(y + i), along));
-      storeLanes(result + i, f32x4.mul(centred, scale), at + bytes - i);
+    const d = result + line * bytes, unit = standardized + line * bytes, scale = v128.load32_splat(scales + 4 * line);
+    for (let i = 0; i < bytes; i += 16) storeLanes(d + i, f32x4.mul(v128.load(g + line * bytes + i), v128.load(weight + i)), bytes - i);
+    const mean = f32x4.splat(meanOf(d, bytes)), along = f32x4.splat(<f32>meanProduct(d, unit, bytes, 0));
+    for (let i = 0; i < bytes; i += 16) {
+      const centred = f32x4.sub(f32x4.sub(v128.load(d + i), mean), f32x4.mul(v128.load(unit + i), along));
+      storeLanes(d + i, f32x4.mul(centred, scale), bytes - i);
     }
   }
 }

@@ -1,5 +1,5 @@
 // Moving rows. The arithmetic is exactly that of the TypeScript twin, so either may do a given call.
-import { clear, copy, cut, entry } from "./lanes";
+import { addTo, clear, copy, cut, entry } from "./lanes";
 
 /** Makes the moves that write to rows `top` to `bottom`. */
 function move<T extends number>(
@@ -12,6 +12,10 @@ function move<T extends number>(
     const read = source + (from ? entry(from, i) : i) * bytes, write = result + row * bytes;
     if (!to && !weights) {
       copy(write, read, bytes);
+      continue;
+    }
+    if (!weights && sizeof<T>() == 4 && bytes >= 64) {
+      addTo(write, read, bytes);
       continue;
     }
     const weight = weights ? load<T>(weights + i * sizeof<T>()) : <T>1, lanes = v128.splat<T>(weight);

@@ -2,8 +2,7 @@
 
 import { full } from "./create.js";
 import { fitTo, GradientSum, leaveOnLeaves } from "./gradient.js";
-import { type Gradient, type Op, topologicalOrder, withGradEnabled } from "./graph.js";
-import { checkGradients, isDetectingAnomalies } from "./inspect/anomaly.js";
+import { type Gradient, type Op, topologicalOrder, watcher, withGradEnabled } from "./graph.js";
 import { checkTensor, NEEDS_CREATE_GRAPH, refuseConstantGradient, refuseEndedArena } from "./misuse.js";
 import { cast, mul } from "./ops/elementwise.js";
 import { sameShape, showShape } from "./shape.js";
@@ -44,7 +43,7 @@ export function* propagate(output: Tensor, order: Tensor[], options: GradOptions
     const received = inboxes.get(node) as GradientSum;
     inboxes.delete(node);
     const send = (): Visit["sent"] => (op ? withGradEnabled(createGraph, () => sendBack(op, received, inboxes)) : []);
-    const sent = op && isDetectingAnomalies() ? checkGradients(node, send) : send();
+    const sent = op && watcher.value ? watcher.value.onGradients(node, send) : send();
     yield { node, received, sent };
   }
 }

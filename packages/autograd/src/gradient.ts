@@ -41,7 +41,7 @@ export class GradientSum {
 
   /** Takes out the waiting terms, one under another. */
   takeRows(): SparseRows {
-    const terms = this.waiting.splice(0);
+    const terms = this.waiting.splice(0).reverse(); // in the order of the forward pass
     const values = concat(terms.map((term) => term.values));
     const rows = new Int32Array(values.shape[0]);
     let next = 0;
@@ -83,7 +83,10 @@ export function isSparse(gradient: Gradient): gradient is SparseRows {
 
 /** The gradient as an ordinary tensor of this shape. */
 export function densify(gradient: Gradient, shape: Shape): Tensor {
-  return isSparse(gradient) ? applyMoves(gradient.values, { to: gradient.rows }, shape[0]) : gradient;
+  if (!isSparse(gradient)) return gradient;
+  const { rows, values } = gradient;
+  const isInOrder = rows.length === shape[0] && rows.every((row, i) => row === i);
+  return isInOrder ? values : applyMoves(values, { to: rows }, shape[0]);
 }
 
 /** The rows that a sparse gradient had before `.grad` made it whole. */

@@ -1,7 +1,7 @@
 // The forward half of autodiff: each op records its inputs, and how to send a gradient back to each of them.
 
 import { refuseAsync } from "./checks.js";
-import { checkValue, isDetectingAnomalies } from "./inspect/anomaly.js";
+import { Setting } from "./setting.js";
 import { Tensor } from "./tensor.js";
 
 /** The chain rule for one input: from `g` = ∂loss/∂y and the op's result `y`, it gives ∂loss/∂input. */
@@ -39,7 +39,7 @@ export function record(name: string, value: Tensor, inputs: readonly Tensor[], d
     throw new Error(`${name}: ${inputs.length} inputs need as many derivatives, not ${derivatives.length}`);
   }
   const result = new Tensor(value, value.shape);
-  if (isDetectingAnomalies()) checkValue(name, result, inputs);
+  watcher.value?.onValue(name, result, inputs);
   if (!isRecorded(inputs)) {
     result.lacksGraph = recording && inputs.some((input) => input.lacksGraph);
     return result;
@@ -60,6 +60,12 @@ export function topologicalOrder(output: Tensor, follow: (input: Tensor) => bool
   }
   return [...found].sort((a, b) => a.id - b.id);
 }
+
+/** Is shown each op's value and gradients. `detectAnomaly` sets it. */
+export const watcher = new Setting<{
+  onValue(op: string, result: Tensor, inputs: readonly Tensor[]): void;
+  onGradients(y: Tensor, derive: () => (Gradient | null)[]): (Gradient | null)[];
+} | null>(null);
 
 let recording = true;
 

@@ -6,7 +6,7 @@ export type Shape = readonly number[];
 /** How many numbers a tensor of this shape holds. */
 export function sizeOf(shape: Shape): number {
   let size = 1;
-  for (const length of shape) size *= length;
+  for (let axis = 0; axis < shape.length; axis++) size *= shape[axis];
   return size;
 }
 
@@ -55,16 +55,14 @@ export function stridesOf(shape: Shape): number[] {
 /** NumPy's rule: line the shapes up on the right, and stretch each missing axis or axis of size 1. */
 export function broadcastShapes(op: string, shapes: readonly Shape[]): Shape {
   if (shapes.every((shape) => sameShape(shape, shapes[0]))) return shapes[0];
-  const rank = Math.max(...shapes.map((shape) => shape.length));
-  const result = new Array<number>(rank).fill(1);
+  const result = shapes.reduce((longest, shape) => (shape.length > longest.length ? shape : longest)).slice();
   for (const shape of shapes) {
-    shape.forEach((length, i) => {
-      const axis = rank - shape.length + i;
-      if (result[axis] === 1) result[axis] = length;
-      else if (length !== 1 && length !== result[axis]) {
+    for (let i = 0, axis = result.length - shape.length; i < shape.length; i++, axis++) {
+      if (result[axis] === 1) result[axis] = shape[i];
+      else if (shape[i] !== 1 && shape[i] !== result[axis]) {
         throw new Error(`${op}: shapes ${shapes.map(showShape).join(" and ")} do not broadcast`);
       }
-    });
+    }
   }
   return result;
 }

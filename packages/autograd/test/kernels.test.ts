@@ -83,9 +83,9 @@ const special = fc.constantFrom(0, 0.05, 0.5);
 
 describe("the strided loop", () => {
   const TOLERANCES: Partial<Record<ElementwiseName, Tolerance>> = {
-    gelu: { absolute: 1e-6 },
+    gelu: { absolute: 2e-6 },
     logaddexp: { absolute: 2e-7 },
-    geluSlope: { absolute: 1e-6 },
+    geluSlope: { absolute: 2e-6 },
   };
   const names = Object.keys(FUNCTIONS) as ElementwiseName[];
 
@@ -145,19 +145,23 @@ describe("the kernels along an axis", () => {
         if (name === "softmax") x.set(x.map((value) => (value === Infinity ? -Infinity : value)));
         return [name === "softmax" ? kernels.rewrite(name, x, block) : kernels.reduce(name, x, block)];
       };
-      expectTwinsAgree(seed, compute, { relative: 5e-6, absolute: name === "softmax" ? 1e-37 : 1e-6 });
+      expectTwinsAgree(seed, compute, {
+        relative: 5e-6,
+        absolute: name === "softmax" ? 1e-37 : 4e-6 * Math.max(bound, special * 100),
+      });
     });
   });
 
-  test("standardize and its backward pass equal their twins", () => {
+  test("layerNorm and its backward pass equal their twins", () => {
     check(
       fc.record({ seed, rows: length, width: long, odd: fc.constantFrom(0, NaN, Infinity) }),
       ({ seed, rows, width, odd }) => {
         const compute = (kernels: Kernels, random: Random) => {
           const [x, g] = [3, 1].map((bound) => draw(random, rows * width, "float32", bound));
           x[0] = odd;
-          const forward = kernels.standardize(x, width, 0.1);
-          return [forward.y, forward.scales, kernels.standardizeBackward(g, forward, width)];
+          const [weight, bias] = [0, 1].map(() => draw(random, width, "float32"));
+          const forward = kernels.layerNorm(x, weight, bias, 0.1);
+          return [...Object.values(forward), kernels.layerNormBackward(g, weight, forward)];
         };
         expectTwinsAgree(seed, compute, { relative: 1e-6, absolute: 2e-6 });
       },

@@ -96,7 +96,7 @@ test("without hints, patterns or clusters, a batch has the CRF package's default
 
 test("an extra column gives a token the values at it and beside it", () => {
   const featuresOf = templatesOf(
-    contextWith(),
+    { ...contextWith(), columns: 1 },
     (template) => (value) => (template.startsWith("column") ? template + value : undefined),
   );
   const found: string[] = [];

@@ -2,10 +2,8 @@
 // gradient. A NaN is always an anomaly. An infinite value is one only where it first appears, since -Infinity is the usual
 // way to write a forbidden score.
 import { allFinite, NotFiniteError } from "../checks.js";
-import { Setting } from "../setting.js";
+import { type Gradient, watcher } from "../graph.js";
 import type { Tensor } from "../tensor.js";
-
-const detecting = new Setting(false);
 
 /** For each op's result, an error whose stack says where it was made. */
 const origins = new WeakMap<Tensor, Error>();
@@ -15,14 +13,10 @@ const origins = new WeakMap<Tensor, Error>();
  * error names the op and the line that called it. If the function is async, all that runs until it settles is checked.
  */
 export function detectAnomaly<Result>(compute: () => Result): Result {
-  return detecting.during(true, compute);
+  return watcher.during({ onValue: checkValue, onGradients: checkGradients }, compute);
 }
 
-export function isDetectingAnomalies(): boolean {
-  return detecting.value;
-}
-
-export function checkValue(op: string, result: Tensor, inputs: readonly Tensor[]): void {
+function checkValue(op: string, result: Tensor, inputs: readonly Tensor[]): void {
   origins.set(result, captureStack(op));
   const found = anomalyIn(result, inputs);
   if (!found) return;
@@ -31,11 +25,8 @@ export function checkValue(op: string, result: Tensor, inputs: readonly Tensor[]
 }
 
 /** Runs the derivatives of `y`, and checks what they give. The ops that they are made of are not checked one by one. */
-export function checkGradients<Sent extends Tensor | { values: Tensor } | null>(
-  y: Tensor,
-  derive: () => Sent[],
-): Sent[] {
-  const all = detecting.during(false, derive);
+function checkGradients(y: Tensor, derive: () => (Gradient | null)[]): (Gradient | null)[] {
+  const all = watcher.during(null, derive);
   for (const [i, sent] of all.entries()) {
     const found = sent && anomalyIn("values" in sent ? sent.values : sent, []);
     if (found)

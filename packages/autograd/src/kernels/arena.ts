@@ -10,7 +10,7 @@ import {
   type NumberArray,
   padded,
   pinnedBytes,
-  SMALL_BYTES,
+  SMALL_LENGTH,
   type Workspace,
   workspaceWithRoom,
 } from "./workspace.js";
@@ -71,7 +71,7 @@ type ArrayKind<Kind> = { BYTES_PER_ELEMENT: number; new (buffer: ArrayBuffer, at
 /** An array in the current arena, which holds whatever was there before. Null if it should be an ordinary array. */
 export function takeFromArena<Kind>(Kind: ArrayKind<Kind>, size: number): Kind | null {
   const bytes = padded(size * Kind.BYTES_PER_ELEMENT);
-  if (!current || bytes <= SMALL_BYTES || (currentWorkspace()?.arenaEnd ?? 0) + bytes > MOST_ARENA_BYTES) return null;
+  if (!current || size <= SMALL_LENGTH || (currentWorkspace()?.arenaEnd ?? 0) + bytes > MOST_ARENA_BYTES) return null;
   const workspace = roomInArena(bytes);
   if (!workspace) return null;
   workspace.arenaEnd += bytes;
@@ -82,7 +82,7 @@ export function takeFromArena<Kind>(Kind: ArrayKind<Kind>, size: number): Kind |
 export function pin(storages: readonly { data: NumberArray }[]): void {
   const here = roomInArena(0);
   if (!here) return;
-  const large = storages.filter(({ data }) => data.byteLength > SMALL_BYTES);
+  const large = storages.filter(({ data }) => data.length > SMALL_LENGTH);
   if (large.every(({ data }) => here.holds(data))) return;
   const bytes = large.reduce((total, { data }) => total + padded(data.byteLength), 0);
   const workspace = pinnedBytes + bytes <= MOST_PINNED_BYTES && roomInArena(bytes);

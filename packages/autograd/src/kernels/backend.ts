@@ -49,11 +49,20 @@ export function withRounding<Result>(compute: () => Result): Result {
   }
 }
 
-/** Another thread, which hands each request to `serveKernels`. */
-export interface KernelWorker {
-  /** Posts the message, and resolves when the thread has dealt with it. */
-  request(message: unknown): Promise<unknown>;
+/** Threads that divide a kernel's work. */
+export interface Team {
+  /** How many there are, this one included. */
+  size: number;
+  /** Calls a kernel once with each list of arguments, and returns when every call has ended. */
+  run(
+    on: { memory: WebAssembly.Memory; kernels: Record<string, Kernel> },
+    kernel: Kernel,
+    tasks: readonly number[][],
+  ): void;
 }
 
-/** The threads that help this one. `withThreads` sets them. */
-export const helpers = new Setting<readonly KernelWorker[]>([]);
+/** An export of the WebAssembly module. */
+export type Kernel = (...args: number[]) => void;
+
+/** `withThreads` sets it. */
+export const team = new Setting<Team | null>(null);

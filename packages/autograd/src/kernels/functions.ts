@@ -27,7 +27,7 @@ export const FUNCTIONS = {
   tanh: (x) => Math.tanh(x),
   sigmoid: (x) => 1 / (1 + Math.exp(-x)),
   gelu: (x) => x * normalBelow(x),
-  geluSlope: (x) => normalBelow(x) + x * normalDensity(x),
+  geluSlope: (x) => normalBelow(x) + (Math.abs(x) === Infinity ? 0 : x * normalDensity(x)),
   sin: (x) => Math.sin(x),
   cos: (x) => Math.cos(x),
   // JavaScript alone makes NaN of 1 ** NaN and of (±1) ** ±Infinity.

@@ -14,10 +14,10 @@ export interface Kernels {
   reduce(name: ReductionName, x: FloatArray, block: Block): FloatArray;
   /** A new line for each such line. */
   rewrite(name: RewriteName, x: FloatArray, block: Block): FloatArray;
-  /** Shifts each row of `width` numbers to a mean of 0, and multiplies it by its scale, 1 / √(variance + eps). */
-  standardize(x: FloatArray, width: number, eps: number): Standardized;
-  /** (g − mean(g) − y · mean(g · y)) · scale, row by row. */
-  standardizeBackward(g: FloatArray, forward: Standardized, width: number): FloatArray;
+  /** Each row, standardized to a mean of 0 and a variance of 1, times `weight` plus `bias`. */
+  layerNorm(x: FloatArray, weight: FloatArray, bias: FloatArray, eps: number): Normalized;
+  /** The gradient of `x`. With d = g · weight and s = standardized, each row is (d − mean(d) − s · mean(d · s)) · scale. */
+  layerNormBackward(g: FloatArray, weight: FloatArray, forward: Normalized): FloatArray;
   /** `[batch, rows, columns]`: result[i][j] = Σₖ left[i][k] · right[k][j] + bias[j]. */
   multiply(left: Matrices, right: Matrices, sizes: ProductSizes, bias?: FloatArray): FloatArray;
   /** `rowCount` rows of zeros, to which rows of `source` have been added. */
@@ -42,9 +42,10 @@ export interface Kernels {
   lstmBackward(recurrence: Recurrence, saved: readonly FloatArray[], g: FloatArray): RecurrenceArrays;
 }
 
-export interface Standardized {
+export interface Normalized {
   y: FloatArray;
-  /** One for each row. */
+  standardized: FloatArray;
+  /** For each row, 1 / √(variance + eps). */
   scales: FloatArray;
 }
 

@@ -1,11 +1,17 @@
 // Threads for the WebAssembly kernels. A call is cut into tasks, which are posted on a board in shared memory. Every
 // thread, the caller's included, takes tasks until none is left. So a worker that is slow to start holds nothing up,
 // and since no number depends on who computes it, the result is the same on any number of threads.
-import { helpers, type KernelWorker } from "./backend.js";
-import { compiledKernels, instantiate, type Kernel, type Workspace } from "./workspace.js";
+import { type Kernel, type Team, team } from "./backend.js";
+import { MOST_ARGUMENTS } from "./call.js";
+import { compiledKernels, instantiate } from "./workspace.js";
+
+/** Another thread, which hands each request to `serveKernels`. */
+export interface KernelWorker {
+  /** Posts the message, and resolves when the thread has dealt with it. */
+  request(message: unknown): Promise<unknown>;
+}
 
 const MOST_THREADS = 64;
-export const MOST_ARGUMENTS = 22;
 /** Waking a thread takes about as long as a small task, so a thread watches the board this long before it sleeps. */
 const WATCH_MILLISECONDS = 0.5;
 /** After this long without work, a worker returns from `serveKernels`. The next call invites it again. */
@@ -35,7 +41,7 @@ interface Invitation extends Board {
 }
 
 const THIS_THREAD = Math.random();
-const teams = new WeakMap<Workspace, Board & { seats: WeakMap<KernelWorker, Int32Array> }>();
+const boards = new WeakMap<WebAssembly.Memory, Board & { seats: WeakMap<KernelWorker, Int32Array> }>();
 const failures = new WeakMap<KernelWorker, unknown>();
 
 /**
@@ -48,8 +54,12 @@ export function withThreads<Result>(workers: readonly KernelWorker[], compute: (
   }
   for (const worker of workers) if (failures.has(worker)) throw failures.get(worker);
   // A page can share memory only if it is cross-origin isolated.
-  const canShare = typeof SharedArrayBuffer === "function";
-  return helpers.during(canShare ? workers.slice(0, MOST_THREADS - 1) : [], compute);
+  if (workers.length === 0 || typeof SharedArrayBuffer !== "function") return team.during(null, compute);
+  const some = workers.slice(0, MOST_THREADS - 1);
+  const run: Team["run"] = (workspace, kernel, tasks) => {
+    runTasks(gather(some, workspace.memory), Object.values(workspace.kernels), kernel, tasks);
+  };
+  return team.during({ size: some.length + 1, run }, compute);
 }
 
 /** In a worker, takes tasks for as long as they come. It returns false if the message is not from `withThreads`. */
@@ -63,11 +73,8 @@ export function serveKernels(message: unknown): boolean {
   return true;
 }
 
-/** Calls a kernel once with each list of arguments, on all the threads, and returns when every call has ended. */
-export function runOnThreads(workspace: Workspace, kernel: Kernel, tasks: readonly number[][]): void {
-  const board = gatherTeam(workspace);
+function runTasks(board: Board, kernels: Kernel[], kernel: Kernel, tasks: readonly number[][]): void {
   const { state, args } = board;
-  const kernels = Object.values(workspace.kernels);
   for (const [task, own] of tasks.entries()) args.set(own, task * MOST_ARGUMENTS);
   state[TASKS] = tasks.length;
   state[KERNEL] = kernels.indexOf(kernel);
@@ -81,24 +88,24 @@ export function runOnThreads(workspace: Workspace, kernel: Kernel, tasks: readon
   if (Atomics.exchange(state, FAILED, 0)) throw new Error("a kernel failed while it ran on several threads");
 }
 
-/** The workspace's board. Each worker that is not watching it is invited to. */
-function gatherTeam(workspace: Workspace): Board {
-  const team = teams.get(workspace) ?? {
+/** The board for this memory. Each worker that is not watching it is invited to. */
+function gather(workers: readonly KernelWorker[], memory: WebAssembly.Memory): Board {
+  const board = boards.get(memory) ?? {
     state: new Int32Array(new SharedArrayBuffer(4 * (FAILED + 1))),
     args: new Float64Array(new SharedArrayBuffer(8 * MOST_THREADS * MOST_ARGUMENTS)),
     seats: new WeakMap(),
   };
-  teams.set(workspace, team);
-  const { state, args, seats } = team;
-  for (const worker of helpers.value) {
+  boards.set(memory, board);
+  const { state, args, seats } = board;
+  for (const worker of workers) {
     if (failures.has(worker)) throw failures.get(worker);
     const seat = seats.get(worker) ?? new Int32Array(new SharedArrayBuffer(4));
     if (Atomics.exchange(seat, 0, 1) === 1) continue;
     seats.set(worker, seat);
     const module = compiledKernels(true) as WebAssembly.Module;
-    void invite(worker, { kernelsOfThread: THIS_THREAD, module, memory: workspace.memory, state, args, seat });
+    void invite(worker, { kernelsOfThread: THIS_THREAD, module, memory, state, args, seat });
   }
-  return team;
+  return board;
 }
 
 async function invite(worker: KernelWorker, invitation: Invitation): Promise<void> {

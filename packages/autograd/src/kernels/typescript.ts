@@ -47,27 +47,32 @@ export class TypeScriptKernels implements K.Kernels {
     return result;
   }
 
-  standardize(x: FloatArray, width: number, eps: number): K.Standardized {
-    const [y, scales] = [reserve(dtypeOf(x), x.length), reserve(dtypeOf(x), x.length / width)];
+  layerNorm(x: FloatArray, weight: FloatArray, bias: FloatArray, eps: number): K.Normalized {
+    const width = weight.length;
+    const [y, standardized, scales] = [x.length, x.length, x.length / width].map((size) => reserve(dtypeOf(x), size));
     forEachLine(x, [scales.length, width, 1], (line, row) => {
       const mean = sum(line) / width;
       let squares = 0;
       for (let i = line.first; i < line.end; i++) squares += (x[i] - mean) ** 2;
       scales[row] = 1 / Math.sqrt(squares / width + eps);
-      for (let i = line.first; i < line.end; i++) y[i] = (x[i] - mean) * scales[row];
+      for (let i = line.first, j = 0; j < width; i++, j++) {
+        standardized[i] = (x[i] - mean) * scales[row];
+        y[i] = standardized[i] * weight[j] + bias[j];
+      }
     });
-    return { y, scales };
+    return { y, standardized, scales };
   }
 
-  standardizeBackward(g: FloatArray, { y, scales }: K.Standardized, width: number): FloatArray {
-    const result = reserve(dtypeOf(g), g.length);
-    forEachLine(g, [scales.length, width, 1], (line, row) => {
+  layerNormBackward(g: FloatArray, weight: FloatArray, { standardized, scales }: K.Normalized): FloatArray {
+    const width = weight.length;
+    const d = g.map((value, i) => value * weight[i % width]);
+    forEachLine(d, [scales.length, width, 1], (line, row) => {
       const mean = sum(line) / width;
       let along = 0;
-      for (let i = line.first; i < line.end; i++) along += g[i] * y[i];
-      for (let i = line.first; i < line.end; i++) result[i] = (g[i] - mean - (y[i] * along) / width) * scales[row];
+      for (let i = line.first; i < line.end; i++) along += (d[i] * standardized[i]) / width;
+      for (let i = line.first; i < line.end; i++) d[i] = (d[i] - mean - standardized[i] * along) * scales[row];
     });
-    return result;
+    return d;
   }
 
   multiply(left: K.Matrices, right: K.Matrices, sizes: K.ProductSizes, bias?: FloatArray): FloatArray {

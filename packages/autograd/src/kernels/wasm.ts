@@ -21,7 +21,7 @@ const FIRST_FOR_FLOAT32_ONLY = CODES.get("exp") as number;
 const FIRST_WITH_A_RANGE = CODES.get("sin") as number;
 
 /** What `takeScratch` in assembly/matmul.ts divides up. */
-const PRODUCT_SCRATCH = 420_000;
+const PRODUCT_SCRATCH = new Scratch(420_000);
 /** How many squares float32 adds up before the sum goes into float64. */
 const STRETCH = 512;
 /** How many numbers of each array an update copies in at a time, so that they stay in the cache. */
@@ -33,7 +33,7 @@ const doubles = (size: number): Float64Array => reserve("float64", size) as Floa
 
 export class WasmKernels extends TypeScriptKernels {
   override elementwise(name: ElementwiseName, layout: Layout, operands: readonly FloatArray[]): FloatArray {
-    const [a, b, c] = operands;
+    const a = operands[0];
     const { size, axes } = layout;
     const code = CODES.get(name) as number;
     const isCostly = code >= FIRST_FOR_FLOAT32_ONLY;
@@ -48,11 +48,11 @@ export class WasmKernels extends TypeScriptKernels {
       new Output(result),
       size,
       a,
-      b,
-      c,
+      operands.at(1),
+      operands.at(2),
       new Integers(axes),
       axes.length / 4,
-      new Scratch(48),
+      new Scratch(64),
     ];
     const isDone = callKernel("elementwise", tasksFor(isCostly ? 4 * size : size), args);
     const isInRange = code < FIRST_WITH_A_RANGE || !result.includes(Number.NaN);
@@ -86,19 +86,23 @@ export class WasmKernels extends TypeScriptKernels {
     return this.elementwise("copy", layoutOf([outer, columns, rows], [[rows * columns, 1, columns]]), [x]);
   }
 
-  override standardize(x: FloatArray, width: number, eps: number): K.Standardized {
-    if (!isSingle(x)) return super.standardize(x, width, eps);
-    const [y, scales] = [reserve("float32", x.length), reserve("float32", x.length / width)];
-    const args = [new Output(y), new Output(scales), x, scales.length, 4 * width, eps];
-    return callKernel("standardize", tasksFor(3 * x.length), args) ? { y, scales } : super.standardize(x, width, eps);
+  override layerNorm(x: FloatArray, weight: FloatArray, bias: FloatArray, eps: number): K.Normalized {
+    if (!isSingle(x)) return super.layerNorm(x, weight, bias, eps);
+    const [y, standardized, scales] = [x.length, x.length, x.length / weight.length].map((size) =>
+      reserve("float32", size),
+    );
+    const args = [...outputs([y, standardized, scales]), x, weight, bias, scales.length, weight.byteLength, eps];
+    const isDone = callKernel("layerNorm", tasksFor(3 * x.length), args);
+    return isDone ? { y, standardized, scales } : super.layerNorm(x, weight, bias, eps);
   }
 
-  override standardizeBackward(g: FloatArray, forward: K.Standardized, width: number): FloatArray {
-    if (!isSingle(g)) return super.standardizeBackward(g, forward, width);
+  override layerNormBackward(g: FloatArray, weight: FloatArray, forward: K.Normalized): FloatArray {
+    if (!isSingle(g)) return super.layerNormBackward(g, weight, forward);
+    const { standardized, scales } = forward;
     const result = reserve("float32", g.length);
-    const args = [new Output(result), g, forward.y, forward.scales, forward.scales.length, 4 * width];
-    const isDone = callKernel("standardizeBackward", tasksFor(3 * g.length), args);
-    return isDone ? result : super.standardizeBackward(g, forward, width);
+    const args = [new Output(result), g, weight, standardized, scales, scales.length, weight.byteLength];
+    const isDone = callKernel("layerNormBackward", tasksFor(3 * g.length), args);
+    return isDone ? result : super.layerNormBackward(g, weight, forward);
   }
 
   override multiply(left: K.Matrices, right: K.Matrices, sizes: K.ProductSizes, bias?: FloatArray): FloatArray {
@@ -106,19 +110,15 @@ export class WasmKernels extends TypeScriptKernels {
     if (inner === 0) return super.multiply(left, right, sizes, bias);
     const result = reserve(dtypeOf(left.data), batch * rows * columns);
     const bytes = result.BYTES_PER_ELEMENT;
-    const isDone = callKernel(
-      isSingle(result) ? "multiply" : "multiplyDoubles",
-      tasksFor((result.length * inner) / 8),
-      [
-        new Output(result),
-        ...[left.data, bytes * left.rowStride, bytes * left.columnStride],
-        ...[right.data, bytes * right.rowStride, bytes * right.columnStride],
-        bias,
-        ...sizes,
-        isRounding(),
-        new Scratch(PRODUCT_SCRATCH),
-      ],
-    );
+    // biome-ignore format: the arguments are grouped by their matrix
+    const args = [
+      new Output(result),
+      left.data, bytes * left.rowStride, bytes * left.columnStride,
+      right.data, bytes * right.rowStride, bytes * right.columnStride,
+      bias, batch, rows, inner, columns, isRounding(), PRODUCT_SCRATCH,
+    ];
+    const name = isSingle(result) ? "multiply" : "multiplyDoubles";
+    const isDone = callKernel(name, tasksFor((result.length * inner) / 8), args);
     return isDone ? result : super.multiply(left, right, sizes, bias);
   }
 
@@ -254,6 +254,6 @@ function recurrenceArguments({ size, schedule, result }: K.Recurrence, rowsOfGat
   return [
     ...[result.output, result.finalHidden, result.finalCell],
     ...[running, running.length, order, order.length, starts, rows, size, isRounding()],
-    new Scratch(PRODUCT_SCRATCH + 4 * numbers + 20_000),
+    new Scratch(PRODUCT_SCRATCH.bytes + 4 * numbers + 20_000),
   ];
 }

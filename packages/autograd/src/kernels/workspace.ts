@@ -5,7 +5,7 @@
 // It never grows, since that would take it from under its arrays. When it is too small, a larger one takes its place,
 // and the old one lasts for as long as any tensor lies in it.
 import { inflateSync } from "fflate/browser";
-import { helpers } from "./backend.js";
+import { type Kernel, team } from "./backend.js";
 import { BINARY, SHARED_FLAG_AT } from "./binary.generated.js";
 
 /** The kernels' own constants lie below this. */
@@ -15,11 +15,10 @@ const PAGE_BYTES = 65_536;
 const LEAST_BYTES = 32 * 2 ** 20;
 /** Addresses are signed 32-bit integers. */
 const MOST_BYTES = 2 ** 31 - PAGE_BYTES;
-/** V8 keeps an array of up to this many bytes inside its object. It is quick to make, and slow to ask for its buffer. */
-export const SMALL_BYTES = 64;
+/** V8 keeps a float32 array of up to this length inside its object. It is quick to make, and slow to ask for its buffer. */
+export const SMALL_LENGTH = 16;
 
 export type NumberArray = Float32Array | Float64Array | Int32Array;
-export type Kernel = (...args: number[]) => void;
 
 /** The room that an array takes: whole cache lines, so that two threads never write to the same one. */
 export function padded(bytes: number): number {
@@ -82,21 +81,22 @@ export class Workspace {
   }
 
   holds(array: NumberArray): boolean {
-    return array.byteLength > SMALL_BYTES && array.buffer === this.buffer;
+    return array.length > SMALL_LENGTH && array.buffer === this.buffer;
   }
 
   copyIn(array: NumberArray, address: number): void {
     this.viewLike(array).set(array, address / array.BYTES_PER_ELEMENT);
   }
 
-  writeIntegers(values: readonly number[], address: number): number {
+  writeIntegers(values: readonly number[], address: number): void {
     for (let i = 0; i < values.length; i++) this.integers[address / 4 + i] = values[i];
-    return address;
   }
 
   copyOut(array: NumberArray, address: number): void {
     const first = address / array.BYTES_PER_ELEMENT;
-    array.set(this.viewLike(array).subarray(first, first + array.length));
+    const view = this.viewLike(array);
+    if (array.length > 2 * SMALL_LENGTH) array.set(view.subarray(first, first + array.length));
+    else for (let i = 0; i < array.length; i++) array[i] = view[first + i];
   }
 
   /** Copies an array to where it can stay, which `workspaceWithRoom` must have made sure of. */
@@ -141,7 +141,7 @@ export function currentWorkspace(): Workspace | undefined {
 /** The workspace, with this many bytes free between the arena and the pins. Null if none can be so large. */
 export function workspaceWithRoom(bytes: number): Workspace | null {
   const old = currentWorkspace();
-  const mustShare = helpers.value.length > 0;
+  const mustShare = team.value !== null;
   if (old && old.arenaEnd + bytes <= old.pinsStart && (old.isShared || !mustShare)) return old;
   if (FIRST_BYTE + bytes + 64 > MOST_BYTES) return null;
   const wanted = 2 * ((old?.arenaEnd ?? FIRST_BYTE) + pinnedBytes + bytes);

@@ -1,5 +1,6 @@
 import { checkCount, checkRange } from "../checks.js";
 import { ones, zeros } from "../create.js";
+import { inDtype, widest } from "../data.js";
 import { usesFusedOps } from "../kernels/backend.js";
 import { kernels } from "../kernels/index.js";
 import { checkTensor } from "../misuse.js";
@@ -8,7 +9,7 @@ import { recordFused } from "../ops/fused.js";
 import { sqrt } from "../ops/power.js";
 import { mean } from "../ops/reduce.js";
 import { checkSizes } from "../options.js";
-import { type Shape, sameShape, showShape, sizeOf } from "../shape.js";
+import { type Shape, sameShape, showShape } from "../shape.js";
 import { Tensor } from "../tensor.js";
 import { type LayerOptions, Module } from "./module.js";
 
@@ -44,24 +45,28 @@ export class LayerNorm extends Module {
     if (!sameShape(checkTensor("LayerNorm", x).shape.slice(x.shape.length - shape.length), shape)) {
       throw new Error(`LayerNorm: the input's shape must end in ${showShape(shape)}, but it is ${showShape(x.shape)}`);
     }
-    const standardized = usesFusedOps() ? fusedStandardize(x, shape, this.eps) : standardize(x, shape, this.eps);
-    return add(mul(standardized, this.weight), this.bias);
+    const inputs = [x, this.weight, this.bias];
+    return usesFusedOps() ? fusedLayerNorm(inputs, this.eps) : layerNorm(inputs, this.eps);
   }
 }
 
-/** (x − mean) / √(variance + eps) over the last axes, which have this shape. */
-function standardize(x: Tensor, shape: Shape, eps: number): Tensor {
-  const axes = shape.map((_, i) => -1 - i);
+/** (x − mean) / √(variance + eps) · weight + bias, over the axes that the weight has. */
+function layerNorm([x, weight, bias]: Tensor[], eps: number): Tensor {
+  const axes = weight.shape.map((_, i) => -1 - i);
   const centred = sub(x, mean(x, axes, { keepDim: true }));
   const variance = mean(mul(centred, centred), axes, { keepDim: true });
-  return div(centred, sqrt(add(variance, eps)));
+  return add(mul(div(centred, sqrt(add(variance, eps))), weight), bias);
 }
 
-function fusedStandardize(x: Tensor, shape: Shape, eps: number): Tensor {
-  const forward = kernels().standardize(x.data, sizeOf(shape), eps);
+function fusedLayerNorm(inputs: Tensor[], eps: number): Tensor {
+  const { shape } = inputs[0];
+  const [x, weight, bias] = inputs.map(({ data }) => inDtype(data, widest(inputs)));
+  const forward = kernels().layerNorm(x, weight, bias, eps);
   const backward = (g: Tensor): Tensor[] => [
-    new Tensor(kernels().standardizeBackward(g.data, forward, sizeOf(shape)), x.shape),
+    new Tensor(kernels().layerNormBackward(g.data, weight, forward), shape),
+    mul(g, new Tensor(forward.standardized, shape)),
+    g,
   ];
-  const value = new Tensor(forward.y, x.shape);
-  return recordFused("standardize", [x], { value, backward }, ([view]) => standardize(view, shape, eps));
+  const value = new Tensor(forward.y, shape);
+  return recordFused("layerNorm", inputs, { value, backward }, (views) => layerNorm(views, eps));
 }

@@ -1,8 +1,7 @@
 // Ops that cut tensors apart and join them together. Each is the other's derivative.
 
 import { checkNumber } from "../checks.js";
-import { zeros } from "../create.js";
-import { copyOf, copyRun, reserve, widest } from "../data.js";
+import { allocate, copyOf, copyRun, reserve, widest } from "../data.js";
 import { type Derivative, record } from "../graph.js";
 import { checkTensor } from "../misuse.js";
 import { aroundAxis, resolveAxis, sameShape, showShape, sizeOf, stridesOf } from "../shape.js";
@@ -20,9 +19,23 @@ export function slice(x: Tensor, axis: number, start: number, end?: number): Ten
   if (!Number.isInteger(from) || !Number.isInteger(to) || from < 0 || from > to || to > length) {
     throw new Error(`slice: ${start} to ${end ?? length} is outside axis ${axis} of shape ${showShape(x.shape)}`);
   }
-  const margin = (size: number): Tensor => zeros(x.shape.with(at, size), { dtype: x.dtype });
   const value = readStrided(x.data.subarray(from * inner), x.shape.with(at, to - from), stridesOf(x.shape));
-  return record("slice", value, [x], [(g) => concat([margin(from), g, margin(length - to)], at)]);
+  return record("slice", value, [x], [(g) => padAlong(g, at, from, length - to)]);
+}
+
+/** Puts zeros before and after `x` along an axis. */
+function padAlong(x: Tensor, axis: number, before: number, after: number): Tensor {
+  const [outer, length, inner] = aroundAxis(x.shape, axis);
+  const padded = before + length + after;
+  const [source, data] = [x.data, allocate(x.dtype, outer * padded * inner)];
+  for (let i = 0; i < outer; i++)
+    copyRun(source, i * length * inner, data, (i * padded + before) * inner, length * inner);
+  return record(
+    "pad",
+    new Tensor(data, x.shape.with(axis, padded)),
+    [x],
+    [(g) => slice(g, axis, before, before + length)],
+  );
 }
 
 function checkParts(op: string, parts: readonly Tensor[], fits: (part: Tensor) => boolean): void {

@@ -4,16 +4,25 @@ import type { ElementwiseName } from "../kernels/functions.js";
 import { kernels } from "../kernels/index.js";
 import { broadcastStrides, layoutOf } from "../kernels/layout.js";
 import { checkTensor } from "../misuse.js";
-import { broadcastShapes, type Shape } from "../shape.js";
+import { broadcastShapes, type Shape, sameShape } from "../shape.js";
 import { Tensor } from "../tensor.js";
 
 /** The function of this name in kernels/functions.ts, applied number by number to operands that broadcast. */
 export function elementwise(name: ElementwiseName, ...operands: Tensor[]): Tensor {
-  const shapes = operands.map((x) => checkTensor(name, x).shape);
-  const shape = broadcastShapes(name, shapes);
-  const strides = shapes.map((own) => broadcastStrides(own, shape.length));
+  let { shape } = checkTensor(name, operands[0]);
+  if (!operands.every((x) => sameShape(x.shape, shape) || x.shape.length === 0)) {
+    shape = broadcastShapes(
+      name,
+      operands.map((x) => x.shape),
+    );
+  }
   const dtype = widest(operands);
-  const arrays = operands.map(({ data }) => inDtype(data, dtype));
+  const strides = new Array<number[]>(operands.length);
+  const arrays = new Array<FloatArray>(operands.length);
+  for (let i = 0; i < operands.length; i++) {
+    strides[i] = broadcastStrides(operands[i].shape, shape.length);
+    arrays[i] = inDtype(operands[i].data, dtype);
+  }
   return new Tensor(kernels().elementwise(name, layoutOf(shape, strides), arrays), shape);
 }
 

@@ -1,4 +1,4 @@
-import { inDtype, widest } from "../data.js";
+import { type Dtype, inDtype, widest } from "../data.js";
 import { record } from "../graph.js";
 import { usesFusedOps } from "../kernels/backend.js";
 import { kernels } from "../kernels/index.js";
@@ -30,17 +30,27 @@ function aTb(a: Tensor, b: Tensor): Tensor {
 /** The numbers of a product: y[i][j] = Σₖ a[i][k] · b[k][j], plus bias[j] if there is one. */
 export function multiply(a: Tensor, b: Tensor, transposed?: "left" | "right", bias?: Tensor): Tensor {
   const dtype = widest(bias ? [a, b, bias] : [a, b]);
-  const read = ({ data, shape }: Tensor, isTransposed: boolean): Matrices & { rows: number; columns: number } => {
-    const [height, width] = shape.slice(-2);
-    return isTransposed
-      ? { data: inDtype(data, dtype), rows: width, columns: height, rowStride: 1, columnStride: width }
-      : { data: inDtype(data, dtype), rows: height, columns: width, rowStride: width, columnStride: 1 };
-  };
-  const [left, right] = [read(a, transposed === "left"), read(b, transposed === "right")];
-  const batch = a.shape.slice(0, -2);
-  const sizes = [sizeOf(batch), left.rows, left.columns, right.columns] as const;
-  const data = kernels().multiply(left, right, sizes, bias && inDtype(bias.data, dtype));
-  return new Tensor(data, [...batch, left.rows, right.columns]);
+  const left = matricesOf(a, dtype, transposed === "left");
+  const right = matricesOf(b, dtype, transposed === "right");
+  const shape = a.shape.slice();
+  const last = shape.length - 1;
+  const batch = last === 1 ? 1 : sizeOf(shape.slice(0, -2));
+  shape[last - 1] = left.rows;
+  shape[last] = right.columns;
+  const sizes = [batch, left.rows, left.columns, right.columns] as const;
+  return new Tensor(kernels().multiply(left, right, sizes, bias && inDtype(bias.data, dtype)), shape);
+}
+
+function matricesOf(
+  { data, shape }: Tensor,
+  dtype: Dtype,
+  isTransposed: boolean,
+): Matrices & { rows: number; columns: number } {
+  const height = shape[shape.length - 2];
+  const width = shape[shape.length - 1];
+  return isTransposed
+    ? { data: inDtype(data, dtype), rows: width, columns: height, rowStride: 1, columnStride: width }
+    : { data: inDtype(data, dtype), rows: height, columns: width, rowStride: width, columnStride: 1 };
 }
 
 /** Treats all the vectors along the last axis of `x` as the rows of one matrix. */

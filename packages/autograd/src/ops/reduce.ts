@@ -3,7 +3,7 @@ import { record } from "../graph.js";
 import { checkTensor } from "../misuse.js";
 import { resolveAxis, type Shape, sameShape, showShape } from "../shape.js";
 import type { Tensor } from "../tensor.js";
-import { cast, div, mul, neg, sub, where, zeroIfForbidden } from "./elementwise.js";
+import { add, cast, div, mul, neg, sub, where, zeroIfForbidden } from "./elementwise.js";
 import { type Axes, Lines, type ReduceOptions } from "./lines.js";
 import { broadcastTo, reshape } from "./reshape.js";
 
@@ -81,7 +81,7 @@ export function softmax(x: Tensor, axis: number = -1): Tensor {
 /** The logarithm of `softmax`, without its underflow. */
 export function logSoftmax(x: Tensor, axis: number = -1): Tensor {
   const at = resolveAxis("logSoftmax", checkTensor("logSoftmax", x).shape, axis);
-  return sub(x, zeroIfForbidden(logsumexp(x, at, { keepDim: true })));
+  return add(x, neg(zeroIfForbidden(logsumexp(x, at, { keepDim: true }))));
 }
 
 /** The opposite of broadcasting: sums over the axes that `shape` lacks, or has with size 1. */

@@ -19,7 +19,9 @@ const INLINE_MARKUP = /<START[:>].*<END>|<(\w+)[^<>]*>[^<>]+<\/\1>|\[[^[\]]+\]\(
 export function findTagColumn(columns: string[][], token: number, names: string[], rows: Row[], draft: Draft): number {
   const isRow = ({ cells }: Row): boolean =>
     cells.length === columns.length || cells.some((cell) => SURE_TAG.test(cell));
-  const isTable = columns.length > 1 && rows.filter(isRow).length >= rows.length / 2;
+  // Of two lines of prose, one always has as many words as the table would have columns.
+  const isTable =
+    columns.length > 1 && rows.filter(isRow).length >= Math.max(rows.length / 2, Math.min(rows.length, 2));
   const kinds = columns.map((cells, column) =>
     column === token || !isTable ? undefined : kindOf(cells, column, draft),
   );
