@@ -30,7 +30,7 @@ afterAll(() => Promise.all(threads.map((thread) => thread.terminate())));
 /** A network that is large enough for every kernel to be divided. It gives the bytes of its weights after some steps. */
 function trained(around: typeof ag.withArena) {
   ag.manualSeed(1);
-  const [batch, time, width] = [37, 41, 131];
+  const [batch, time, width] = [75, 83, 131];
   const table = new ag.Embedding({ numEmbeddings: 3000, embeddingDim: width });
   const lstm = new BiLstm({ inputSize: width, hiddenSize: 67 });
   const layer = new ag.Linear({ inFeatures: 134, outFeatures: 45 });
@@ -38,7 +38,7 @@ function trained(around: typeof ag.withArena) {
   const weights = [table, lstm, layer, crf].flatMap((part) => part.parameters());
   const adam = new ag.Adam(weights);
   const random = new ag.Random(1);
-  for (let step = 0; step < 4; step++) {
+  for (let step = 0; step < 2; step++) {
     const draw = (limit: number) =>
       Array.from({ length: batch }, () => Array.from({ length: time }, () => random.int(limit)));
     const lengths = Array.from({ length: batch }, () => time - random.int(5));

@@ -54,7 +54,7 @@ async function trainEpochs(run: Run, options: TrainOptions): Promise<void> {
       augment: augmenter(run.train, description),
       shouldStop: () => signal?.aborted || hasStoppedImproving(history, description.settings),
       async onStep(step) {
-        state.updateAverage(step);
+        withThreads(workers, () => state.updateAverage(step));
         const report = meter.addStep(step);
         await options.onStep?.(report, new Tagger(state.current, progress.blend));
         await yieldToEvents();

@@ -29,7 +29,7 @@ export type Argument = Single | readonly Single[];
 export const MOST_ARGUMENTS = 22;
 
 /** About how many sums make a task worth handing to another thread. */
-const LEAST_WORK = 50_000;
+const LEAST_WORK = 120_000;
 
 /** How many tasks to cut a call into. `work` counts sums of two arrays' numbers, or their like. */
 export function tasksFor(work: number): number {

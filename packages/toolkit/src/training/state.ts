@@ -1,6 +1,6 @@
 // All the numbers that change in training: the weights, the optimisers' state, their average, and the best so far.
-import { Adam, NotFiniteError, type Optimizer, Sgd, Tensor } from "@backtag/autograd";
-import { allFinite, kernels } from "@backtag/autograd/internal";
+import { Adam, NotFiniteError, type Optimizer, Sgd, Tensor, withArena } from "@backtag/autograd";
+import { allFinite, kernels, pin } from "@backtag/autograd/internal";
 import { InputError } from "@backtag/corpus";
 import { type Member, type Step, weightsOf } from "@backtag/ner";
 import { TaggerModel } from "../model/model.js";
@@ -67,6 +67,7 @@ export class TrainingState {
     const epochsCovered = Math.min(this.settings.averaging, (epoch - 1 + step / steps) / 4);
     const pull = 1 - Math.exp(-(interval / steps) / epochsCovered);
     const averages = this.current.parameters();
+    withArena(() => pin(averages.map(({ storage }) => storage))); // so that the kernels need not copy them
     for (const [i, { data }] of this.model.parameters().entries())
       kernels().mix(averages[i].edit(), 1 - pull, { data }, pull);
   }
