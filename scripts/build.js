@@ -11,7 +11,7 @@ import { build, writeNotices } from "./notices.js";
 import { buildPage } from "./page.js";
 
 /** The package behind each library that users import. */
-const LIBRARIES = { autograd: "autograd", lstm: "lstm", crf: "crf", ner: "toolkit" };
+const LIBRARIES = { autograd: "autograd", lstm: "lstm", crf: "crf", transformer: "transformer", ner: "toolkit" };
 
 /** Compiles assembly/ into a module of TypeScript, which holds the binary deflated to keep a page small. */
 async function buildKernels() {

@@ -115,7 +115,9 @@ test("the classes are still the classes of their instances, and can be extended"
 test("importing the package itself names its parts", () => {
   const program = 'import { Crf } from "backtag";';
   const { stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", program], { encoding: "utf8" });
-  expect(stderr).toContain("import from backtag/autograd, backtag/lstm, backtag/crf, backtag/ner or backtag/workers");
+  expect(stderr).toContain(
+    "import from backtag/autograd, backtag/lstm, backtag/crf, backtag/transformer, backtag/ner or backtag/workers",
+  );
 });
 
 test.runIf(process.platform === "linux")("under ulimit -v the kernels run, or a message says how to make them", () => {

@@ -7,12 +7,13 @@ const BUILT_ON: Record<string, string[]> = {
   autograd: [],
   lstm: ["autograd"],
   crf: ["autograd"],
+  transformer: ["autograd"],
   corpus: [],
   ner: ["autograd", "lstm", "crf", "corpus"],
-  toolkit: ["autograd", "crf", "corpus", "ner"],
-  cli: ["autograd", "lstm", "crf", "corpus", "ner", "toolkit"],
+  toolkit: ["autograd", "crf", "transformer", "corpus", "ner"],
+  cli: ["autograd", "lstm", "crf", "transformer", "corpus", "ner", "toolkit"],
   explorer: ["autograd", "lstm", "crf", "corpus", "ner", "toolkit"],
-  bench: ["autograd", "lstm", "crf", "corpus", "ner", "toolkit"],
+  bench: ["autograd", "lstm", "crf", "transformer", "corpus", "ner", "toolkit"],
 };
 const FOR_NODE = ["cli", "bench"];
 

@@ -10,7 +10,14 @@ export { kernels } from "./kernels/index.js";
 export type { Recurrence, Schedule } from "./kernels/kernels.js";
 export { checkTensor } from "./misuse.js";
 export { pairByName } from "./nn/module.js";
-export { type Contents, isSafetensors, readSafetensors, safetensorsParts, writeSafetensors } from "./nn/safetensors.js";
+export {
+  type Contents,
+  isSafetensors,
+  openSafetensors,
+  readSafetensors,
+  safetensorsParts,
+  writeSafetensors,
+} from "./nn/safetensors.js";
 export { zeroIfForbidden } from "./ops/elementwise.js";
 export { recordFused } from "./ops/fused.js";
 export { reduceLosses } from "./ops/loss.js";

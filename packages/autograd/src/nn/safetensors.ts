@@ -106,6 +106,38 @@ export function readSafetensors(bytes: Uint8Array): Required<Contents> {
   return { metadata: (metadata ?? {}) as Contents["metadata"], tensors, byteTables };
 }
 
+/** A tensor that is still in its file. */
+export interface StoredTensor {
+  name: string;
+  dtype: string;
+  shape: readonly number[];
+  /** Reads its numbers. Only a tensor of floating-point numbers has this. */
+  read?: () => Promise<FloatArray>;
+}
+
+/** Lists the tensors of a large file, having read only its header. Throws as `readSafetensors` does. */
+export async function openSafetensors(file: Blob): Promise<StoredTensor[]> {
+  if (file.size === 0) throw new Error("it is empty");
+  const head = await file.slice(0, SIZE_BYTES + 1).arrayBuffer();
+  if (!isSafetensors(new Uint8Array(head))) throw new Error("it is not in the safetensors format");
+  const start = SIZE_BYTES + new DataView(head).getUint32(0, true);
+  if (start > file.size) throw new Error("it is cut short, within its header");
+  if (start > SIZE_BYTES + MOST_HEADER_BYTES) throw new Error("its header is damaged");
+  const { __metadata__, ...entries } = parseHeader(new Uint8Array(await file.slice(SIZE_BYTES, start).arrayBuffer()));
+
+  return Object.entries(entries).map(([name, entry]) => {
+    const { dtype, shape, data_offsets: offsets } = (entry ?? {}) as Record<string, unknown>;
+    const { bytes, read } = TYPES.get(dtype) ?? {};
+    const isWhole = areCounts(shape) && areCounts(offsets);
+    if (!isWhole || (bytes && offsets[1] - offsets[0] !== shape.reduce((a, b) => a * b, bytes))) {
+      throw new Error(`the entry of "${name}" is damaged`);
+    }
+    if (start + offsets[1] > file.size) throw new Error(`it is cut short, within "${name}"`);
+    const part = (): Blob => file.slice(start + offsets[0], start + offsets[1]);
+    return { name, dtype: String(dtype), shape, read: read && (async () => read(await part().arrayBuffer())) };
+  });
+}
+
 function parseHeader(bytes: Uint8Array): Record<string, unknown> {
   try {
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
