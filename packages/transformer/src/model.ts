@@ -127,7 +127,12 @@ export class Transformer extends Module {
     if (this.segments) embedded = add(embedded, this.segments.forward([0]));
 
     const states = [this.norm.forward(embedded)];
-    for (const [i, block] of this.blocks.entries()) states.push(block.forward(states[i], lengths));
+    for (const [i, block] of this.blocks.entries()) states.push(this.runBlock(block, states[i], lengths));
     return states;
+  }
+
+  /** A subclass may run each block in its own way, such as in an arena of its own. */
+  protected runBlock(block: Block, x: Tensor, lengths: readonly number[]): Tensor {
+    return block.forward(x, lengths);
   }
 }
