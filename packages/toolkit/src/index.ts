@@ -45,6 +45,7 @@ export type { Suspect } from "./judging/suspects.js";
 export type { Labelled } from "./labelled.js";
 export type { EncoderClass, EncoderContext } from "./model/encoder.js";
 export type { LoadOptions } from "./model/file.js";
+export type { Pretrained } from "./model/pretrained.js";
 export type { ModelKind, Settings } from "./settings.js";
 export { type Suggestion, type SuggestOptions, suggest } from "./suggest/suggest.js";
 export { type Entity, type Reading, type Strongest, type Tagged, Tagger, type TagOptions } from "./tagger.js";

@@ -32,6 +32,8 @@ export interface DataProfile {
   hasLowerCase: boolean;
   /** Whether there are pretrained vectors. */
   vectors: boolean;
+  /** Whether there is a pretrained transformer. */
+  pretrained: boolean;
   /** Whether there is a list of names. */
   names: boolean;
 }
@@ -200,6 +202,11 @@ const SIZES = {
   columnSize: whole(1, 2048, { default: 16, help: "The size of the embedding of each extra column." }),
   hiddenSize: whole(1, 2048, { default: 100, help: "The word LSTM's hidden size each way." }),
   layers: whole(1, 8, { default: 1, help: "How many word LSTMs are stacked." }),
+  pretrainedLayers: whole(0, 1000, {
+    default: 0,
+    inOldFiles: 0,
+    help: "How many layers of a pretrained transformer to keep. 0 keeps three quarters of them.",
+  }),
   vectorScale: real(0, 1000, {
     default: 1,
     help: "The root mean square that pretrained vectors are scaled to. 0 leaves their scale alone.",

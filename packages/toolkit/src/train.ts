@@ -8,15 +8,20 @@ import type { Settings } from "./settings.js";
 import { Tagger } from "./tagger.js";
 import { augmenter } from "./training/augment.js";
 import { sendCheckpoint } from "./training/checkpoint.js";
+import { encodeSentences, withPretrained } from "./training/encode.js";
+import { withTokenVectors } from "./model/pretrained.js";
 import { EpochMeter, yieldToEvents } from "./training/meter.js";
-import type { EpochReport, TrainOptions } from "./training/options.js";
+import type { EpochReport, ReadyOptions, TrainOptions } from "./training/options.js";
 import { prepare, type Run } from "./training/prepare.js";
 import { chooseBlend, chooseTemperature } from "./training/tune.js";
 import { reserveWorkers } from "./training/workers.js";
 
 /** Trains a tagger, and resolves to the epoch with the best dev F1; at a tie, the earlier. */
 export async function train(sentences: readonly Labelled[], options: TrainOptions = {}): Promise<Tagger> {
-  return reserveWorkers(options.workers ?? [], async () => {
+  return reserveWorkers(options.workers ?? [], () => withPretrained(options, (ready) => trainWith(sentences, ready)));
+}
+
+async function trainWith(sentences: readonly Labelled[], options: ReadyOptions): Promise<Tagger> {
     const run = prepare(sentences, options);
     const { state, progress, dev } = run;
     const { settings } = state.model.description;
@@ -30,11 +35,11 @@ export async function train(sentences: readonly Labelled[], options: TrainOption
     });
     if (!options.resume) await sendCheckpoint(state, progress, options);
 
+    await encodeSentences(run, options);
     await trainEpochs(run, options);
     if (progress.history.length === 0 || options.signal?.aborted) return new Tagger(state.best, progress.blend);
     const tagger = new Tagger(state.best, chooseTemperature(state.best, progress.blend, dev));
     return run.hasHeldOut && settings.finalEpochs > 0 ? finishOnAllSentences(tagger, run, options) : tagger;
-  });
 }
 
 /** Trains until the run is finished or stopped, and leaves the best epoch's weights in `state.best`. */
@@ -44,14 +49,15 @@ async function trainEpochs(run: Run, options: TrainOptions): Promise<void> {
   const { description } = state.model;
   const { epochs, batchSize, seed, clip } = description.settings;
   const { workers = [], signal } = options;
+  const train = withTokenVectors(run.train, description.pretrained);
   const meter = new EpochMeter(countTokens(run.train));
   state.decayRates(history.length);
   try {
-    await fit(state.model, run.train, {
+    await fit(state.model, train, {
       ...{ epochs, batchSize, seed, clip, workers },
       optimizers: state.optimizers,
       epochsDone: history.length,
-      augment: augmenter(run.train, description),
+      augment: augmenter(train, description),
       shouldStop: () => signal?.aborted || hasStoppedImproving(history, description.settings),
       async onStep(step) {
         withThreads(workers, () => state.updateAverage(step));
@@ -97,8 +103,10 @@ async function finishOnAllSentences(from: Tagger, first: Run, given: TrainOption
   const epochs = Math.min(from.settings.finalEpochs, Math.ceil(epoch / 4));
   const onStep: TrainOptions["onStep"] = (step, tagger) =>
     given.onStep?.({ ...step, epoch, fraction: (step.epoch - 1 + step.fraction) / epochs, isFinal: true }, tagger);
-  const options: TrainOptions = { from, partial: false, vectors, workers, signal, epochs, dev: "none", onStep };
+  const { pretrained } = from.description;
+  const options: ReadyOptions = { from, partial: false, vectors, pretrained, workers, signal, epochs, dev: "none", onStep };
   const run = prepare([...first.asGiven, ...first.dev], options);
+  await encodeSentences(run, { workers });
   await trainEpochs(run, options);
   return new Tagger(run.state.best, from.settings);
 }

@@ -35,6 +35,8 @@ export interface EncoderContext {
   columns: number;
   /** The size of the pretrained word vectors, or 0. Their words are `vocabularies.vectors`. */
   vectorSize: number;
+  /** The size of each of the sentences' `tokenVectors`, such as a transformer gives, or 0. */
+  tokenVectorSize?: number;
 }
 
 /** The settings that the built-in encoders read. docs/training.md says what they mean, and gives good values. */

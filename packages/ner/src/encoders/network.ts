@@ -18,6 +18,7 @@ import { countKeys, type Field, fieldsOf, idsOf, vectorFinder, wordKey } from ".
 import type { Encoder, EncoderContext, EncoderSettings, Pass } from "./encoder.js";
 import { Memo } from "./memo.js";
 import { tagSharer } from "./tag-sharing.js";
+import { TokenVectors } from "./token-vectors.js";
 
 /** What the network sees of a token. Equal tokens have the same `Input`, which is embedded once in a batch. */
 interface Input {
@@ -32,6 +33,8 @@ export interface NetworkIds {
   inputs: Input[];
   /** For each sentence, the index in `inputs` of each token. */
   sentences: number[][];
+  /** The sentences themselves, for their `tokenVectors`. */
+  batch: readonly Tokens[];
 }
 
 interface EmbeddedField extends Field {
@@ -45,7 +48,8 @@ export class Network extends Module implements Encoder<NetworkIds> {
   readonly ragged = true;
   private readonly settings: EncoderSettings;
   private readonly fields: EmbeddedField[];
-  private readonly pretrained?: { rowOf(token: string): number; weight: Tensor };
+  private readonly wordVectors?: { rowOf(token: string): number; weight: Tensor };
+  private readonly tokenVectors?: TokenVectors;
   private readonly charLstm?: BiLstm;
   private readonly lstm: Lstm;
   private readonly output: Linear;
@@ -58,7 +62,7 @@ export class Network extends Module implements Encoder<NetworkIds> {
 
   constructor(context: EncoderContext, WordLstm: typeof Lstm = BiLstm) {
     super();
-    const { tags, settings, vocabularies, vectorSize } = context;
+    const { tags, settings, vocabularies, vectorSize, tokenVectorSize = 0 } = context;
     this.settings = settings;
     this.fields = fieldsOf(context).map((field) => {
       const entries = vocabularies[field.name];
@@ -74,8 +78,10 @@ export class Network extends Module implements Encoder<NetworkIds> {
     if (vectorSize > 0) {
       const weight = zeros([vocabularies.vectors.length + 1, vectorSize]);
       this.register("vectors.weight", weight, { frozen: true });
-      this.pretrained = { rowOf: vectorFinder(context), weight };
+      this.wordVectors = { rowOf: vectorFinder(context), weight };
     }
+    if (tokenVectorSize > 0) this.tokenVectors = this.register("token_vectors", new TokenVectors(tokenVectorSize));
+    inputSize += tokenVectorSize;
     const sizes = { inputSize, hiddenSize: settings.hiddenSize, numLayers: settings.layers };
     this.lstm = this.register("lstm", new WordLstm(sizes));
     this.output = this.register("output", new Linear({ inFeatures: this.lstm.outputSize, outFeatures: tags.length }));
@@ -85,15 +91,17 @@ export class Network extends Module implements Encoder<NetworkIds> {
   encode(sentences: readonly Tokens[]): NetworkIds {
     const inputs = new Map<Input, number>();
     const rows = sentences.map((sentence) => sentence.tokens.map((_, t) => indexIn(inputs, this.inputOf(sentence, t))));
-    return { inputs: [...inputs.keys()], sentences: rows };
+    return { inputs: [...inputs.keys()], sentences: rows, batch: sentences };
   }
 
-  forward({ inputs, sentences }: NetworkIds, pass: Pass): Tensor {
+  forward({ inputs, sentences, batch }: NetworkIds, pass: Pass): Tensor {
     let table = this.embed(inputs, pass); // [inputs, inputSize]
     let rows = sentences;
-    if (pass.training) {
-      // Dropout makes equal tokens differ, so each token needs a row of its own.
-      table = dropout(lookup(table, sentences.flat()), this.settings.dropout, pass); // [tokens, inputSize]
+    if (pass.training || this.tokenVectors) {
+      // Dropout and token vectors make equal tokens differ, so each token needs a row of its own.
+      table = lookup(table, sentences.flat()); // [tokens, inputSize]
+      if (this.tokenVectors) table = concat([table, this.tokenVectors.forward(batch)], 1);
+      table = dropout(table, this.settings.dropout, pass);
       rows = rangesOf(sentences.map(({ length }) => length)).map(rowsIn);
     }
     const states = this.lstm.outputs(table, rows).named("states"); // [tokens, outputSize]
@@ -101,6 +109,7 @@ export class Network extends Module implements Encoder<NetworkIds> {
   }
 
   study(sentences: readonly Tokens[]): void {
+    this.tokenVectors?.study(sentences);
     for (const field of this.fields) {
       field.counts = new Array(field.ids.size + 1).fill(0);
       for (const [key, count] of countKeys(field, sentences)) field.counts[field.ids.get(key) ?? 0] = count;
@@ -108,8 +117,8 @@ export class Network extends Module implements Encoder<NetworkIds> {
   }
 
   loadVectors({ words, size, values }: Vectors): void {
-    if (!this.pretrained) return;
-    const { rowOf, weight } = this.pretrained;
+    if (!this.wordVectors) return;
+    const { rowOf, weight } = this.wordVectors;
     const [wordField] = this.fields;
     // The scale is measured on the top of the file, so it does not depend on how many rows are kept.
     const sample = values.subarray(0, 10_000 * size);
@@ -131,7 +140,7 @@ export class Network extends Module implements Encoder<NetworkIds> {
     if (columns) for (const column of columns) key += `\0${column[t]}`;
     return this.memo.get(key, () => ({
       ids: this.fields.map(({ keys, ids }) => keys(sentence, t).map((entry) => ids.get(entry) ?? 0)),
-      vector: this.pretrained?.rowOf(tokens[t]) ?? 0,
+      vector: this.wordVectors?.rowOf(tokens[t]) ?? 0,
     }));
   }
 
@@ -149,10 +158,10 @@ export class Network extends Module implements Encoder<NetworkIds> {
       const spellings = ranges.map(({ start, length }) => rows.slice(start, start + length));
       return this.charLstm.summaries(field.embedding.forward([...characters.keys()]), spellings);
     });
-    if (this.pretrained) {
+    if (this.wordVectors) {
       // Tuning a vector is the same as training a correction to it, which lets the big table stay frozen.
       const rows = inputs.map(({ vector }) => vector);
-      parts[0] = add(parts[0], lookup(this.pretrained.weight, rows));
+      parts[0] = add(parts[0], lookup(this.wordVectors.weight, rows));
     }
     return concat(parts, 1);
   }

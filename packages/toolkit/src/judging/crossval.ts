@@ -17,6 +17,7 @@ import type { Tagger } from "../tagger.js";
 import { train } from "../train.js";
 import { checkSentences } from "../training/data.js";
 import type { TrainingWorker, TrainOptions } from "../training/options.js";
+import { withPretrained } from "../training/encode.js";
 import { unlabelledTypes } from "../training/partial.js";
 import { reserveWorkers } from "../training/workers.js";
 import { type Assessment, assessGuesses } from "./assess.js";
@@ -68,6 +69,11 @@ export async function crossValidate(
   options: CrossValidationOptions = {},
 ): Promise<CrossValidation> {
   const { workers = [], encoder = options.from?.description.Encoder, signal } = options;
+  // All the folds use one transformer, which encodes each sentence once.
+  if (options.pretrained !== undefined || options.from?.description.pretrained) {
+    checkRequest(sentencesFrom(sentences, "labelled"), options);
+    return withPretrained(options, (ready) => crossValidateWith([train], sentences, ready));
+  }
   // A class cannot be sent to another thread, so with a user's encoder the workers help with each model's arithmetic.
   if (workers.length === 0 || encoder) return crossValidateWith([train], sentences, options);
   signal?.throwIfAborted();

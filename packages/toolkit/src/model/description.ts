@@ -13,6 +13,7 @@ import {
 import { lowercaseWords, tagsOfTypes } from "@backtag/ner";
 import type { EncoderClass, EncoderContext } from "./encoder.js";
 import { hashOf } from "./learnt.js";
+import type { Pretrained } from "./pretrained.js";
 import { recipeOf } from "./recipes.js";
 
 /** A model file stores it as JSON. */
@@ -24,6 +25,8 @@ export interface Description extends Omit<EncoderContext, "tags"> {
   learnt?: number[];
   /** Where the extra columns lay in the training file, if that is known. */
   featureColumns?: Column[];
+  /** The transformer that gives each token a vector, if there is one. */
+  pretrained?: Pretrained;
   /** The user's own encoder, if there is one. Only its name is stored. */
   Encoder?: EncoderClass;
 }
@@ -92,8 +95,8 @@ function union(old: string[], fresh: Iterable<string>): string[] {
 }
 
 /** Refuses a sentence without `tokenVectors`, if the model was trained on them. */
-export function checkTokenVectors({ tokenVectorSize }: Description, sentences: readonly Tokens[], which: string): void {
-  if (tokenVectorSize === 0) return;
+export function checkTokenVectors({ tokenVectorSize, pretrained }: Description, sentences: readonly Tokens[], which: string): void {
+  if (tokenVectorSize === 0 || pretrained) return;
   const fits = (vector: ArrayLike<number>): boolean => vector?.length === tokenVectorSize && allFinite(vector);
   const bad = sentences.findIndex(
     ({ tokens, tokenVectors = [] }) => tokenVectors.length !== tokens.length || !tokenVectors.every(fits),

@@ -6,7 +6,6 @@ import type { Settings } from "../settings.js";
 /** All that an encoder is made from. A model file holds it, so that the same encoder can be made again. */
 export interface EncoderContext extends ner.EncoderContext {
   settings: Settings;
-  /** The size of each of the sentences' `tokenVectors`, or 0. */
   tokenVectorSize: number;
 }
 

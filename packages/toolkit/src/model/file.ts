@@ -8,6 +8,7 @@ import { allows, mapSettings, type Settings } from "../settings.js";
 import { packVectors, unpackVectors } from "./compact.js";
 import { areColumns, type Description, listNames } from "./description.js";
 import type { EncoderClass } from "./encoder.js";
+import { takePretrained } from "./pretrained.js";
 
 /** The version that is written. Raise it when the layout changes, and migrate in `deserialize`. */
 export const FORMAT = 3;
@@ -31,9 +32,9 @@ export interface Stored {
 }
 
 export function contentsOf(kind: FileKind, { description, tensors, progress }: Stored): Contents {
-  const { Encoder, tokenVectorSize, ...rest } = description;
-  const ofOwn = Encoder && { encoder: Encoder.name, tokenVectorSize };
-  const parts = Object.entries({ ...rest, ...ofOwn, progress }).filter(([, part]) => part !== undefined);
+  const { Encoder, pretrained, tokenVectorSize, ...rest } = description;
+  const ofInput = (Encoder || pretrained) && { encoder: Encoder?.name, tokenVectorSize };
+  const parts = Object.entries({ ...rest, ...ofInput, progress }).filter(([, part]) => part !== undefined);
   const metadata = {
     format: `backtag-${kind}`,
     version: String(FORMAT),
@@ -41,12 +42,19 @@ export function contentsOf(kind: FileKind, { description, tensors, progress }: S
     ...Object.fromEntries(parts.sort(([a], [b]) => (a < b ? -1 : 1)).map(([key, part]) => [key, JSON.stringify(part)])),
   };
   // The tensors of an own encoder may have any names.
-  const contents = { metadata, tensors, ...(!Encoder && packVectors(tensors)) };
-  return { ...contents, metadata: { ...metadata, checksum: checksumOf(contents) } };
+  const own = (!Encoder && packVectors(tensors)) || { tensors };
+  // A checkpoint leaves the transformer out, as it does all frozen weights.
+  const more = kind === "model" ? pretrained?.stored : undefined;
+  const contents = {
+    metadata: { ...metadata, ...more?.metadata },
+    tensors: new Map([...own.tensors, ...(more?.tensors ?? [])]),
+    byteTables: new Map([...(own.byteTables ?? []), ...(more?.byteTables ?? [])]),
+  };
+  return { ...contents, metadata: { ...contents.metadata, checksum: checksumOf(contents) } };
 }
 
 /** The CRC-32 of the other metadata's values as UTF-8, and then of the tensors' bytes, each in the order of their names. */
-function checksumOf({ metadata: { checksum, ...metadata }, tensors, byteTables = new Map() }: Contents): string {
+export function checksumOf({ metadata: { checksum, ...metadata }, tensors, byteTables = new Map() }: Contents): string {
   const byName = <Value>(entries: [string, Value][]): Value[] =>
     entries.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, value]) => value);
   const parts = [
@@ -91,7 +99,7 @@ export function deserialize<Result>(
       throw new Error(`its "${key}" entry is damaged`);
     };
     const progress = kind === "checkpoint" ? part("progress", Boolean) : undefined;
-    const description = readDescription(part, "encoder" in metadata, { file, encoder });
+    const description = readDescription(part, metadata, { file, encoder });
     if ("featureColumns" in metadata) {
       description.featureColumns = part("featureColumns", (given) => areColumns(given, description.columns));
     }
@@ -99,6 +107,7 @@ export function deserialize<Result>(
     if ("checksum" in metadata && metadata.checksum !== checksumOf(contents)) {
       throw new Error("it is damaged, since its contents do not match its checksum; restore it from a copy");
     }
+    if ("pretrained" in metadata) description.pretrained = takePretrained(contents, file);
     if (contents.byteTables.size > 0) unpackVectors(contents, description.vectorSize);
     return use({ description, tensors, progress });
   } catch (error) {
@@ -109,7 +118,8 @@ export function deserialize<Result>(
 
 type ReadPart = <Part>(key: string, isValid: (part: Part) => boolean) => Part;
 
-function readDescription(part: ReadPart, hasOwn: boolean, { file, encoder: Encoder }: LoadOptions): Description {
+function readDescription(part: ReadPart, metadata: Contents["metadata"], { file, encoder: Encoder }: LoadOptions): Description {
+  const hasOwn = "encoder" in metadata;
   const name = hasOwn && part<string>("encoder", (given) => typeof given === "string");
   if (hasOwn && !Encoder) {
     const remedy = `give { encoder: ${name} } to Tagger.load, or with resume to train`;
@@ -127,7 +137,7 @@ function readDescription(part: ReadPart, hasOwn: boolean, { file, encoder: Encod
   const types = part<string[]>("types", (given) => areStrings(given) && given.length <= LIMITS.types);
   const splitting = part("splitting", isSplitting);
   const [columns, vectorSize] = [part("columns", isCount), part("vectorSize", isCount)];
-  const tokenVectorSize = hasOwn ? part("tokenVectorSize", isCount) : 0;
+  const tokenVectorSize = hasOwn || "tokenVectorSize" in metadata ? part("tokenVectorSize", isCount) : 0;
   const withoutLists = { settings, types, splitting, columns, vectorSize, tokenVectorSize, vocabularies: {}, Encoder };
   const needed = hasOwn ? [] : listNames(withoutLists);
   const vocabularies = part<Description["vocabularies"]>("vocabularies", (given) =>

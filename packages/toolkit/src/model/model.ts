@@ -6,7 +6,7 @@ import { contextOf, type Description } from "./description.js";
 import { recipeOf } from "./recipes.js";
 
 /** Gives zeros in the place of starting weights, which saves drawing numbers that are about to be replaced. */
-class AlwaysZero extends Random {
+export class AlwaysZero extends Random {
   override uniform(shape: readonly number[], _bound: number, options?: TensorOptions): Tensor {
     return zeros(shape, options);
   }

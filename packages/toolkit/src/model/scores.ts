@@ -6,6 +6,7 @@ import { checkTokenVectors } from "./description.js";
 import { asModelInput } from "./input.js";
 import type { TaggerModel } from "./model.js";
 import { findInRecords } from "./passages.js";
+import { withTokenVectors } from "./pretrained.js";
 
 /** Tagging takes about this many tokens at a time. Larger chunks would repeat less work on words, but outgrow the cache. */
 const TOKENS_IN_CHUNK = 4000;
@@ -22,7 +23,8 @@ export function* scoreInChunks(model: TaggerModel, sentences: readonly Tokens[])
 
 function scoreChunk(model: TaggerModel, sentences: readonly Tokens[]): Scored {
   const { description } = model;
-  return scoreSentences(model, asModelInput(description, sentences), description.settings.batchSize);
+  const input = withTokenVectors(asModelInput(description, sentences), description.pretrained);
+  return scoreSentences(model, input, description.settings.batchSize);
 }
 
 /** The three settings of a blend, without the others. */

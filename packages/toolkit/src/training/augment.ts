@@ -3,6 +3,7 @@ import type { Random } from "@backtag/autograd";
 import { inLowerCase, type Sentence } from "@backtag/corpus";
 import type { Example } from "@backtag/ner";
 import type { Description } from "../model/description.js";
+import { withTokenVectors } from "../model/pretrained.js";
 import { matcherWithDropout } from "../names/learn.js";
 import { wordCutter } from "./pieces.js";
 import { entitySwapper } from "./swap.js";
@@ -18,6 +19,14 @@ export function augmenter(
   const cut =
     description.splitting.wordWeights && entitySwap > 0 ? wordCutter(corpus) : (sentence: Sentence) => sentence;
   const match = matcherWithDropout(description, corpus);
+  const { pretrained } = description;
+  // A transformer has encoded each sentence as it is and in lower case, so case comes first and a swap takes vectors along.
+  const varyEncoded = (given: Sentence, random: Random): Example => {
+    const isLowered = lowerCase > 0 && random.next() < lowerCase;
+    const [sentence] = isLowered ? withTokenVectors([inLowerCase(given)], pretrained) : [swap(given, random)];
+    return { ...match(sentence, random), weight: isLowered ? lowerCaseWeight : 1 };
+  };
+  if (pretrained) return (batch, random) => batch.map((sentence) => varyEncoded(sentence, random));
   return (batch, random) =>
     batch
       .map((sentence) => swap(sentence, random))

@@ -8,7 +8,7 @@ import type { EncoderClass } from "../model/encoder.js";
 import { contentsOf, deserialize, type Stored } from "../model/file.js";
 import { withNames } from "../names/learn.js";
 import { allows, refuseChanges, SETTINGS, type Settings } from "../settings.js";
-import { type EpochReport, STORE_PARTS, type TrainOptions } from "./options.js";
+import { type EpochReport, type ReadyOptions, STORE_PARTS, type TrainOptions } from "./options.js";
 import type { TrainingState } from "./state.js";
 
 export interface Progress {
@@ -55,15 +55,17 @@ export function progressIn(checkpoint: Uint8Array): Progress {
 export function describeResumed(
   { description }: Checkpoint,
   given: Partial<Settings>,
-  options: TrainOptions,
+  options: ReadyOptions,
 ): Description {
+  const { pretrained } = options;
+  if (description.settings.pretrainedLayers !== (pretrained?.layers ?? 0)) throw madeWithAnother("pretrained transformer");
   const vectorSize = options.vectors?.size ?? options.from?.description.vectorSize ?? 0;
   if (description.vectorSize !== vectorSize) throw madeWithAnother("set of vectors");
   const before = { ...description, vocabularies: options.from?.description.vocabularies ?? {} };
   const lists = [description, withNames(before, options.names)].map(({ vocabularies }) => vocabularies.nameList);
   if (lists[0]?.join("\n") !== lists[1]?.join("\n")) throw madeWithAnother("list of names");
   refuseChanges(description.settings, given, (name) => name !== "epochs" && name !== "patience", "the checkpoint");
-  return { ...description, settings: { ...description.settings, ...given } };
+  return { ...description, pretrained, settings: { ...description.settings, ...given } };
 }
 
 /** Copies the checkpoint's tensors into a fresh state, and gives its progress. It refuses another run's checkpoint. */

@@ -9,8 +9,14 @@ export function defaultSettings(model: ModelKind, { encoders, defaults }: Recipe
     model,
     ...(data.isSmall && encoders.network && encoders.features && forSmallData(data)),
     ...defaults,
+    ...(data.pretrained && forPretrained(data)),
     ...(data.characters && { charHiddenSize: 0 }),
   };
+}
+
+/** The defaults under a pretrained transformer, whose vectors leave the network much less to learn. */
+function forPretrained({ isSmall, hasLowerCase }: DataProfile): Partial<Settings> {
+  return { epochs: isSmall ? 24 : 12, charHiddenSize: 0, dropout: 0.4, entitySwap: 0, lowerCase: hasLowerCase ? 0.25 : 0 };
 }
 
 /** The defaults of a pooled model whose corpus is too small to hold sentences out. */

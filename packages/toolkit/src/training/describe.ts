@@ -16,18 +16,18 @@ import { allows, DEFAULT_KIND, DEV_SHARE, isFixed, refuseChanges, SETTINGS, type
 import { clusterPaths } from "./clusters.js";
 import { MIN_DEV_ENTITIES } from "./data.js";
 import { defaultSettings } from "./defaults.js";
-import type { TrainOptions } from "./options.js";
+import type { ReadyOptions } from "./options.js";
 
 /** The new model's description. It has its final settings, but no vocabularies yet except those of `from`. */
 export function describeModel(
   sentences: readonly Sentence[],
   given: Partial<Settings>,
-  options: TrainOptions,
+  options: ReadyOptions,
 ): Description {
-  const { vectors, featureColumns, from, encoder: Encoder } = options;
+  const { vectors, pretrained, featureColumns, from, encoder: Encoder } = options;
   const old = from?.description;
   const splitting = fitToLabels(old?.splitting ?? learnSplitting(sentences), sentences);
-  const kind = old?.settings.model ?? given.model ?? (Encoder ? NETWORK_ALONE : DEFAULT_KIND);
+  const kind = old?.settings.model ?? given.model ?? (Encoder || pretrained ? NETWORK_ALONE : DEFAULT_KIND);
   const recipe = recipeOf(kind, Encoder);
   const entities = countEntities(groupCopies(sentences).map(([first]) => sentences[first]));
   const defaults = defaultSettings(kind, recipe, {
@@ -37,6 +37,7 @@ export function describeModel(
     characters: splitting.unit === "characters",
     hasLowerCase: sentences.filter(isInLowerCase).length > sentences.length / 20,
     vectors: Boolean(vectors ?? old?.vectorSize),
+    pretrained: Boolean(pretrained),
     names: Boolean(options.names?.length),
   });
   const { epochs, patience, devShare, finalEpochs } = defaults;
@@ -52,6 +53,7 @@ export function describeModel(
     ...(given.lr !== undefined && rates),
     ...(isBlendGiven && { tune: false }),
     ...given,
+    pretrainedLayers: pretrained?.layers ?? 0,
   };
   for (const rate of ["embeddingLr", "featureLr"] as const) {
     if (!allows(SETTINGS[rate], settings[rate]))
@@ -62,17 +64,20 @@ export function describeModel(
     const taker = Encoder ? "an encoder without loadVectors" : `a ${settings.model} model`;
     throw new InputError(`${taker} has no use for vectors`);
   }
+  if (pretrained && !recipe.encoders.network) {
+    throw new InputError(`a ${settings.model} model has no network, and so no use for a pretrained transformer`);
+  }
   const columns = sentences[0].columns?.length ?? 0;
   if (featureColumns && !areColumns(featureColumns, columns)) {
     throw new InputError(`featureColumns must name the ${columns} extra columns that the sentences have`);
   }
   if (!old) {
     const tokenVectorSize =
-      (Encoder && sentences.find((one) => one.tokenVectors?.length)?.tokenVectors?.[0].length) ?? 0;
+      pretrained?.size ?? (Encoder && sentences.find((one) => one.tokenVectors?.length)?.tokenVectors?.[0].length) ?? 0;
     const sizes = { vectorSize: vectors?.size ?? 0, tokenVectorSize };
     const vocabularies: Description["vocabularies"] =
       vectors && recipe.encoders.features ? { vectors: [...vectors.words], clusters: [clusterPaths(vectors)] } : {};
-    return { settings, types: [], learnt: [], splitting, columns, featureColumns, ...sizes, vocabularies, Encoder };
+    return { settings, types: [], learnt: [], splitting, columns, featureColumns, ...sizes, vocabularies, Encoder, pretrained };
   }
   if (vectors && vectors.size !== old.vectorSize) {
     const numbers = `${old.vectorSize || "no"} numbers in its vectors`;

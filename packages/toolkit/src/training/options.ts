@@ -3,6 +3,7 @@ import type { Bytes } from "@backtag/autograd";
 import type { Column, Name, Sentence, Vectors } from "@backtag/corpus";
 import type { Labelled } from "../labelled.js";
 import type { EncoderClass } from "../model/encoder.js";
+import type { Pretrained } from "../model/pretrained.js";
 import type { Settings } from "../settings.js";
 import type { Tagger } from "../tagger.js";
 
@@ -14,6 +15,8 @@ export interface TrainOptions extends Partial<Settings> {
   encoder?: EncoderClass;
   /** Pretrained word vectors, from `readVectors`. */
   vectors?: Vectors;
+  /** A pretrained transformer: in Node a name on the hub or a folder, and anywhere the result of `readPretrained`. */
+  pretrained?: string | Pretrained;
   /** Known names, from `parseNames`. The model keeps them, and learns how far to trust a match. */
   names?: readonly Name[];
   /** Where the extra columns lay, as `parseCorpus` was told. The model stores it, for the commands to look there too. */
@@ -22,13 +25,15 @@ export interface TrainOptions extends Partial<Settings> {
   from?: Tagger;
   /** With `from`, the old model labels the types that the sentences never label. With `false`, every O means no entity. */
   partial?: boolean;
-  /** Takes up a run from its last checkpoint. The sentences, the vectors, the names and `from` must be the same as before. */
+  /** Takes up a run from its last checkpoint. The sentences, the vectors, the transformer, the names and `from` must be the same as before. */
   resume?: Uint8Array;
   /** Threads that help with the arithmetic. A seed gives the same weights with any number of them. */
   workers?: readonly TrainingWorker[];
   /** Stops the run after the current step. `train` then resolves to the best model so far, or rejects if it was aborted already. */
   signal?: AbortSignal;
   onStart?: (report: StartReport) => void;
+  /** How many of the tokens the transformer has encoded, from 0 to 1. It comes before the first step. */
+  onEncode?: (report: { fraction: number }) => unknown;
   /** The run waits for a promise that this returns, so it can pause. `tagger` is as in `onEpoch`. */
   onStep?: (report: StepReport, tagger: Tagger) => unknown;
   /** `tagger` has the weights as they are now; it goes on changing, so `save` it to keep them. */
@@ -44,8 +49,8 @@ export const STORE_PARTS: unique symbol = /* @__PURE__ */ Symbol();
 
 /** The options that are not settings. */
 export const OTHER_OPTIONS: readonly string[] = [
-  ...["dev", "encoder", "vectors", "names", "featureColumns", "from", "partial", "resume", "workers"],
-  ...["signal", "onStart", "onStep", "onEpoch", "onCheckpoint"],
+  ...["dev", "encoder", "vectors", "pretrained", "names", "featureColumns", "from", "partial", "resume", "workers"],
+  ...["signal", "onStart", "onEncode", "onStep", "onEpoch", "onCheckpoint"],
 ];
 
 /** What a run is about to do. */
@@ -94,3 +99,6 @@ export interface EpochReport {
 export interface TrainingWorker {
   request(message: unknown): Promise<unknown>;
 }
+
+/** Options whose transformer is no longer a name. */
+export type ReadyOptions = Omit<TrainOptions, "pretrained"> & { pretrained?: Pretrained };

@@ -14,7 +14,7 @@ import { checkSettings, type Settings } from "../settings.js";
 import { type Checkpoint, describeResumed, type Progress, readCheckpoint, restore } from "./checkpoint.js";
 import { checkSentences, devSetWarnings, fingerprint, split } from "./data.js";
 import { describeModel } from "./describe.js";
-import { OTHER_OPTIONS, type TrainOptions } from "./options.js";
+import { OTHER_OPTIONS, type ReadyOptions } from "./options.js";
 import { withoutOutliers } from "./outliers.js";
 import { unlabelledTypes, withOldTypes } from "./partial.js";
 import { checkSize } from "./size.js";
@@ -36,7 +36,7 @@ export interface Run {
   warnings: string[];
 }
 
-export function prepare(records: readonly Labelled[], options: TrainOptions): Run {
+export function prepare(records: readonly Labelled[], options: ReadyOptions): Run {
   const { vectors, from, resume, encoder = from?.description.Encoder } = options;
   options.signal?.throwIfAborted();
   const sentences = sentencesFrom(records, "training");
@@ -44,8 +44,10 @@ export function prepare(records: readonly Labelled[], options: TrainOptions): Ru
   if (from && encoder !== from.description.Encoder) throw new InputError("the model to go on from has another encoder");
   if (options.partial && !from)
     throw new InputError("partial needs a model to go on from, which knows the other types");
-  // Vectors set the word size, whatever is asked for.
-  const given = { ...checkSettings(options, OTHER_OPTIONS), ...(vectors && { wordSize: vectors.size }) };
+  const given = checkSettings(options, OTHER_OPTIONS);
+  // Vectors and a transformer set their own sizes, whatever is asked for.
+  if (vectors) given.wordSize = vectors.size;
+  if (options.pretrained) given.pretrainedLayers = options.pretrained.layers;
   const setUp = (checkpoint?: Checkpoint): Run => makeRun(sentences, given, { ...options, encoder }, checkpoint);
   return resume ? readCheckpoint(resume, setUp, encoder) : setUp();
 }
@@ -53,7 +55,7 @@ export function prepare(records: readonly Labelled[], options: TrainOptions): Ru
 function makeRun(
   sentences: readonly Sentence[],
   given: Partial<Settings>,
-  asGivenOptions: TrainOptions,
+  asGivenOptions: ReadyOptions,
   checkpoint?: Checkpoint,
 ): Run {
   const format = checkpoint?.progress.format ?? FORMAT;
@@ -75,7 +77,7 @@ function makeRun(
   if (types.length === 0) throw new InputError("the training set has no entities to learn from");
   checkTokenVectors(description, sentences, "of the training set");
   checkTokenVectors(description, dev, "of the dev set");
-  if (description.tokenVectorSize > 0 && settings.entitySwap > 0) {
+  if (description.tokenVectorSize > 0 && !description.pretrained && settings.entitySwap > 0) {
     throw new InputError("entitySwap does not go with tokenVectors, which belong to their own sentence");
   }
   checkSize(description, [...train, ...dev]);
@@ -88,6 +90,7 @@ function makeRun(
     "training set": fingerprint(asGiven, description.tokenVectorSize > 0),
     "dev set": fingerprint(dev, description.tokenVectorSize > 0),
     "set of vectors": sumFrozen(model),
+    ...(description.pretrained && { "pretrained transformer": description.pretrained.fingerprint }),
   };
   const fresh = { history: [], fingerprints, blend: blendOf(settings), format };
   const progress = checkpoint ? restore(checkpoint, state, fresh) : fresh;
@@ -101,13 +104,13 @@ function makeRun(
 }
 
 /** Types that the sentences never label are kept, unless `partial` is false, and no one vector sets the others' scale. */
-function withSafeDefaults(sentences: readonly Sentence[], options: TrainOptions): TrainOptions {
+function withSafeDefaults(sentences: readonly Sentence[], options: ReadyOptions): ReadyOptions {
   const { from, vectors, partial = unlabelledTypes(sentences, from).length > 0 } = options;
   return { ...options, partial, vectors: vectors && withoutOutliers(vectors) };
 }
 
 /** A new model, or an old one grown to take in new words and types. */
-function startingModel(description: Description, { vectors, from }: TrainOptions): TaggerModel {
+function startingModel(description: Description, { vectors, from }: ReadyOptions): TaggerModel {
   const model = new TaggerModel(description, { blank: false });
   if (vectors) for (const { encoder } of model.members) encoder.loadVectors?.(vectors);
   // New words and tags were added at the end, so each old table is the top left corner of its new one.

@@ -1,0 +1,31 @@
+// A transformer's matrices are kept in 8 bits a number, with one scale for each row. They are rounded as they are read,
+// so a tagger is trained on the very weights that its file holds.
+import type { FloatArray, Tensor } from "@backtag/autograd";
+
+/** A number is a whole multiple of its row's scale, from -MOST to MOST. Its code is that multiple plus MOST. */
+const MOST = 127;
+
+export interface CodedMatrix {
+  codes: Uint8Array;
+  scales: FloatArray;
+}
+
+export function codeMatrix({ data, shape: [rows, width] }: Tensor): CodedMatrix {
+  const [codes, scales] = [new Uint8Array(data.length), new Float32Array(rows)];
+  for (let row = 0, first = 0; row < rows; row++, first += width) {
+    let largest = 0;
+    for (let i = first; i < first + width; i++) largest = Math.max(largest, Math.abs(data[i]));
+    scales[row] = largest / MOST;
+    const factor = largest < 1e-30 ? 0 : MOST / largest;
+    // Storing a byte drops the fraction, so adding a half rounds.
+    for (let i = first; i < first + width; i++) codes[i] = data[i] * factor + (MOST + 0.5);
+  }
+  return { codes, scales };
+}
+
+/** Writes the numbers of one row to their place in `matrix`. */
+export function decodeRow({ codes, scales }: CodedMatrix, row: number, matrix: FloatArray): void {
+  const width = codes.length / scales.length;
+  const scale = scales[row];
+  for (let i = row * width, end = i + width; i < end; i++) matrix[i] = (codes[i] - MOST) * scale;
+}

@@ -1,0 +1,62 @@
+// Before the first epoch, a pretrained transformer encodes every sentence that the run will see.
+import { withThreads } from "@backtag/autograd";
+import { countTokens, InputError, inLowerCase, type Tokens } from "@backtag/corpus";
+import { asModelInput } from "../model/input.js";
+import { type Pretrained, pretrainedSupport } from "../model/pretrained.js";
+import { checkSettings } from "../settings.js";
+import { yieldToEvents } from "./meter.js";
+import type { ReadyOptions, TrainOptions } from "./options.js";
+import type { Run } from "./prepare.js";
+
+/** Progress is reported, and `signal` is heard, after about this many tokens. */
+const TOKENS_AT_ONCE = 2500;
+
+/** Finds the transformer that the options name, if any, and runs a function during which it encodes no sentence twice. */
+export async function withPretrained<Options extends TrainOptions, Result>(
+  options: Options,
+  run: (options: Options & ReadyOptions) => Promise<Result>,
+): Promise<Result> {
+  const pretrained = await findPretrained(options);
+  const ready = { ...options, pretrained };
+  return pretrained ? pretrained.remember(() => run(ready)) : run(ready);
+}
+
+async function findPretrained({ pretrained, pretrainedLayers, from, signal }: TrainOptions): Promise<Pretrained | undefined> {
+  const { pretrainedLayers: layers } = checkSettings({ pretrainedLayers }, []);
+  const old = from?.description.pretrained;
+  if (pretrained === undefined) {
+    if (layers && !old) throw new InputError("pretrainedLayers needs a pretrained transformer");
+    return old;
+  }
+  if (from) {
+    if (old && (typeof pretrained === "string" ? pretrained === old.name : pretrained.fingerprint === old.fingerprint)) return old;
+    const has = old ? `the transformer ${old.name}` : "no transformer";
+    throw new InputError(`the model to go on from has ${has}, and that cannot be changed; leave out pretrained, or train afresh`);
+  }
+  if (typeof pretrained === "string" && pretrainedSupport.find) return pretrainedSupport.find(pretrained, { layers, signal });
+  if (typeof pretrained === "string" || typeof pretrained?.vectorsOf !== "function") {
+    throw new InputError('pretrained must come from readPretrained of "backtag/pretrained" or, in Node, be a name or a folder');
+  }
+  if (layers && layers !== pretrained.layers) {
+    throw new InputError(`${pretrained.name} was read with ${pretrained.layers} layers, so pretrainedLayers cannot be ${layers}`);
+  }
+  return pretrained;
+}
+
+/** Encodes the run's sentences, which the transformer then remembers. Stopped here, a run has no model to give. */
+export async function encodeSentences({ train, dev, state }: Run, { workers = [], signal, onEncode }: TrainOptions): Promise<void> {
+  const { description } = state.model;
+  const { pretrained, settings } = description;
+  if (!pretrained) return;
+  const all: Tokens[] = [...train, ...(settings.lowerCase > 0 ? train.map(inLowerCase) : []), ...asModelInput(description, dev)];
+  const total = countTokens(all);
+  for (let first = 0, end = 0, tokens = 0, done = 0; end < all.length; ) {
+    tokens += all[end++].tokens.length;
+    if (tokens < done + TOKENS_AT_ONCE && end < all.length) continue;
+    signal?.throwIfAborted();
+    withThreads(workers, () => pretrained.vectorsOf(all.slice(first, end)));
+    [first, done] = [end, tokens];
+    await onEncode?.({ fraction: done / total });
+    await yieldToEvents();
+  }
+}
