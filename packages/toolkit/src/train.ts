@@ -4,12 +4,12 @@ import { countTokens } from "@backtag/corpus";
 import { fit } from "@backtag/ner";
 import { DivergenceError } from "./errors.js";
 import type { Labelled } from "./labelled.js";
+import { withTokenVectors } from "./model/pretrained.js";
 import type { Settings } from "./settings.js";
 import { Tagger } from "./tagger.js";
 import { augmenter } from "./training/augment.js";
 import { sendCheckpoint } from "./training/checkpoint.js";
 import { encodeSentences, withPretrained } from "./training/encode.js";
-import { withTokenVectors } from "./model/pretrained.js";
 import { EpochMeter, yieldToEvents } from "./training/meter.js";
 import type { EpochReport, ReadyOptions, TrainOptions } from "./training/options.js";
 import { prepare, type Run } from "./training/prepare.js";
@@ -22,24 +22,24 @@ export async function train(sentences: readonly Labelled[], options: TrainOption
 }
 
 async function trainWith(sentences: readonly Labelled[], options: ReadyOptions): Promise<Tagger> {
-    const run = prepare(sentences, options);
-    const { state, progress, dev } = run;
-    const { settings } = state.model.description;
-    options.onStart?.({
-      settings: { ...settings },
-      train: run.asGiven,
-      dev,
-      history: [...progress.history],
-      warnings: run.warnings,
-      startingF1: options.from?.evaluate(dev.length > 0 ? dev : run.records).f1,
-    });
-    if (!options.resume) await sendCheckpoint(state, progress, options);
+  const run = prepare(sentences, options);
+  const { state, progress, dev } = run;
+  const { settings } = state.model.description;
+  options.onStart?.({
+    settings: { ...settings },
+    train: run.asGiven,
+    dev,
+    history: [...progress.history],
+    warnings: run.warnings,
+    startingF1: options.from?.evaluate(dev.length > 0 ? dev : run.records).f1,
+  });
+  if (!options.resume) await sendCheckpoint(state, progress, options);
 
-    await encodeSentences(run, options);
-    await trainEpochs(run, options);
-    if (progress.history.length === 0 || options.signal?.aborted) return new Tagger(state.best, progress.blend);
-    const tagger = new Tagger(state.best, chooseTemperature(state.best, progress.blend, dev));
-    return run.hasHeldOut && settings.finalEpochs > 0 ? finishOnAllSentences(tagger, run, options) : tagger;
+  await encodeSentences(run, options);
+  await trainEpochs(run, options);
+  if (progress.history.length === 0 || options.signal?.aborted) return new Tagger(state.best, progress.blend);
+  const tagger = new Tagger(state.best, chooseTemperature(state.best, progress.blend, dev));
+  return run.hasHeldOut && settings.finalEpochs > 0 ? finishOnAllSentences(tagger, run, options) : tagger;
 }
 
 /** Trains until the run is finished or stopped, and leaves the best epoch's weights in `state.best`. */
@@ -104,7 +104,17 @@ async function finishOnAllSentences(from: Tagger, first: Run, given: TrainOption
   const onStep: TrainOptions["onStep"] = (step, tagger) =>
     given.onStep?.({ ...step, epoch, fraction: (step.epoch - 1 + step.fraction) / epochs, isFinal: true }, tagger);
   const { pretrained } = from.description;
-  const options: ReadyOptions = { from, partial: false, vectors, pretrained, workers, signal, epochs, dev: "none", onStep };
+  const options: ReadyOptions = {
+    from,
+    partial: false,
+    vectors,
+    pretrained,
+    workers,
+    signal,
+    epochs,
+    dev: "none",
+    onStep,
+  };
   const run = prepare([...first.asGiven, ...first.dev], options);
   await encodeSentences(run, { workers });
   await trainEpochs(run, options);

@@ -36,7 +36,8 @@ export class TokenVectors extends Module {
   forward(sentences: readonly Tokens[]): Tensor {
     const vectors = zeros([countTokens(sentences), this.size]);
     let row = 0;
-    for (const { tokenVectors = [] } of sentences) for (const vector of tokenVectors) vectors.data.set(vector, this.size * row++);
+    for (const { tokenVectors = [] } of sentences)
+      for (const vector of tokenVectors) vectors.data.set(vector, this.size * row++);
     return mul(sub(vectors, this.mean), this.scale);
   }
 }

@@ -95,7 +95,11 @@ function union(old: string[], fresh: Iterable<string>): string[] {
 }
 
 /** Refuses a sentence without `tokenVectors`, if the model was trained on them. */
-export function checkTokenVectors({ tokenVectorSize, pretrained }: Description, sentences: readonly Tokens[], which: string): void {
+export function checkTokenVectors(
+  { tokenVectorSize, pretrained }: Description,
+  sentences: readonly Tokens[],
+  which: string,
+): void {
   if (tokenVectorSize === 0 || pretrained) return;
   const fits = (vector: ArrayLike<number>): boolean => vector?.length === tokenVectorSize && allFinite(vector);
   const bad = sentences.findIndex(

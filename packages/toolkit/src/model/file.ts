@@ -118,7 +118,11 @@ export function deserialize<Result>(
 
 type ReadPart = <Part>(key: string, isValid: (part: Part) => boolean) => Part;
 
-function readDescription(part: ReadPart, metadata: Contents["metadata"], { file, encoder: Encoder }: LoadOptions): Description {
+function readDescription(
+  part: ReadPart,
+  metadata: Contents["metadata"],
+  { file, encoder: Encoder }: LoadOptions,
+): Description {
   const hasOwn = "encoder" in metadata;
   const name = hasOwn && part<string>("encoder", (given) => typeof given === "string");
   if (hasOwn && !Encoder) {

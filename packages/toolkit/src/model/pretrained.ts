@@ -22,7 +22,10 @@ export interface Pretrained {
 }
 
 /** Turns a name or a folder into a `Pretrained`. */
-export type PretrainedFinder = (name: string, options: { layers?: number; signal?: AbortSignal }) => Promise<Pretrained>;
+export type PretrainedFinder = (
+  name: string,
+  options: { layers?: number; signal?: AbortSignal },
+) => Promise<Pretrained>;
 
 /** Importing `backtag/pretrained` sets `open`. In Node, importing `backtag/ner` sets both. */
 export const pretrainedSupport: { open?(stored: Required<Contents>): Pretrained; find?: PretrainedFinder } = {};
@@ -42,6 +45,9 @@ export function takePretrained({ metadata, tensors, byteTables }: Required<Conte
 }
 
 /** The sentences with the transformer's vectors as their `tokenVectors`, if there is a transformer. */
-export function withTokenVectors<Some extends Tokens>(sentences: readonly Some[], pretrained?: Pretrained): readonly Some[] {
+export function withTokenVectors<Some extends Tokens>(
+  sentences: readonly Some[],
+  pretrained?: Pretrained,
+): readonly Some[] {
   return pretrained?.vectorsOf(sentences).map((tokenVectors, i) => ({ ...sentences[i], tokenVectors })) ?? sentences;
 }

@@ -84,7 +84,9 @@ export class FrozenEncoder implements Pretrained {
   private rememberers = 0;
 
   constructor(readonly stored: Required<Contents>) {
-    const { name, config, averaged, tokenizer, tokenizerConfig }: PretrainedDescription = JSON.parse(stored.metadata.pretrained);
+    const { name, config, averaged, tokenizer, tokenizerConfig }: PretrainedDescription = JSON.parse(
+      stored.metadata.pretrained,
+    );
     this.name = name;
     this.layers = config.layers;
     this.size = config.width;

@@ -55,13 +55,20 @@ export async function readPretrained(
   const config = checkPretrained({ name, config: files.config }, layers);
   const upperHalf = Array.from({ length: Math.max(1, config.layers >> 1) }, (_, i) => config.layers - i).reverse();
   const description: PretrainedDescription = { name, config, averaged: upperHalf, tokenizer, tokenizerConfig };
-  const stored: Required<Contents> = { metadata: { pretrained: JSON.stringify(description) }, tensors: new Map(), byteTables: new Map() };
+  const stored: Required<Contents> = {
+    metadata: { pretrained: JSON.stringify(description) },
+    tensors: new Map(),
+    byteTables: new Map(),
+  };
   try {
     for await (const [part, weight] of readCheckpoint(config, weights)) {
       signal?.throwIfAborted();
       const { codes, scales } = weight.shape.length === 2 ? codeMatrix(weight) : { codes: null, scales: weight.data };
       if (!allFinite(scales)) throw new Error(`the weight "${part}" holds numbers that are not finite`);
-      stored.tensors.set(codes ? `${PRETRAINED}${part}.scales` : PRETRAINED + part, new Tensor(scales, [scales.length]));
+      stored.tensors.set(
+        codes ? `${PRETRAINED}${part}.scales` : PRETRAINED + part,
+        new Tensor(scales, [scales.length]),
+      );
       if (codes) stored.byteTables.set(`${PRETRAINED}${part}.codes`, { shape: weight.shape, data: codes });
     }
     return new FrozenEncoder(stored);

@@ -58,7 +58,8 @@ export function describeResumed(
   options: ReadyOptions,
 ): Description {
   const { pretrained } = options;
-  if (description.settings.pretrainedLayers !== (pretrained?.layers ?? 0)) throw madeWithAnother("pretrained transformer");
+  if (description.settings.pretrainedLayers !== (pretrained?.layers ?? 0))
+    throw madeWithAnother("pretrained transformer");
   const vectorSize = options.vectors?.size ?? options.from?.description.vectorSize ?? 0;
   if (description.vectorSize !== vectorSize) throw madeWithAnother("set of vectors");
   const before = { ...description, vocabularies: options.from?.description.vocabularies ?? {} };

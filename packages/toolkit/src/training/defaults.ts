@@ -16,7 +16,13 @@ export function defaultSettings(model: ModelKind, { encoders, defaults }: Recipe
 
 /** The defaults under a pretrained transformer, whose vectors leave the network much less to learn. */
 function forPretrained({ isSmall, hasLowerCase }: DataProfile): Partial<Settings> {
-  return { epochs: isSmall ? 24 : 12, charHiddenSize: 0, dropout: 0.4, entitySwap: 0, lowerCase: hasLowerCase ? 0.25 : 0 };
+  return {
+    epochs: isSmall ? 24 : 12,
+    charHiddenSize: 0,
+    dropout: 0.4,
+    entitySwap: 0,
+    lowerCase: hasLowerCase ? 0.25 : 0,
+  };
 }
 
 /** The defaults of a pooled model whose corpus is too small to hold sentences out. */

@@ -77,7 +77,18 @@ export function describeModel(
     const sizes = { vectorSize: vectors?.size ?? 0, tokenVectorSize };
     const vocabularies: Description["vocabularies"] =
       vectors && recipe.encoders.features ? { vectors: [...vectors.words], clusters: [clusterPaths(vectors)] } : {};
-    return { settings, types: [], learnt: [], splitting, columns, featureColumns, ...sizes, vocabularies, Encoder, pretrained };
+    return {
+      settings,
+      types: [],
+      learnt: [],
+      splitting,
+      columns,
+      featureColumns,
+      ...sizes,
+      vocabularies,
+      Encoder,
+      pretrained,
+    };
   }
   if (vectors && vectors.size !== old.vectorSize) {
     const numbers = `${old.vectorSize || "no"} numbers in its vectors`;

@@ -21,7 +21,12 @@ export async function withPretrained<Options extends TrainOptions, Result>(
   return pretrained ? pretrained.remember(() => run(ready)) : run(ready);
 }
 
-async function findPretrained({ pretrained, pretrainedLayers, from, signal }: TrainOptions): Promise<Pretrained | undefined> {
+async function findPretrained({
+  pretrained,
+  pretrainedLayers,
+  from,
+  signal,
+}: TrainOptions): Promise<Pretrained | undefined> {
   const { pretrainedLayers: layers } = checkSettings({ pretrainedLayers }, []);
   const old = from?.description.pretrained;
   if (pretrained === undefined) {
@@ -29,26 +34,41 @@ async function findPretrained({ pretrained, pretrainedLayers, from, signal }: Tr
     return old;
   }
   if (from) {
-    if (old && (typeof pretrained === "string" ? pretrained === old.name : pretrained.fingerprint === old.fingerprint)) return old;
+    if (old && (typeof pretrained === "string" ? pretrained === old.name : pretrained.fingerprint === old.fingerprint))
+      return old;
     const has = old ? `the transformer ${old.name}` : "no transformer";
-    throw new InputError(`the model to go on from has ${has}, and that cannot be changed; leave out pretrained, or train afresh`);
+    throw new InputError(
+      `the model to go on from has ${has}, and that cannot be changed; leave out pretrained, or train afresh`,
+    );
   }
-  if (typeof pretrained === "string" && pretrainedSupport.find) return pretrainedSupport.find(pretrained, { layers, signal });
+  if (typeof pretrained === "string" && pretrainedSupport.find)
+    return pretrainedSupport.find(pretrained, { layers, signal });
   if (typeof pretrained === "string" || typeof pretrained?.vectorsOf !== "function") {
-    throw new InputError('pretrained must come from readPretrained of "backtag/pretrained" or, in Node, be a name or a folder');
+    throw new InputError(
+      'pretrained must come from readPretrained of "backtag/pretrained" or, in Node, be a name or a folder',
+    );
   }
   if (layers && layers !== pretrained.layers) {
-    throw new InputError(`${pretrained.name} was read with ${pretrained.layers} layers, so pretrainedLayers cannot be ${layers}`);
+    throw new InputError(
+      `${pretrained.name} was read with ${pretrained.layers} layers, so pretrainedLayers cannot be ${layers}`,
+    );
   }
   return pretrained;
 }
 
 /** Encodes the run's sentences, which the transformer then remembers. Stopped here, a run has no model to give. */
-export async function encodeSentences({ train, dev, state }: Run, { workers = [], signal, onEncode }: TrainOptions): Promise<void> {
+export async function encodeSentences(
+  { train, dev, state }: Run,
+  { workers = [], signal, onEncode }: TrainOptions,
+): Promise<void> {
   const { description } = state.model;
   const { pretrained, settings } = description;
   if (!pretrained) return;
-  const all: Tokens[] = [...train, ...(settings.lowerCase > 0 ? train.map(inLowerCase) : []), ...asModelInput(description, dev)];
+  const all: Tokens[] = [
+    ...train,
+    ...(settings.lowerCase > 0 ? train.map(inLowerCase) : []),
+    ...asModelInput(description, dev),
+  ];
   const total = countTokens(all);
   for (let first = 0, end = 0, tokens = 0, done = 0; end < all.length; ) {
     tokens += all[end++].tokens.length;
