@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { type Reading, Tagger, train } from "../src/index.js";
+import "../src/pretrained/index.js";
 import { ALL_KINDS } from "./tiny.js";
 
 const FIXTURES = new URL("fixtures/", import.meta.url);
@@ -20,7 +21,7 @@ function expectReadings(tagger: Tagger, texts: string[], expected: Reading[][]) 
 
 test("every kind has a stored model", () => {
   const stored = versions.flatMap((version) => Object.keys(expectedOf(version).models));
-  expect(new Set(stored)).toEqual(new Set(ALL_KINDS));
+  expect(new Set(stored)).toEqual(new Set([...ALL_KINDS, "pretrained"]));
 });
 
 describe.each(versions)("%s", (version) => {
@@ -28,7 +29,7 @@ describe.each(versions)("%s", (version) => {
 
   test.each(Object.keys(models))("the stored %s model gives its stored tags and scores", (kind) => {
     const tagger = Tagger.load(read(version, `${kind}.safetensors`));
-    expect(tagger.settings.model).toBe(kind);
+    expect(tagger.description.pretrained ? "pretrained" : tagger.settings.model).toBe(kind);
     expectReadings(tagger, texts, models[kind]);
   });
 

@@ -4,6 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { readSafetensors } from "@backtag/autograd/internal";
 import type { Tagger } from "../src/index.js";
 import { takesVectors } from "../src/internal.js";
+import { tinyTransformer } from "./tiny-transformer.js";
 import { ALL_KINDS, CORPUS, trainTiny, UNSEEN, vectorsOf, watch } from "./tiny.js";
 
 const TEXTS = ["Ines flew to New York in 1984.", "We met Zoë in Quito", "Oslo wakes"];
@@ -33,11 +34,15 @@ for (const model of ALL_KINDS) {
   models[model] = readingsOf(tagger);
 }
 
+const withTransformer = await trainTiny({ pretrained: await tinyTransformer("roberta"), epochs: 10, hiddenSize: 4 });
+files.set("pretrained.safetensors", withTransformer.save());
+models.pretrained = readingsOf(withTransformer);
+
 const { tagger, checkpoints } = await watch({ model: "pooled", epochs: 4, hiddenSize: 4, dev: UNSEEN });
 files.set("checkpoint.safetensors", checkpoints[4]);
 const checkpoint = { train: CORPUS, dev: UNSEEN, epochs: 4, readings: readingsOf(tagger) };
 
-const folder = `packages/ner/test/fixtures/version-${readSafetensors(tagger.save()).metadata.version}`;
+const folder = `packages/toolkit/test/fixtures/version-${readSafetensors(tagger.save()).metadata.version}`;
 rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder, { recursive: true });
 for (const [name, bytes] of files) writeFileSync(`${folder}/${name}`, bytes);

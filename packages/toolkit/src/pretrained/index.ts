@@ -10,7 +10,11 @@ import { FrozenEncoder, type PretrainedDescription } from "./frozen.js";
 
 export type { Pretrained } from "../model/pretrained.js";
 
-pretrainedSupport.open = (stored) => new FrozenEncoder(stored);
+pretrainedSupport.open = (stored) => {
+  // The codes are views of the file's bytes, which their owner may change.
+  for (const table of stored.byteTables.values()) table.data = new Uint8Array(table.data);
+  return new FrozenEncoder(stored);
+};
 
 /** The files of a checkpoint in Hugging Face's layout. */
 export interface PretrainedFiles {
