@@ -15,7 +15,7 @@ const LIBRARIES = { autograd: "autograd", lstm: "lstm", crf: "crf", transformer:
 
 /** Compiles assembly/ into a module of TypeScript, which holds the binary deflated to keep a page small. */
 async function buildKernels() {
-  const flags = "-O3 --noAssert --enable simd --runtime stub --outFile kernels.wasm".split(" ");
+  const flags = "-O3 --shrinkLevel 1 --noAssert --enable simd --runtime stub --outFile kernels.wasm".split(" ");
   flags.push("--importMemory", "--zeroFilledMemory", "--maximumMemory", "32768");
   if (process.argv.includes("--names")) flags.push("--debug");
   let binary;
@@ -30,6 +30,7 @@ async function buildKernels() {
   writeFileSync(
     "packages/autograd/src/kernels/binary.generated.ts",
     `export const BINARY: string = "${deflateRawSync(binary, { level: 9 }).toString("base64")}";\n` +
+      `export const BINARY_BYTES: number = ${binary.length};\n` +
       `export const SHARED_FLAG_AT: number = ${binary.indexOf(memoryImport) + memoryImport.length};\n`,
   );
 }

@@ -1,4 +1,4 @@
-/// <reference path="./alea.d.ts" />
+/// <reference path="./libraries.d.ts" />
 import alea from "esm-seedrandom/esm/alea.mjs";
 import { checkNumber, checkRange, describe, refuseAsync } from "./checks.js";
 import { type TensorOptions, zeros } from "./create.js";

@@ -4,8 +4,8 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { readSafetensors } from "@backtag/autograd/internal";
 import type { Tagger } from "../src/index.js";
 import { takesVectors } from "../src/internal.js";
-import { tinyTransformer } from "./tiny-transformer.js";
 import { ALL_KINDS, CORPUS, trainTiny, UNSEEN, vectorsOf, watch } from "./tiny.js";
+import { tinyTransformer } from "./tiny-transformer.js";
 
 const TEXTS = ["Ines flew to New York in 1984.", "We met Zoë in Quito", "Oslo wakes"];
 const vectors = vectorsOf({ ines: [1, 0], zoë: [1, 0.1], oslo: [0, 1], quito: [0.1, 1] });

@@ -12,24 +12,29 @@ afterEach(() => vi.restoreAllMocks());
 
 const pretrained = await tinyTransformer("roberta");
 
-test.each(["bert", "distilbert", "roberta", "xlm-roberta"])("a tagger on %s learns, and its one file gives the very same scores", async (family) => {
-  const tagger = await trainTiny({ pretrained: await tinyTransformer(family), epochs: 20 });
-  expect(tagger.settings.model).toBe("bilstm-crf");
-  expect(tagger.evaluate(CORPUS).f1).toBeGreaterThan(90);
-  const bytes = tagger.save();
-  const loaded = Tagger.load(bytes);
-  const saved = encoded(bytes);
-  bytes.fill(0);
-  expect(emissionsOf(loaded, UNSEEN).data).toEqual(emissionsOf(tagger, UNSEEN).data);
-  expect(encoded(loaded.save())).toBe(saved);
-});
+test.each(["bert", "distilbert", "roberta", "xlm-roberta"])(
+  "a tagger on %s learns, and its one file gives the very same scores",
+  async (family) => {
+    const tagger = await trainTiny({ pretrained: await tinyTransformer(family), epochs: 20 });
+    expect(tagger.settings.model).toBe("bilstm-crf");
+    expect(tagger.evaluate(CORPUS).f1).toBeGreaterThan(90);
+    const bytes = tagger.save();
+    const loaded = Tagger.load(bytes);
+    const saved = encoded(bytes);
+    bytes.fill(0);
+    expect(emissionsOf(loaded, UNSEEN).data).toEqual(emissionsOf(tagger, UNSEEN).data);
+    expect(encoded(loaded.save())).toBe(saved);
+  },
+);
 
 test("the vectors are those of the checkpoint's lower layers, up to rounding to 8 bits, and no more layers are stored", async () => {
   const files = filesOf("bert");
   const lowest = await readPretrained(files, { layers: 1 });
   const tokens = UNSEEN[0].tokens;
   const transformer = await loadTransformer(files.config, files.weights);
-  const exact = tokenVectors(transformer, new PieceTokenizer(files.tokenizer, files.tokenizerConfig), [tokens], { layers: [1] });
+  const exact = tokenVectors(transformer, new PieceTokenizer(files.tokenizer, files.tokenizerConfig), [tokens], {
+    layers: [1],
+  });
   expectClose(exact, lowest.vectorsOf([{ tokens }])[0], 0.1);
   const { tensors, byteTables } = readSafetensors((await trainTiny({ pretrained: lowest })).save());
   expect([...byteTables.keys()].filter((name) => name.includes("blocks.0.")).length).toBeGreaterThan(3);
@@ -38,7 +43,13 @@ test("the vectors are those of the checkpoint's lower layers, up to rounding to 
 
 test("a sentence's scores do not depend on its batch, however long it is and whatever its tokens are", async () => {
   const tagger = await trainTiny({ pretrained });
-  const inputs = [...UNSEEN, { tokens: [] }, { tokens: ["Ines", "\u200b", "</s>", "Oslo"] }, { tokens: Array(1500).fill("Porto") }, ...CORPUS];
+  const inputs = [
+    ...UNSEEN,
+    { tokens: [] },
+    { tokens: ["Ines", "\u200b", "</s>", "Oslo"] },
+    { tokens: Array(1500).fill("Porto") },
+    ...CORPUS,
+  ];
   const alone = inputs.flatMap((one) => [...emissionsOf(tagger, [one]).data]);
   expect(alone).toHaveLength(9 * inputs.flatMap(({ tokens }) => tokens).length);
   expect([...emissionsOf(tagger, inputs).data]).toEqual(alone);
@@ -63,7 +74,10 @@ test("it works with vectors, names, lower case, features, suggestions and an add
   const names = [{ text: "Quito", type: "LOC" }];
   const first = await trainTiny({ pretrained, vectors, names, model: "pooled", lowerCase: 0.3, epochs: 15 });
   const from = Tagger.load(first.save());
-  expect(from.tag("Kofi lives in Oslo").entities.map(({ text, confidence }) => [text, confidence > 0.5])).toEqual([["Kofi", true], ["Oslo", true]]);
+  expect(from.tag("Kofi lives in Oslo").entities.map(({ text, confidence }) => [text, confidence > 0.5])).toEqual([
+    ["Kofi", true],
+    ["Oslo", true],
+  ]);
   expect(suggest(from, ["Omar flew to Quito today.", "Nobody met them in Lima."], { count: 1 })).toHaveLength(1);
   const more = ["[Acme]ORG met [Ines]PER in [Oslo]LOC", "they left [Acme]ORG"].map(sentence);
   const next = await trainTiny({ from, wordSize: 2, epochs: 10 }, [...more, ...CORPUS]);
@@ -77,7 +91,9 @@ test("a resumed run gives the same bytes, from a checkpoint that holds no transf
   expect(readSafetensors(resume).byteTables.size).toBe(0);
   expect(encoded((await trainTiny({ ...options, resume })).save())).toBe(encoded(tagger.save()));
   for (const other of [undefined, await tinyTransformer("bert")]) {
-    await expect(trainTiny({ ...options, resume, pretrained: other })).rejects.toThrow("another pretrained transformer");
+    await expect(trainTiny({ ...options, resume, pretrained: other })).rejects.toThrow(
+      "another pretrained transformer",
+    );
   }
 });
 

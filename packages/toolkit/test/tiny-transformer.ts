@@ -4,7 +4,9 @@ import { type PretrainedFiles, readPretrained } from "../src/pretrained/index.js
 
 export function filesOf(family: string): PretrainedFiles {
   const read = (file: string) => readFileSync(`packages/transformer/test/checkpoints/${family}/${file}`);
-  const [config, tokenizer, tokenizerConfig] = ["config", "tokenizer", "tokenizer_config"].map((name) => JSON.parse(String(read(`${name}.json`))));
+  const [config, tokenizer, tokenizerConfig] = ["config", "tokenizer", "tokenizer_config"].map((name) =>
+    JSON.parse(String(read(`${name}.json`))),
+  );
   return { name: family, config, tokenizer, tokenizerConfig, weights: new Blob([read("model.safetensors")]) };
 }
 

@@ -4,9 +4,9 @@
 //
 // It never grows, since that would take it from under its arrays. When it is too small, a larger one takes its place,
 // and the old one lasts for as long as any tensor lies in it.
-import { inflateSync } from "fflate/browser";
+import inflate from "tiny-inflate";
 import { type Kernel, team } from "./backend.js";
-import { BINARY, SHARED_FLAG_AT } from "./binary.generated.js";
+import { BINARY, BINARY_BYTES, SHARED_FLAG_AT } from "./binary.generated.js";
 
 /** The kernels' own constants lie below this. */
 export const FIRST_BYTE = 4096;
@@ -32,7 +32,10 @@ export function compiledKernels(isShared: boolean = false): WebAssembly.Module |
   const slot = Number(isShared);
   if (modules[slot] !== undefined) return modules[slot];
   try {
-    const bytes = inflateSync(Uint8Array.from(atob(BINARY), (byte) => byte.charCodeAt(0)));
+    const bytes = inflate(
+      Uint8Array.from(atob(BINARY), (byte) => byte.charCodeAt(0)),
+      new Uint8Array(BINARY_BYTES),
+    );
     if (isShared) bytes[SHARED_FLAG_AT] |= 2;
     modules[slot] = new WebAssembly.Module(bytes);
   } catch {

@@ -1,6 +1,6 @@
 // Vectors that come with the sentences, one for each token, as from a pretrained transformer.
 import { Module, mul, sub, type Tensor, zeros } from "@backtag/autograd";
-import { countTokens, type Tokens } from "@backtag/corpus";
+import type { Tokens } from "@backtag/corpus";
 
 /** Standardises each dimension by the training set, because a few of a transformer's are far larger than the others. */
 export class TokenVectors extends Module {
@@ -18,15 +18,14 @@ export class TokenVectors extends Module {
   study(sentences: readonly Tokens[]): void {
     if (this.scale.data.some((scale) => scale !== 0)) return;
     const [sums, squares] = [new Float64Array(this.size), new Float64Array(this.size)];
-    for (const { tokenVectors = [] } of sentences) {
-      for (const vector of tokenVectors) {
-        for (let i = 0; i < this.size; i++) {
-          sums[i] += vector[i];
-          squares[i] += vector[i] * vector[i];
-        }
+    const vectors = vectorsIn(sentences);
+    for (const vector of vectors) {
+      for (let i = 0; i < this.size; i++) {
+        sums[i] += vector[i];
+        squares[i] += vector[i] * vector[i];
       }
     }
-    const count = countTokens(sentences);
+    const count = vectors.length;
     const means = sums.map((sum) => sum / count);
     this.mean.assign(means);
     this.scale.assign(squares.map((square, i) => 1 / Math.sqrt(Math.max(square / count - means[i] ** 2, 1e-6))));
@@ -34,10 +33,13 @@ export class TokenVectors extends Module {
 
   /** `[tokens, size]`, with the sentences end to end. */
   forward(sentences: readonly Tokens[]): Tensor {
-    const vectors = zeros([countTokens(sentences), this.size]);
-    let row = 0;
-    for (const { tokenVectors = [] } of sentences)
-      for (const vector of tokenVectors) vectors.data.set(vector, this.size * row++);
-    return mul(sub(vectors, this.mean), this.scale);
+    const vectors = vectorsIn(sentences);
+    const rows = zeros([vectors.length, this.size]);
+    for (const [row, vector] of vectors.entries()) rows.data.set(vector, row * this.size);
+    return mul(sub(rows, this.mean), this.scale);
   }
+}
+
+function vectorsIn(sentences: readonly Tokens[]): ArrayLike<number>[] {
+  return sentences.flatMap(({ tokenVectors = [] }) => tokenVectors);
 }

@@ -28,26 +28,20 @@ export type PretrainedFinder = (
 ) => Promise<Pretrained>;
 
 /** Importing `backtag/pretrained` sets `open`. In Node, importing `backtag/ner` sets both. */
-export const pretrainedSupport: { open?(stored: Required<Contents>): Pretrained; find?: PretrainedFinder } = {};
+export const pretrainedSupport: { open?(file: Required<Contents>): Pretrained; find?: PretrainedFinder } = {};
 
 /** How the names of its tensors begin in a model file. */
 export const PRETRAINED = "pretrained.";
 
 /** Takes the transformer's part out of a model file's contents, and opens it. */
-export function takePretrained({ metadata, tensors, byteTables }: Required<Contents>, file?: string): Pretrained {
-  if (!pretrainedSupport.open) {
-    throw new InputError('it holds a transformer; to open it here, first import "backtag/pretrained"', { file });
-  }
-  const take = <Entry>(entries: Map<string, Entry>): Map<string, Entry> =>
-    new Map([...entries].filter(([name]) => name.startsWith(PRETRAINED) && entries.delete(name)));
-  const own = { metadata: { pretrained: metadata.pretrained }, tensors: take(tensors), byteTables: take(byteTables) };
-  return pretrainedSupport.open(own);
+export function takePretrained(contents: Required<Contents>, file?: string): Pretrained {
+  if (pretrainedSupport.open) return pretrainedSupport.open(contents);
+  throw new InputError('it holds a transformer; to open it here, first import "backtag/pretrained"', { file });
 }
 
 /** The sentences with the transformer's vectors as their `tokenVectors`, if there is a transformer. */
-export function withTokenVectors<Some extends Tokens>(
-  sentences: readonly Some[],
-  pretrained?: Pretrained,
-): readonly Some[] {
-  return pretrained?.vectorsOf(sentences).map((tokenVectors, i) => ({ ...sentences[i], tokenVectors })) ?? sentences;
+export function withTokenVectors<Some extends Tokens>(sentences: readonly Some[], pretrained?: Pretrained): Some[] {
+  return (
+    pretrained?.vectorsOf(sentences).map((tokenVectors, i) => ({ ...sentences[i], tokenVectors })) ?? [...sentences]
+  );
 }

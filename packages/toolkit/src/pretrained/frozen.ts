@@ -1,6 +1,6 @@
 // A transformer that only encodes: from the 8-bit weights of a model file to a vector for each token.
 import { clone, noGrad, type Tensor, withArena, withoutArena, withRounding } from "@backtag/autograd";
-import { type Contents, pin, sameShape } from "@backtag/autograd/internal";
+import { type Contents, sameShape } from "@backtag/autograd/internal";
 import type { Tokens } from "@backtag/corpus";
 import { type Block, PieceTokenizer, Transformer, type TransformerConfig, tokenVectors } from "@backtag/transformer";
 import { checksumOf } from "../model/file.js";
@@ -24,19 +24,18 @@ const PIECES_AT_ONCE = 1200;
 const WORDS = "words.weight";
 
 class FrozenTransformer extends Transformer {
-  private readonly words: { table: Tensor; coded: CodedMatrix; isDecoded: Uint8Array };
+  private readonly pieceTable: { table: Tensor; coded: CodedMatrix; isDecoded: Uint8Array };
 
   constructor(config: TransformerConfig, stored: Required<Contents>) {
     super(config, { random: new AlwaysZero(0) });
     const weights = this.namedParameters();
     const table = weights.get(WORDS) as Tensor;
-    this.words = { table, coded: codedMatrix(stored, WORDS, table), isDecoded: new Uint8Array(table.shape[0]) };
+    this.pieceTable = { table, coded: codedMatrix(stored, WORDS, table), isDecoded: new Uint8Array(table.shape[0]) };
     for (const [name, weight] of weights) {
       weight.requiresGrad = false;
       if (name === WORDS) continue;
       if (weight.shape.length !== 2) weight.assign(stored.tensors.get(PRETRAINED + name) ?? refuse(name));
       else {
-        withArena(() => pin([weight.storage])); // so that the kernels need not copy it
         const coded = codedMatrix(stored, name, weight);
         for (let row = 0; row < weight.shape[0]; row++) decodeRow(coded, row, weight.data);
       }
@@ -45,7 +44,7 @@ class FrozenTransformer extends Transformer {
 
   /** The table of pieces is most of the weights. A row is decoded when it is first used, and takes no memory until then. */
   override forward(sequences: readonly (readonly number[])[]): Tensor[] {
-    const { table, coded, isDecoded } = this.words;
+    const { table, coded, isDecoded } = this.pieceTable;
     for (const piece of sequences.flat()) {
       if (isDecoded[piece] === 0) decodeRow(coded, piece, table.data);
       isDecoded[piece] = 1;

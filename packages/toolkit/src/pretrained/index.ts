@@ -10,7 +10,10 @@ import { FrozenEncoder, type PretrainedDescription } from "./frozen.js";
 
 export type { Pretrained } from "../model/pretrained.js";
 
-pretrainedSupport.open = (stored) => {
+pretrainedSupport.open = ({ metadata: { pretrained }, tensors, byteTables }) => {
+  const take = <Entry>(entries: Map<string, Entry>): Map<string, Entry> =>
+    new Map([...entries].filter(([name]) => name.startsWith(PRETRAINED) && entries.delete(name)));
+  const stored = { metadata: { pretrained }, tensors: take(tensors), byteTables: take(byteTables) };
   // The codes are views of the file's bytes, which their owner may change.
   for (const table of stored.byteTables.values()) table.data = new Uint8Array(table.data);
   return new FrozenEncoder(stored);

@@ -19,20 +19,14 @@ export function augmenter(
   const cut =
     description.splitting.wordWeights && entitySwap > 0 ? wordCutter(corpus) : (sentence: Sentence) => sentence;
   const match = matcherWithDropout(description, corpus);
-  const { pretrained } = description;
-  // A transformer has encoded each sentence as it is and in lower case, so case comes first and a swap takes vectors along.
-  const varyEncoded = (given: Sentence, random: Random): Example => {
-    const isLowered = lowerCase > 0 && random.next() < lowerCase;
-    const [sentence] = isLowered ? withTokenVectors([inLowerCase(given)], pretrained) : [swap(given, random)];
-    return { ...match(sentence, random), weight: isLowered ? lowerCaseWeight : 1 };
-  };
-  if (pretrained) return (batch, random) => batch.map((sentence) => varyEncoded(sentence, random));
-  return (batch, random) =>
-    batch
+  return (batch, random) => {
+    const varied = batch
       .map((sentence) => swap(sentence, random))
       .map((swapped) => {
         const isLowered = lowerCase > 0 && random.next() < lowerCase;
         const sentence = match(cut(isLowered ? inLowerCase(swapped) : swapped, random), random);
         return isLowered ? { ...sentence, weight: lowerCaseWeight } : sentence;
       });
+    return withTokenVectors(varied, description.pretrained);
+  };
 }

@@ -15,14 +15,12 @@ export function defaultSettings(model: ModelKind, { encoders, defaults }: Recipe
 }
 
 /** The defaults under a pretrained transformer, whose vectors leave the network much less to learn. */
-function forPretrained({ isSmall, hasLowerCase }: DataProfile): Partial<Settings> {
-  return {
-    epochs: isSmall ? 24 : 12,
-    charHiddenSize: 0,
-    dropout: 0.4,
-    entitySwap: 0,
-    lowerCase: hasLowerCase ? 0.25 : 0,
-  };
+function forPretrained({ isSmall, tokens, types, hasLowerCase }: DataProfile): Partial<Settings> {
+  const sizes = { charHiddenSize: 0, shapeSize: 24, wordSize: 8, hiddenSize: isSmall ? 64 : 100 };
+  const run = { epochs: isSmall ? 20 : 10, patience: 0, batchSize: tokens < 2000 ? 4 : isSmall ? 8 : 16, lr: 0.002 };
+  // A sentence in lower case must be encoded as well, which pays only where people type so.
+  const augmentation = { entitySwap: 0, lowerCase: hasLowerCase ? 0.4 : 0, lowerCaseWeight: 1 };
+  return { ...sizes, ...run, ...augmentation, averaging: 10, recallCost: 3, tagSharing: 1 / Math.max(types, 4) };
 }
 
 /** The defaults of a pooled model whose corpus is too small to hold sentences out. */

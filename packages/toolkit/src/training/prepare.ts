@@ -77,8 +77,10 @@ function makeRun(
   if (types.length === 0) throw new InputError("the training set has no entities to learn from");
   checkTokenVectors(description, sentences, "of the training set");
   checkTokenVectors(description, dev, "of the dev set");
-  if (description.tokenVectorSize > 0 && !description.pretrained && settings.entitySwap > 0) {
-    throw new InputError("entitySwap does not go with tokenVectors, which belong to their own sentence");
+  if (description.tokenVectorSize > 0 && settings.entitySwap > 0) {
+    throw new InputError(
+      "entitySwap does not go with tokenVectors or a transformer, whose vectors belong to their own sentence",
+    );
   }
   checkSize(description, [...train, ...dev]);
 

@@ -2,11 +2,11 @@
 import type { Random } from "@backtag/autograd";
 import type { Sentence } from "@backtag/corpus";
 
-/** A part of a sentence, as its tokens, their vectors if they have any, and its extra columns. */
-type Rows = unknown[][];
+/** A part of a sentence, as its tokens followed by its extra columns. */
+type Rows = string[][];
 
-function rowsOf({ tokens, tokenVectors = [], columns = [] }: Sentence, start: number, end?: number): Rows {
-  return [tokens, tokenVectors, ...columns].map((row) => row.slice(start, end));
+function rowsOf({ tokens, columns = [] }: Sentence, start: number, end?: number): Rows {
+  return [tokens, ...columns].map((row) => row.slice(start, end));
 }
 
 /** Makes a function that swaps each entity of a sentence, with this chance, for an entity of `corpus`. */
@@ -44,7 +44,6 @@ export function entitySwapper(
       return span;
     });
     append(rowsOf(sentence, done));
-    const [tokens, tokenVectors, ...columns] = rows;
-    return { tokens, columns, spans, ...(sentence.tokenVectors && { tokenVectors }) } as Sentence;
+    return { tokens: rows[0], columns: rows.slice(1), spans };
   };
 }
