@@ -5,8 +5,8 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 
-const LIBRARIES = ["autograd", "lstm", "crf"];
-const [ag, lstm, crf] = await Promise.all(
+const LIBRARIES = ["autograd", "lstm", "crf", "transformer"];
+const [ag, lstm, crf, transformer] = await Promise.all(
   LIBRARIES.map((name) => import(pathToFileURL(resolve(`dist/${name}.js`)).href)),
 );
 
@@ -47,7 +47,7 @@ function membersOf(name: string): Map<string, number> {
 
 type Call = [name: string, most: number, call: (args: unknown[]) => unknown];
 
-const exported = { ...ag, ...lstm, ...crf };
+const exported = { ...ag, ...lstm, ...crf, ...transformer };
 const calls = Object.keys(exported).flatMap((name): Call[] => {
   const value = exported[name];
   if (typeof value !== "function" || name === "add" || value.prototype instanceof Error) return [];

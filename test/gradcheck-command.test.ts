@@ -23,7 +23,11 @@ test("backtag gradcheck passes, and leaves out no op, layer or kind of tagger", 
   const ops = Object.keys(autograd).filter((name) => !unchecked.includes(name));
   const taggers = MODEL_KINDS.map((kind) => `tagger: ${kind}`);
   const names = checks.map(({ name }) => name);
-  expect([...ops, "LstmCell", "Lstm", "BiLstm", "CRF loss", ...taggers].filter((n) => !names.includes(n))).toEqual([]);
+  expect(
+    [...ops, "LstmCell", "Lstm", "BiLstm", "Attention", "Block", "CRF loss", ...taggers].filter(
+      (n) => !names.includes(n),
+    ),
+  ).toEqual([]);
 });
 
 // In this process, the command meets one right derivative and two wrong ones.

@@ -34,10 +34,15 @@ export class PieceTokenizer {
       normalizer: withSettings(file.normalizer, tokenizerConfigJson as Step),
       pre_tokenizer: withLeadingSpace(file.pre_tokenizer),
     };
-    this.tokenizer = new Tokenizer(adapted, {});
+    try {
+      this.tokenizer = new Tokenizer(adapted, {});
+    } catch (error) {
+      throw new Error(`tokenizer.json cannot be used: ${(error as Error).message}`, { cause: error });
+    }
+    const added = new Map(file.added_tokens.map(({ content, id }) => [content, id]));
     const markers = this.tokenizer
       .tokenize("", { add_special_tokens: true })
-      .map((marker: string) => file.added_tokens.find(({ content }) => content === marker)?.id);
+      .map((marker: string) => added.get(marker) ?? this.tokenizer.token_to_id(marker));
     const [start, end] = markers;
     if (markers.length !== 2 || start === undefined || end === undefined) {
       throw new Error("tokenizer.json must put one marker before a text and one after it, such as [CLS] and [SEP]");

@@ -43,5 +43,7 @@ test("a word that was added to the vocabulary is one piece", () => {
 
 test("a file that is no encoder's tokenizer is refused", () => {
   expect(() => new PieceTokenizer(jsonOf("bert", "config.json"))).toThrow("tokenizer.json must hold");
+  const unknownStep = { ...jsonOf("bert", "tokenizer.json"), pre_tokenizer: { type: "Syllables" } };
+  expect(() => new PieceTokenizer(unknownStep)).toThrow(/^tokenizer.json cannot be used: .*Syllables/);
   expect(() => new PieceTokenizer({ ...jsonOf("bert", "tokenizer.json"), post_processor: null })).toThrow("one marker");
 });

@@ -20,12 +20,12 @@ const TYPES = new Map<unknown, { bytes: number; read?(buffer: ArrayBuffer): Floa
   ["U8", { bytes: 1 }],
   ["F64", { bytes: 8, read: (buffer) => new Float64Array(buffer) }],
   ["F32", { bytes: 4, read: (buffer) => new Float32Array(buffer) }],
-  ["F16", { bytes: 2, read: (buffer) => Float32Array.from(new Uint16Array(buffer), fromHalf) }],
+  ["F16", { bytes: 2, read: (buffer) => new Float32Array(new Uint16Array(buffer)).map(fromHalf) }],
   [
     "BF16",
     {
       bytes: 2,
-      read: (buffer) => new Float32Array(Uint32Array.from(new Uint16Array(buffer), (bits) => bits << 16).buffer),
+      read: (buffer) => new Float32Array(new Uint32Array(new Uint16Array(buffer)).map((bits) => bits << 16).buffer),
     },
   ],
 ]);

@@ -4,6 +4,7 @@ import { Crf, Memm } from "@backtag/crf";
 import { BiLstm, Lstm, LstmCell } from "@backtag/lstm";
 import { type ModelKind, type Sentence, train } from "@backtag/toolkit";
 import { MODEL_KINDS } from "@backtag/toolkit/settings";
+import { Attention, Block } from "@backtag/transformer";
 
 type Tensor = ag.Tensor;
 
@@ -80,6 +81,8 @@ function layerChecks(): Check[] {
   const sizes = { inputSize: 2, hiddenSize: 2 };
   const cell = new LstmCell(sizes);
   const lstms = Object.entries({ Lstm: new Lstm({ ...sizes, numLayers: 2 }), BiLstm: new BiLstm(sizes) });
+  const attention = new Attention({ width: 4, heads: 2 });
+  const block = new Block({ width: 4, heads: 2, innerWidth: 3, eps: 1e-5 });
   const readBatch = (lstm: Lstm, x: Tensor): Tensor =>
     ag.concat(Object.values(lstm.forward(x, [2, 3])).map((part) => ag.reshape(part, [-1])));
   return [
@@ -90,6 +93,8 @@ function layerChecks(): Check[] {
     check("dropout", [[3, 4]], (x) => ag.dropout(x, 0.5, { random: new ag.Random(1) })),
     check("LstmCell", [[3, 2]], (x) => cell.forward(x, cell.forward(x)).hidden, cell),
     ...lstms.flatMap(([name, lstm]) => andPlain(check(name, [[2, 3, 2]], (x) => readBatch(lstm, x), lstm))),
+    check("Attention", [[5, 4]], (x) => attention.forward(x, [2, 3]), attention),
+    check("Block", [[5, 4]], (x) => block.forward(x, [2, 3]), block),
   ];
 }
 

@@ -5,6 +5,7 @@ for the tests: expected.json has pieces and sequences, and expected.safetensors 
 """
 
 import json
+import shutil
 from pathlib import Path
 
 import torch
@@ -112,3 +113,8 @@ write("bert", *word_piece(lowercase=False), BERT, rename=older_name)
 write("distilbert", *word_piece(lowercase=True), DISTILBERT, dtype=torch.float16)
 write("roberta", *byte_pairs(), ROBERTA)
 write("xlm-roberta", *unigram(), ROBERTA, head=hf.AutoModel, dtype=torch.bfloat16)
+
+# The examples are published without the tests, so they have a copy of their own.
+here = Path(__file__).resolve().parent
+copy = here.parents[3] / "examples/data/tiny-bert"
+shutil.copytree(here / "bert", copy, ignore=shutil.ignore_patterns("expected.*"), dirs_exist_ok=True)
