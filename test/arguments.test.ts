@@ -52,7 +52,9 @@ const calls = Object.keys(exported).flatMap((name): Call[] => {
   const value = exported[name];
   if (typeof value !== "function" || name === "add" || value.prototype instanceof Error) return [];
   if (/^[a-z]/.test(name)) {
-    const found = new RegExp(`function ${name}(<.*?>)?\\(`).exec(declarations) ?? expect.fail(name);
+    // Of a function's overloads, the last has the most parameters.
+    const found =
+      new RegExp(`(function ${name}\\(.*\\n.*)*function ${name}(<.*?>)?\\(`).exec(declarations) ?? expect.fail(name);
     return [[name, countParameters(declarations.slice(found.index + found[0].length)), (args) => value(...args)]];
   }
   return Array.from(membersOf(name), ([member, most]) => [
@@ -64,7 +66,8 @@ const calls = Object.keys(exported).flatMap((name): Call[] => {
 
 function errorOf(call: () => unknown): string {
   try {
-    call();
+    // An async function refuses these made-up arguments later, but their number at once.
+    Promise.resolve(call()).catch(() => {});
     return "";
   } catch (error) {
     return String(error);
