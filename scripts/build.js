@@ -88,8 +88,9 @@ async function buildApart(names) {
   const entryPoints = names.map((name) => ({ in: name, out: fileOf(name) }));
   await build({ entryPoints, outdir: "dist/reading", bundle: true, minify: true, format: "esm", target: "es2023" });
   writeFileSync("dist/reading/package.json", '{ "type": "module", "sideEffects": false }\n');
+  // Both entries of backtag/ner share the code that reads, so it lies in dist/chunks.
   const resolve = ({ path }) =>
-    names.includes(path) ? { path: `./reading/${fileOf(path)}.js`, external: true } : null;
+    names.includes(path) ? { path: `../reading/${fileOf(path)}.js`, external: true } : null;
   return { name: "apart", setup: (bundler) => bundler.onResolve({ filter: /^[^.]/ }, resolve) };
 }
 
@@ -105,8 +106,18 @@ const withoutHelp = {
 
 async function buildLibraries() {
   const entryPoints = Object.entries(LIBRARIES).map(([out, name]) => ({ out, in: `packages/${name}/src/index.ts` }));
+  entryPoints.push({ out: "pretrained", in: "packages/toolkit/src/pretrained/index.ts" });
+  // Only this entry imports Node's modules, so none of them gets into a chunk that a page loads.
+  entryPoints.push({ out: "ner-node", in: "packages/cli/src/ner-node.ts" });
   const plugins = [await buildApart(FOR_READING), withoutHelp];
-  await build({ ...MODULES, entryPoints, plugins, chunkNames: "chunks/[hash]", target: "es2023" });
+  await build({
+    ...MODULES,
+    entryPoints,
+    plugins,
+    external: ["node:*"],
+    chunkNames: "chunks/[hash]",
+    target: "es2023",
+  });
 }
 
 /** Each command's code is a chunk of its own, which is loaded only when it runs. */

@@ -119,7 +119,7 @@ test("importing the package itself names its parts", () => {
   const program = 'import { Crf } from "backtag";';
   const { stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", program], { encoding: "utf8" });
   expect(stderr).toContain(
-    "import from backtag/autograd, backtag/lstm, backtag/crf, backtag/transformer, backtag/ner or backtag/workers",
+    "import from backtag/autograd, backtag/lstm, backtag/crf, backtag/transformer, backtag/ner, backtag/pretrained or backtag/workers",
   );
 });
 

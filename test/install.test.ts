@@ -29,6 +29,7 @@ import { add, div, exp, grad, gradcheck, log, logsumexp, matmul, mul, sigmoid, s
 import { Crf } from "backtag/crf";
 import { BiLstm, Lstm } from "backtag/lstm";
 import { parseCorpus, Tagger, train } from "backtag/ner";
+import "backtag/pretrained";
 import { startWorkers } from "backtag/workers";
 
 const x = tensor([[1, 2], [3, 4]], { dtype: "float64", requiresGrad: true });

@@ -68,8 +68,9 @@ function readsAlike(...models: LoadedModel[]): boolean {
 
 async function guessAll(model: LoadedModel, sentences: Sentence[], flags: EvalFlags): Promise<Guess[][]> {
   const tokens = countTokens(sentences);
-  const threads = Math.min(flags.threads ?? DEFAULT_THREADS, Math.max(1, Math.floor(tokens / TOKENS_FOR_THREAD)));
-  const pool = new TaggerPool(model);
+  const mostThreads = flags.threads ?? DEFAULT_THREADS;
+  const threads = Math.min(mostThreads, Math.max(1, Math.floor(tokens / TOKENS_FOR_THREAD)));
+  const pool = new TaggerPool(model, mostThreads);
   const size = Math.ceil(sentences.length / threads);
   const parts = Array.from({ length: threads }, (_, i) => sentences.slice(i * size, (i + 1) * size));
   const results = await Promise.all(parts.map((part) => pool.next(threads).guess(part)));

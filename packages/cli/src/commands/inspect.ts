@@ -4,8 +4,8 @@ import type { CorpusFlags } from "../flags.js";
 import { describeRepeated, findRepeated, formatRepeated } from "../inspect/duplicates.js";
 import { inspectModel } from "../inspect/model.js";
 import { readCorpus } from "../io/corpora.js";
-import { readBytes } from "../io/files.js";
 import { listFiles } from "../io/folders.js";
+import { readModelBytes } from "../io/models.js";
 import { print, printJson, warn } from "../io/output.js";
 import { formatTable } from "../io/table.js";
 
@@ -15,7 +15,7 @@ type InspectFlags = CorpusFlags & { dev?: string[]; json?: boolean };
 export async function run(given: string[], flags: InspectFlags): Promise<void> {
   const devPaths = listFiles(flags.dev ?? []);
   const paths = listFiles(given, { except: devPaths });
-  const bytes = paths.length === 1 ? await readBytes(paths[0]) : undefined;
+  const bytes = paths.length === 1 ? await readModelBytes(paths[0]) : undefined;
   if (bytes && isSafetensors(bytes)) return inspectModel(paths[0], bytes, flags);
 
   const { sentences, files, warnings } = await readCorpus(paths, { ...flags, unchecked: true }, { bytes });

@@ -1,3 +1,4 @@
+import { withThreads } from "@backtag/autograd";
 import { InputError, type TagInput } from "@backtag/corpus";
 import type { Tagger } from "@backtag/toolkit";
 import { type Found, Shortlist } from "@backtag/toolkit/internal";
@@ -11,8 +12,16 @@ import { Shelf } from "../suggest/shelf.js";
 import { FORMATS, type Format, formatOf } from "../tag/formats.js";
 import { type InputFlags, isRaw } from "../tag/inputs.js";
 import { Writer } from "../tag/writer.js";
+import { startKernelWorkers } from "../threads/pool.js";
+import { DEFAULT_THREADS } from "../threads/start.js";
 
-type SuggestFlags = InputFlags & { count: number; labelled?: string[]; format?: Format; json?: boolean };
+type SuggestFlags = InputFlags & {
+  count: number;
+  labelled?: string[];
+  format?: Format;
+  threads?: number;
+  json?: boolean;
+};
 
 const MILLISECONDS_BETWEEN_NOTES = 3000;
 
@@ -26,6 +35,7 @@ export async function run(modelPath: string, given: string[], flags: SuggestFlag
   note(`Choosing ${counted(count, "sentence")} from ${pool}`);
   let noted = performance.now();
   const { tagger } = await loadModel(modelPath);
+  const workers = startKernelWorkers(tagger, flags.threads ?? DEFAULT_THREADS);
 
   const shelf = new Shelf();
   const keep = ({ origin, rest }: Source): Source => ({
@@ -35,7 +45,7 @@ export async function run(modelPath: string, given: string[], flags: SuggestFlag
   const shortlist = new Shortlist<Source>(tagger, count, await readLabelled(labelled), keep);
   for (const path of paths) {
     for await (const sentences of readPool(path, flags, tagger)) {
-      shortlist.add(sentences);
+      withThreads(workers, () => shortlist.add(sentences));
       if (performance.now() - noted < MILLISECONDS_BETWEEN_NOTES) continue;
       note(`${counted(shortlist.sentences, "sentence")} read, now in ${nameOf(path)}`);
       noted = performance.now();
@@ -45,7 +55,7 @@ export async function run(modelPath: string, given: string[], flags: SuggestFlag
   const chosen = shortlist.choose();
   if (chosen.length === 0) throw new InputError("every sentence of the pool is labelled already", { file: pool });
 
-  await writeAll(tagger, chosen, flags);
+  await withThreads(workers, () => writeAll(tagger, chosen, flags));
   const tokens = chosen.reduce((total, { sentence }) => total + sentence.tokens.length, 0);
   note(`Chose ${chosen.length} of ${counted(shortlist.sentences, "sentence")}, with ${counted(tokens, "token")}.`);
   if (chosen.length < count) warn(`the pool has no more sentences that are new, so there are fewer than ${count}`);

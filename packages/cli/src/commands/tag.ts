@@ -51,19 +51,23 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   // An annotation tool has no use for a task that is only a blank line.
   const isWanted = (item: Item): boolean => !needsWhole || item.rest !== undefined || !isBlank(item);
 
+  // A transformer takes seconds over all that one read gives. So its batches start small, and the first answers come soon.
+  let mostItems = model.tagger.description.pretrained ? 1 : Infinity;
+
   async function* batches(): AsyncGenerator<Batch> {
     for (const path of paths) {
       const document = documentOf(path, flags);
       const input = document ? "document" : flags.input;
       for await (const read of readItems(document ?? path, { ...flags, input }, model.tagger, wholeAdvice)) {
-        const items = read.filter(isWanted);
-        if (items.length > 0)
+        for (const waiting = read.filter(isWanted); waiting.length > 0; mostItems *= 2) {
+          const items = waiting.splice(0, mostItems);
           yield { ...options, items, file: nameOf(document ?? path), isDocument: Boolean(document) };
+        }
       }
     }
   }
 
-  const pool = new TaggerPool(model, pins);
+  const pool = new TaggerPool(model, threads, pins);
   let characters = 0;
   const tag = async (batch: Batch): Promise<[Batch, Outcome]> => {
     for (const item of batch.items) characters += sizeOf(item);

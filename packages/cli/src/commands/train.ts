@@ -9,7 +9,7 @@ import { lockOutput, type OutputFile, prepareOutputs, writeAtomically } from "..
 import { DEFAULT_THREADS } from "../threads/start.js";
 import { CheckpointFile } from "../train/checkpoint.js";
 import { findInputs, type InputFlags, readInputs } from "../train/inputs.js";
-import { ProgressDisplay } from "../train/progress.js";
+import { ENCODING, FractionDisplay, ProgressDisplay } from "../train/progress.js";
 import { formatReport } from "../train/report.js";
 import { startWorkers } from "../workers.js";
 
@@ -35,6 +35,7 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
   prepareOutputs(outputs, inputs.all);
   lockOutput(flags.out);
 
+  const encoding = new FractionDisplay(ENCODING);
   let display: ProgressDisplay | undefined;
   let history: EpochReport[] = [];
   let startingF1: number | undefined;
@@ -43,6 +44,7 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
     checkpoint.isOurs ? ` To go on after epoch ${history.length}, run the same command with --resume.` : "";
   // Files are written synchronously, so a handler never runs in the middle of one and can leave at once.
   const stop = (signal: "SIGINT" | "SIGTERM"): void => {
+    encoding.clear();
     display?.clear();
     note(`Stopped, and ${flags.out} was not written.${advice()}`);
     process.exit(128 + constants.signals[signal]);
@@ -60,6 +62,10 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
       partial: flags.partial,
       resume,
       workers,
+      onEncode({ fraction }) {
+        encoding.show(fraction);
+        display?.restartClock();
+      },
       onStart(start) {
         ({ history, startingF1 } = start);
         resumedFromEpoch = history.length;
@@ -86,6 +92,7 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
     if (flags.report) writeAtomically(flags.report, formatReport(paths.map(nameOf).join(", "), tagger, history));
     checkpoint.remove();
   } catch (error) {
+    encoding.clear();
     display?.clear();
     if (error instanceof CheckpointError) throw checkpoint.blame(error);
     if (error instanceof DivergenceError || !checkpoint.isOurs) throw error;

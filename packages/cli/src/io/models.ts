@@ -2,8 +2,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { InputError } from "@backtag/corpus";
 import { Tagger } from "@backtag/toolkit";
+import { isSafetensors } from "@backtag/toolkit/internal";
 import { nameOf, readBytes } from "./files.js";
 import { counted } from "./output.js";
+import { startOf } from "./saving.js";
 
 export interface LoadedModel {
   tagger: Tagger;
@@ -12,10 +14,22 @@ export interface LoadedModel {
 }
 
 export async function loadModel(path: string): Promise<LoadedModel> {
-  // One read is much quicker than a stream, which is left for pipes and gzip.
-  const isPlain = path !== "-" && !path.endsWith(".gz") && statSync(path).isFile();
-  const bytes = isPlain ? readFileSync(path) : await readBytes(path);
-  return { tagger: Tagger.load(bytes, { file: nameOf(path) }), bytes };
+  const bytes = await readModelBytes(path);
+  return { tagger: await openModel(bytes, path), bytes };
+}
+
+/** One read is much quicker than a stream and needs no second copy. The stream is left for pipes and gzip. */
+export async function readModelBytes(path: string): Promise<Uint8Array> {
+  const isPlain = path !== "-" && statSync(path).isFile() && isSafetensors(startOf(path));
+  return isPlain ? readFileSync(path) : readBytes(path);
+}
+
+/** The code of transformers is loaded only for a model whose header has one. */
+export async function openModel(bytes: Uint8Array, path: string): Promise<Tagger> {
+  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const header = file.subarray(8, isSafetensors(bytes) ? 8 + file.readUInt32LE() : 0);
+  if (header.includes('"pretrained":')) await import("@backtag/toolkit/pretrained");
+  return Tagger.load(bytes, { file: nameOf(path) });
 }
 
 /** Refuses input with another number of extra columns than the model was trained with. A model with none reads none. */

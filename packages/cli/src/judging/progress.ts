@@ -1,18 +1,21 @@
 // Shows how cross-validation goes, on standard error: a line for each model, and between them a bar or a few more lines.
 import type { CrossValidationOptions } from "@backtag/toolkit";
 import { counted, note, warn } from "../io/output.js";
-import { canShowBar, makeBar } from "../train/progress.js";
-
-/** Where there is no bar, a model that takes long says this often that it is still at work. */
-const SECONDS_BETWEEN_LINES = 10;
+import { canShowBar, ENCODING, FractionDisplay, makeBar, SECONDS_BETWEEN_LINES } from "../train/progress.js";
 
 /** The callbacks for `crossValidate`, and a function that takes the bar away. */
 export function showProgress(): [CrossValidationOptions, () => void] {
   const [hasBar, bar] = [canShowBar(), makeBar("  {epoch}  {bar}")];
   let [epochs, lastLine] = [0, 0];
+  const encoding = new FractionDisplay(ENCODING);
+  const clear = (): void => {
+    encoding.clear();
+    bar.stop();
+  };
   const callbacks: CrossValidationOptions = {
+    onEncode: ({ fraction }) => encoding.show(fraction),
     onFold({ fold, folds, half, sentences }) {
-      bar.stop();
+      clear();
       note(`fold ${fold}/${folds}: training on ${counted(sentences, "sentence")}${half ? ", for the curve" : ""}`);
       lastLine = performance.now();
     },
@@ -32,5 +35,5 @@ export function showProgress(): [CrossValidationOptions, () => void] {
       }
     },
   };
-  return [callbacks, () => bar.stop()];
+  return [callbacks, clear];
 }

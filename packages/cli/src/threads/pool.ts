@@ -1,22 +1,41 @@
+import { withThreads } from "@backtag/autograd";
+import type { Tagger } from "@backtag/toolkit";
 import type { LoadedModel } from "../io/models.js";
 import type { Pins } from "../io/names.js";
 import { type TaggingTasks, taggingTasks } from "../tag/tasks.js";
+import { startWorkers, type WorkerThread } from "../workers.js";
 import { startThread, type Thread } from "./start.js";
 
-/** Threads that take turns at tagging with one model. A worker is started at its first turn. */
+/** A transformer is too large to copy to each thread, and its products are large enough for threads to divide. */
+export function startKernelWorkers(tagger: Tagger, threads: number): WorkerThread[] {
+  return startWorkers(tagger.description.pretrained ? threads - 1 : 0);
+}
+
+/** Threads that tag with one model. They divide its kernels, or else take turns, and each is started at its first turn. */
 export class TaggerPool {
   private readonly workers: Thread<TaggingTasks>[] = [];
+  private readonly kernelWorkers: WorkerThread[];
   private turns = 0;
 
   constructor(
     private readonly model: LoadedModel,
+    mostThreads: number,
     private readonly pins?: Pins,
-  ) {}
+  ) {
+    this.kernelWorkers = startKernelWorkers(model.tagger, mostThreads);
+  }
 
   /** The next of the first `threads` threads. This one comes last, so that the others have work meanwhile. */
   next(threads: number): TaggingTasks | Thread<TaggingTasks>["tasks"] {
+    const here = taggingTasks(this.model.tagger, this.pins);
+    if (this.kernelWorkers.length > 0) {
+      return {
+        tag: (batch) => withThreads(this.kernelWorkers, () => here.tag(batch)),
+        guess: (sentences) => withThreads(this.kernelWorkers, () => here.guess(sentences)),
+      };
+    }
     const turn = threads === 1 ? 0 : this.turns++ % threads;
-    if (turn === threads - 1) return taggingTasks(this.model.tagger, this.pins);
+    if (turn === threads - 1) return here;
     this.workers[turn] ??= startThread({ bytes: this.model.bytes, pins: this.pins });
     return this.workers[turn].tasks;
   }

@@ -16,6 +16,7 @@ export type InputFlags = CorpusFlags &
     dev?: string[];
     names?: string[];
     from?: string;
+    pretrained?: string;
   };
 
 /** The files of each corpus, and all that the run will read. */
@@ -46,5 +47,7 @@ export async function readInputs(inputs: Inputs, flags: InputFlags): Promise<[Se
   if (names) note(`The list has ${counted(names.length, "name")}.`);
   const vectors = await loadVectors(sentences, flags);
   const settings = Object.fromEntries(Object.entries(flags).filter(([name]) => Object.hasOwn(SETTINGS, name)));
-  return [sentences, { ...settings, dev, vectors, names, from, featureColumns: flags.featureColumns }];
+  const { pretrained, featureColumns } = flags;
+  if (pretrained !== undefined) (await import("./pretrained.js")).findPretrainedAloud();
+  return [sentences, { ...settings, dev, vectors, names, from, pretrained, featureColumns }];
 }

@@ -12,10 +12,41 @@ export function makeBar(format: string): SingleBar {
   return new SingleBar({ format, barsize: 16, clearOnComplete: true, linewrap: true }, Presets.shades_classic);
 }
 
+/** Where there is no bar, work that takes long says this often how far it has come. */
+export const SECONDS_BETWEEN_LINES = 10;
+
+/** Announces a long task when it begins, and then shows a bar or an occasional line. */
+export class FractionDisplay {
+  private readonly bar = makeBar("  {percentage}%  {bar}");
+  private lastLine?: number;
+
+  constructor(private readonly task: string) {}
+
+  show(fraction: number): void {
+    if (this.lastLine === undefined) {
+      note(`${this.task}.`);
+      this.lastLine = performance.now();
+    }
+    if (fraction >= 1) this.clear();
+    else if (this.bar.isActive) this.bar.update(fraction);
+    else if (canShowBar()) this.bar.start(1, fraction);
+    else if (performance.now() - this.lastLine > 1000 * SECONDS_BETWEEN_LINES) {
+      note(`  ${Math.floor(100 * fraction)}%`);
+      this.lastLine = performance.now();
+    }
+  }
+
+  clear(): void {
+    this.bar.stop();
+  }
+}
+
+export const ENCODING = "Encoding the sentences with the transformer";
+
 export class ProgressDisplay {
   private readonly hasBar = canShowBar();
   private readonly bar = makeBar("{figures}  {bar}");
-  private readonly began = performance.now();
+  private began = performance.now();
   private readonly epochsBefore: number;
   private devF1: number | null;
   private isFinal = false;
@@ -27,6 +58,11 @@ export class ProgressDisplay {
   ) {
     this.epochsBefore = history.length;
     this.devF1 = history.at(-1)?.devF1 ?? null;
+  }
+
+  /** The time before this call does not count towards the time that is left. */
+  restartClock(): void {
+    this.began = performance.now();
   }
 
   step({ epoch, fraction, loss, tokensPerSecond, isFinal }: StepReport): void {
