@@ -13,7 +13,7 @@ const BUILT_ON: Record<string, string[]> = {
   toolkit: ["autograd", "crf", "transformer", "corpus", "ner"],
   cli: ["autograd", "lstm", "crf", "transformer", "corpus", "ner", "toolkit"],
   explorer: ["autograd", "lstm", "crf", "corpus", "ner", "toolkit"],
-  bench: ["autograd", "lstm", "crf", "transformer", "corpus", "ner", "toolkit"],
+  bench: ["autograd", "lstm", "crf", "transformer", "corpus", "ner", "toolkit", "cli"],
 };
 const FOR_NODE = ["cli", "bench"];
 

@@ -18,6 +18,7 @@ const BENCHMARKS = [
   "vectors",
   "pytorch",
   "weights",
+  "pretrained",
 ];
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const [name, ...flags] = process.argv.slice(2);

@@ -31,9 +31,19 @@ export function withRange(values: readonly number[], centre = median, show = rou
   return show(centre(values)) + range;
 }
 
+/** Prints a table's head at once, and each row as it is added. */
+export function startTable(title: string, head: string[]): { add(cells: string[]): void; end(note?: string): void } {
+  const add = (cells: string[]): void => console.log(`| ${cells.join(" | ")} |`);
+  console.log(`### ${title}\n`);
+  add(head);
+  add(head.map(() => "---"));
+  return { add, end: (note) => console.log(note ? `\n${note}\n` : "") };
+}
+
 export function printTable(title: string, head: string[], rows: string[][], note?: string): void {
-  const lines = [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
-  console.log(`### ${title}\n\n${lines.join("\n")}\n${note ? `\n${note}\n` : ""}`);
+  const table = startTable(title, head);
+  for (const cells of rows) table.add(cells);
+  table.end(note);
 }
 
 export function hardware(): string {
