@@ -16,11 +16,13 @@ export function defaultSettings(model: ModelKind, { encoders, defaults }: Recipe
 
 /** The defaults under a pretrained transformer, whose vectors leave the network much less to learn. */
 function forPretrained({ isSmall, tokens, types, hasLowerCase }: DataProfile): Partial<Settings> {
-  const sizes = { charHiddenSize: 0, shapeSize: 24, wordSize: 8, hiddenSize: isSmall ? 64 : 100 };
-  const run = { epochs: isSmall ? 20 : 10, patience: 0, batchSize: tokens < 2000 ? 4 : isSmall ? 8 : 16, lr: 0.002 };
+  const sizes = { charHiddenSize: 0, shapeSize: 24, wordSize: 32, hiddenSize: isSmall ? 64 : 100 };
+  const epochs = Math.min(Math.max(Math.round(100_000 / tokens), 10), 40);
+  const run = { epochs, patience: 0, batchSize: tokens < 2000 ? 4 : isSmall ? 8 : 16, lr: 0.002, averaging: 10 };
+  const regularisation = { dropout: 0.5, wordDropout: 0.8, recallCost: 3, tagSharing: 1 / Math.max(types, 4) };
   // A sentence in lower case must be encoded as well, which pays only where people type so.
-  const augmentation = { entitySwap: 0, lowerCase: hasLowerCase ? 0.4 : 0, lowerCaseWeight: 1 };
-  return { ...sizes, ...run, ...augmentation, averaging: 10, recallCost: 3, tagSharing: 1 / Math.max(types, 4) };
+  const augmentation = { entitySwap: 0, lowerCase: hasLowerCase ? 0.5 : 0, lowerCaseWeight: 1 };
+  return { ...sizes, ...run, ...regularisation, ...augmentation, rareFeatures: false, mix: 0.85 };
 }
 
 /** The defaults of a pooled model whose corpus is too small to hold sentences out. */
