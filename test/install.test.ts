@@ -30,6 +30,7 @@ import { Crf } from "backtag/crf";
 import { BiLstm, Lstm } from "backtag/lstm";
 import { parseCorpus, Tagger, train } from "backtag/ner";
 import "backtag/pretrained";
+import "backtag/transformer";
 import { startWorkers } from "backtag/workers";
 
 const x = tensor([[1, 2], [3, 4]], { dtype: "float64", requiresGrad: true });

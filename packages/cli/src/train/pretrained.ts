@@ -5,7 +5,7 @@ import { findPretrained } from "../pretrained/find.js";
 import type { DownloadReport } from "../pretrained/hub.js";
 import { FractionDisplay } from "./progress.js";
 
-/** Lets `train` and `crossValidate` find a transformer by its name, once they have checked their other options. */
+/** Lets `train` and `crossValidate` find a transformer by its name. */
 export function findPretrainedAloud(): void {
   findPretrainedWith(async (name, options) => {
     let current: { file: string; display: FractionDisplay } | undefined;
@@ -13,7 +13,7 @@ export function findPretrainedAloud(): void {
       if (!current) note(`Downloading ${name} to ${folder}.`);
       if (current?.file !== file) {
         current?.display.clear();
-        const megabytes = size ? ` (${(size / 1e6).toFixed(1)} MB)` : "";
+        const megabytes = size && size > 1e6 ? ` (${Math.round(size / 1e6)} MB)` : "";
         current = { file, display: new FractionDisplay(`Fetching ${file}${megabytes}`) };
       }
       current.display.show(size ? bytes / size : 0);
