@@ -5,19 +5,20 @@ import { fit } from "@backtag/ner";
 import { DivergenceError } from "./errors.js";
 import type { Labelled } from "./labelled.js";
 import { withTokenVectors } from "./model/pretrained.js";
-import type { Settings } from "./settings.js";
+import { checkSettings, type Settings } from "./settings.js";
 import { Tagger } from "./tagger.js";
 import { augmenter } from "./training/augment.js";
 import { sendCheckpoint } from "./training/checkpoint.js";
 import { encodeSentences, withPretrained } from "./training/encode.js";
 import { EpochMeter, yieldToEvents } from "./training/meter.js";
-import type { EpochReport, ReadyOptions, TrainOptions } from "./training/options.js";
+import { type EpochReport, OTHER_OPTIONS, type ReadyOptions, type TrainOptions } from "./training/options.js";
 import { prepare, type Run } from "./training/prepare.js";
 import { chooseBlend, chooseTemperature } from "./training/tune.js";
 import { reserveWorkers } from "./training/workers.js";
 
 /** Trains a tagger, and resolves to the epoch with the best dev F1; at a tie, the earlier. */
 export async function train(sentences: readonly Labelled[], options: TrainOptions = {}): Promise<Tagger> {
+  checkSettings(options, OTHER_OPTIONS);
   return reserveWorkers(options.workers ?? [], () => withPretrained(options, (ready) => trainWith(sentences, ready)));
 }
 

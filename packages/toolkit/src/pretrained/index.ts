@@ -8,7 +8,7 @@ import { PRETRAINED, type Pretrained, type PretrainedFinder, pretrainedSupport }
 import { codeMatrix } from "./bytes.js";
 import { FrozenEncoder, type PretrainedDescription } from "./frozen.js";
 
-export type { Pretrained } from "../model/pretrained.js";
+export type { Pretrained, PretrainedFinder } from "../model/pretrained.js";
 
 pretrainedSupport.open = ({ metadata: { pretrained }, tensors, byteTables }) => {
   const take = <Entry>(entries: Map<string, Entry>): Map<string, Entry> =>

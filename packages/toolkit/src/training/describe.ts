@@ -64,9 +64,6 @@ export function describeModel(
     const taker = Encoder ? "an encoder without loadVectors" : `a ${settings.model} model`;
     throw new InputError(`${taker} has no use for vectors`);
   }
-  if (pretrained && !recipe.encoders.network) {
-    throw new InputError(`a ${settings.model} model has no network, and so no use for a pretrained transformer`);
-  }
   const columns = sentences[0].columns?.length ?? 0;
   if (featureColumns && !areColumns(featureColumns, columns)) {
     throw new InputError(`featureColumns must name the ${columns} extra columns that the sentences have`);

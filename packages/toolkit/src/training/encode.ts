@@ -3,7 +3,8 @@ import { withThreads } from "@backtag/autograd";
 import { countTokens, InputError, inLowerCase, type Tokens } from "@backtag/corpus";
 import { asModelInput } from "../model/input.js";
 import { type Pretrained, pretrainedSupport } from "../model/pretrained.js";
-import { checkSettings } from "../settings.js";
+import { recipeOf } from "../model/recipes.js";
+import { checkSettings, DEFAULT_KIND, SETTINGS } from "../settings.js";
 import { yieldToEvents } from "./meter.js";
 import type { ReadyOptions, TrainOptions } from "./options.js";
 import type { Run } from "./prepare.js";
@@ -21,17 +22,18 @@ export async function withPretrained<Options extends TrainOptions, Result>(
   return pretrained ? pretrained.remember(() => run(ready)) : run(ready);
 }
 
-async function findPretrained({
-  pretrained,
-  pretrainedLayers,
-  from,
-  signal,
-}: TrainOptions): Promise<Pretrained | undefined> {
-  const { pretrainedLayers: layers } = checkSettings({ pretrainedLayers }, []);
+async function findPretrained(options: TrainOptions): Promise<Pretrained | undefined> {
+  const { pretrained, from, signal } = options;
+  // A mistake in the settings should be heard of before a download.
+  const others = Object.keys(options).filter((name) => !Object.hasOwn(SETTINGS, name));
+  const { pretrainedLayers: layers, model = DEFAULT_KIND } = checkSettings(options, others);
   const old = from?.description.pretrained;
   if (pretrained === undefined) {
     if (layers && !old) throw new InputError("pretrainedLayers needs a pretrained transformer");
     return old;
+  }
+  if (!recipeOf(model).encoders.network) {
+    throw new InputError(`a ${model} model has no network, and so no use for a pretrained transformer`);
   }
   if (from) {
     if (old && (typeof pretrained === "string" ? pretrained === old.name : pretrained.fingerprint === old.fingerprint))
