@@ -2,7 +2,7 @@
 
 export { strict } from "./arguments.js";
 export { allFinite, checkCount, checkNumber, checkRange, describe, NotFiniteError } from "./checks.js";
-export { inDtype, widest } from "./data.js";
+export { inDtype, reserve, widest } from "./data.js";
 export { isGradEnabled, isRecorded } from "./graph.js";
 export { pin } from "./kernels/arena.js";
 export { currentBackend, usesFusedOps } from "./kernels/backend.js";

@@ -8,6 +8,7 @@ export { guessEntities } from "./judging/guesses.js";
 export { workerHandler } from "./judging/jobs.js";
 export { checkTypeSpellings } from "./labelled.js";
 export { roundRows, VECTOR_BITS, VECTORS } from "./model/compact.js";
+export { partsOfModel } from "./model/file.js";
 export { asModelInput } from "./model/input.js";
 export { recipeOf, takesVectors } from "./model/recipes.js";
 export type { TaggerDecoder } from "./model/scores.js";

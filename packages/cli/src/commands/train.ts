@@ -2,7 +2,7 @@ import { constants } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { countTokens } from "@backtag/corpus";
 import { DivergenceError, type EpochReport, type StartReport, train } from "@backtag/toolkit";
-import { CheckpointError, STORE_PARTS } from "@backtag/toolkit/internal";
+import { CheckpointError, partsOfModel, STORE_PARTS } from "@backtag/toolkit/internal";
 import { nameOf } from "../io/files.js";
 import { counted, describeFailure, note, print, printJson, warn } from "../io/output.js";
 import { lockOutput, type OutputFile, prepareOutputs, writeAtomically } from "../io/saving.js";
@@ -86,9 +86,9 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
     process.off("SIGINT", stop).off("SIGTERM", stop);
     // Another file may have taken an output's name while the run went on.
     prepareOutputs(outputs, []);
-    const saved = tagger.save();
-    bytes = saved.length;
-    writeAtomically(flags.out, saved);
+    const saved = partsOfModel(tagger);
+    bytes = saved.reduce((total, { length }) => total + length, 0);
+    writeAtomically(flags.out, ...saved);
     if (flags.report) writeAtomically(flags.report, formatReport(paths.map(nameOf).join(", "), tagger, history));
     checkpoint.remove();
   } catch (error) {

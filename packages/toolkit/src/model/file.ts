@@ -1,7 +1,7 @@
 // Models and checkpoints are safetensors files whose metadata holds a description. docs/model-format.md has the layout.
 
-import type { Tensor } from "@backtag/autograd";
-import { allFinite, type Contents, readSafetensors } from "@backtag/autograd/internal";
+import type { Module, Tensor } from "@backtag/autograd";
+import { allFinite, type Contents, readSafetensors, safetensorsParts } from "@backtag/autograd/internal";
 import { areStrings, DEFAULT_SPLITTING, InputError, LIMITS, type Splitting } from "@backtag/corpus";
 import crc32 from "crc-32";
 import { allows, mapSettings, type Settings } from "../settings.js";
@@ -51,6 +51,11 @@ export function contentsOf(kind: FileKind, { description, tensors, progress }: S
     byteTables: new Map([...(own.byteTables ?? []), ...(more?.byteTables ?? [])]),
   };
   return { ...contents, metadata: { ...contents.metadata, checksum: checksumOf(contents) } };
+}
+
+/** What `Tagger.save` gives, as views of the weights where they lie. Writing these needs no copy of a large model. */
+export function partsOfModel({ description, model }: { description: Description; model: Module }): Uint8Array[] {
+  return safetensorsParts(contentsOf("model", { description, tensors: model.namedParameters() }));
 }
 
 /** The CRC-32 of the other metadata's values as UTF-8, and then of the tensors' bytes, each in the order of their names. */

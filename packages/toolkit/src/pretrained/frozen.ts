@@ -1,6 +1,6 @@
 // A transformer that only encodes: from the 8-bit weights of a model file to a vector for each token.
 import { clone, noGrad, type Tensor, withArena, withoutArena, withRounding } from "@backtag/autograd";
-import { type Contents, sameShape } from "@backtag/autograd/internal";
+import { type Contents, reserve, sameShape } from "@backtag/autograd/internal";
 import type { Tokens } from "@backtag/corpus";
 import { type Block, PieceTokenizer, Transformer, type TransformerConfig, tokenVectors } from "@backtag/transformer";
 import { checksumOf } from "../model/file.js";
@@ -129,6 +129,8 @@ export class FrozenEncoder implements Pretrained {
 
   private encode(sentences: (readonly string[])[]): Float32Array[][] {
     const { transformer, tokenizer, averaged, size } = this;
+    // Asking for a block's memory at once spares the kernels from outgrowing several smaller memories.
+    withArena(() => reserve("float32", 16 * size * PIECES_AT_ONCE));
     const compute = (): Tensor => tokenVectors(transformer, tokenizer, sentences, { layers: averaged });
     const all = withArena(() => withRounding(() => noGrad(compute)).data.slice()) as Float32Array;
     let next = 0;
