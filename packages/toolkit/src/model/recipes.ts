@@ -44,7 +44,7 @@ const LAMPLE: Partial<Settings> = {
   tune: false,
 };
 
-/** The kind of model that a user's encoder has by default. */
+/** The kind of model that a user's encoder, or a pretrained transformer, has by default. */
 export const NETWORK_ALONE: ModelKind = "bilstm-crf";
 
 const RECIPES: Record<ModelKind, Recipe> = {

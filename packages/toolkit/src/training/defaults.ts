@@ -16,13 +16,14 @@ export function defaultSettings(model: ModelKind, { encoders, defaults }: Recipe
 
 /** The defaults under a pretrained transformer, whose vectors leave the network much less to learn. */
 function forPretrained({ isSmall, tokens, types, hasLowerCase }: DataProfile): Partial<Settings> {
-  const sizes = { charHiddenSize: 0, shapeSize: 24, wordSize: 32, hiddenSize: isSmall ? 64 : 100 };
-  const epochs = Math.min(Math.max(Math.round(100_000 / tokens), 10), 40);
-  const run = { epochs, patience: 0, batchSize: tokens < 2000 ? 4 : isSmall ? 8 : 16, lr: 0.002, averaging: 10 };
-  const regularisation = { dropout: 0.5, wordDropout: 0.8, recallCost: 3, tagSharing: 1 / Math.max(types, 4) };
+  // Given room to memorise the training words, the network would lean on them and find fewer new names.
+  const sizes = { wordSize: 8, charHiddenSize: 0, bigramSize: 0, shapeSize: 24, hiddenSize: isSmall ? 64 : 100 };
+  const epochs = Math.min(Math.max(Math.round(100_000 / tokens), isSmall ? 24 : 12), 40);
+  const run = { epochs, patience: 0, batchSize: tokens < 2000 ? 4 : isSmall ? 8 : 16, averaging: 10 };
+  const regularisation = { dropout: 0.4, wordDropout: 0.8, recallCost: 3, tagSharing: 1 / Math.max(types, 4) };
   // A sentence in lower case must be encoded as well, which pays only where people type so.
   const augmentation = { entitySwap: 0, lowerCase: hasLowerCase ? 0.5 : 0, lowerCaseWeight: 1 };
-  return { ...sizes, ...run, ...regularisation, ...augmentation, rareFeatures: false, mix: 0.85 };
+  return { ...sizes, ...run, ...regularisation, ...augmentation, mix: 0.85 };
 }
 
 /** The defaults of a pooled model whose corpus is too small to hold sentences out. */

@@ -27,7 +27,7 @@ export function describeModel(
   const { vectors, pretrained, featureColumns, from, encoder: Encoder } = options;
   const old = from?.description;
   const splitting = fitToLabels(old?.splitting ?? learnSplitting(sentences), sentences);
-  const kind = old?.settings.model ?? given.model ?? (Encoder ? NETWORK_ALONE : DEFAULT_KIND);
+  const kind = old?.settings.model ?? given.model ?? (Encoder || pretrained ? NETWORK_ALONE : DEFAULT_KIND);
   const recipe = recipeOf(kind, Encoder);
   const entities = countEntities(groupCopies(sentences).map(([first]) => sentences[first]));
   const defaults = defaultSettings(kind, recipe, {
