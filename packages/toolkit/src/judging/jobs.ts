@@ -25,7 +25,7 @@ export function trainerOn(worker: TrainingWorker, signal: AbortSignal): Trainer 
   const stopped = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
   // A worker that has failed has nothing to stop.
   stopped.catch(() => worker.request(null)).catch(() => {});
-  return async (sentences, { from, signal, onStart, onStep, onEpoch, ...options }) => {
+  return async (sentences, { from, signal, onStart, onEncode, onStep, onEpoch, ...options }) => {
     signal?.throwIfAborted();
     const job: Job = { sentences, options, from: from?.save(), backend: currentBackend() };
     const outcome = (await Promise.race([worker.request(job), stopped])) as Outcome;
