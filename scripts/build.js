@@ -1,7 +1,7 @@
 // Builds dist/: the kernels, the type declarations, the libraries, the command, the page and the notices.
 // `--quick` leaves out the type check and the declarations. `--names` keeps the kernels' names, for profiles.
 import { execFileSync } from "node:child_process";
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -60,7 +60,9 @@ function buildDeclarations() {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-b"], { stdio: "inherit" });
   for (const name of [...Object.values(LIBRARIES), "corpus", "ner", "cli"]) {
     for (const file of name === "cli" ? ["workers.d.ts"] : readdirSync(join("build", name), { recursive: true })) {
-      if (!file.endsWith(".d.ts")) continue;
+      // tsc leaves behind the declarations of files that have been deleted.
+      const source = join("packages", name, "src", file.replace(/\.d\.ts$/, ".ts"));
+      if (!file.endsWith(".d.ts") || !existsSync(source)) continue;
       const target = join("dist/types", name, file);
       // The workspaces are private, so an installed package can reach them only by relative paths.
       const root = relative(dirname(target), "dist/types").replaceAll("\\", "/");
