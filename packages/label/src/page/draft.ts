@@ -1,0 +1,53 @@
+// A record with the corrections that have been made to it and not yet saved.
+import type { Item, Mark, Pin } from "../protocol.js";
+
+/** String indices into a record's text. The end is exclusive. */
+export interface Stretch {
+  start: number;
+  end: number;
+}
+
+export interface Draft {
+  item: Item;
+  marks: Mark[];
+  pins: Pin[];
+  /** Whether the person has already checked all of it, so that the model must not decode it again. */
+  isChecked: boolean;
+  /** The draft before the latest correction. */
+  previous?: Draft;
+}
+
+export function draftOf(item: Item, isChecked: boolean = item.source === "saved"): Draft {
+  return { item, marks: item.marks, pins: [], isChecked };
+}
+
+export function overlap(a: Stretch, b: Stretch): boolean {
+  return a.start < b.end && b.start < a.end;
+}
+
+const byStart = (a: Stretch, b: Stretch): number => a.start - b.start;
+
+/** What is left of an older pin. An entity goes whole, and a stretch without entities is only trimmed. */
+function remainder(old: Pin, pin: Pin): Pin[] {
+  if (!overlap(old, pin)) return [old];
+  if (old.type !== null) return [];
+  const sides = [
+    { ...old, end: pin.start },
+    { ...old, start: pin.end },
+  ];
+  return sides.filter(({ start, end }) => start < end);
+}
+
+/** Applies a correction, which replaces the entities that it touches. */
+export function withPin(draft: Draft, pin: Pin): Draft {
+  const marks = draft.marks.filter((mark) => !overlap(mark, pin));
+  if (pin.type !== null) marks.push({ ...pin, type: pin.type });
+  const pins = [...draft.pins.flatMap((old) => remainder(old, pin)), pin];
+  return { ...draft, marks: marks.sort(byStart), pins: pins.sort(byStart), previous: draft };
+}
+
+export function withTypeRenamed(draft: Draft, from: string, to: string): Draft {
+  const rename = <Typed extends Pin>(old: Typed): Typed => (old.type === from ? { ...old, type: to } : old);
+  const previous = draft.previous && withTypeRenamed(draft.previous, from, to);
+  return { ...draft, marks: draft.marks.map(rename), pins: draft.pins.map(rename), previous };
+}

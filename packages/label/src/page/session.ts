@@ -1,0 +1,64 @@
+// What all the views share: the server's state, the open record, and the messages to the person.
+import { computed, signal } from "@preact/signals";
+import type { State } from "../protocol.js";
+import { call } from "./api.js";
+import type { Draft } from "./draft.js";
+
+export type View = "label" | "history" | "review" | "progress" | "types";
+
+export const view = signal<View>("label");
+export const state = signal<State | undefined>(undefined);
+export const types = computed(() => state.value?.types ?? []);
+export const isReachable = signal(true);
+
+/** The next record of the pool. It is `null` when the pool is used up, and undefined until the server has said. */
+export const queued = signal<Draft | null | undefined>(undefined);
+/** An earlier answer that is open to be changed. It covers the view that it was opened from. */
+export const reopened = signal<Draft | undefined>(undefined);
+/** The record on screen. */
+export const draft = computed(() => reopened.value ?? (view.value === "label" ? queued.value : undefined));
+
+/** Why the latest action failed. */
+export const failure = signal("");
+/** What the latest action did. */
+export const notice = signal("");
+/** Whether an answer, an undo or a change of types is on its way to the disk. */
+export const isSaving = signal(false);
+
+/** Asks for the server's state, which changes by itself as training ends. */
+export async function refreshState(): Promise<void> {
+  const before = state.value;
+  const fresh = await call("state", {}).catch(() => undefined);
+  isReachable.value = fresh !== undefined;
+  // A reply to an answer may have overtaken this one.
+  if (fresh && state.value === before) state.value = fresh;
+}
+
+/** Runs an action, and shows its failure after the words `outcome`. */
+export async function attempt(outcome: string, action: () => Promise<void>): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    failure.value = `${outcome} ${(error as Error).message}`;
+  }
+}
+
+/** The same for an action that writes. Only one runs at a time, so a second key press cannot answer an unseen record. */
+export async function save(outcome: string, action: () => Promise<void>): Promise<void> {
+  if (isSaving.value) return;
+  isSaving.value = true;
+  failure.value = "";
+  notice.value = "";
+  await attempt(outcome, action);
+  isSaving.value = false;
+}
+
+export function show(name: View): void {
+  reopened.value = undefined;
+  view.value = name;
+}
+
+/** Gives the keyboard back to the record or, if there is none, to the view. */
+export function focusView(): void {
+  (document.getElementById("record") ?? document.querySelector("h1"))?.focus({ preventScroll: true });
+}
