@@ -11,11 +11,12 @@ const BUILT_ON: Record<string, string[]> = {
   corpus: [],
   ner: ["autograd", "lstm", "crf", "corpus"],
   toolkit: ["autograd", "crf", "transformer", "corpus", "ner"],
-  cli: ["autograd", "lstm", "crf", "transformer", "corpus", "ner", "toolkit"],
+  label: ["toolkit", "explorer"],
+  cli: ["autograd", "lstm", "crf", "transformer", "corpus", "ner", "toolkit", "label"],
   explorer: ["autograd", "lstm", "crf", "corpus", "ner", "toolkit"],
-  bench: ["autograd", "lstm", "crf", "transformer", "corpus", "ner", "toolkit", "cli"],
+  bench: ["autograd", "lstm", "crf", "transformer", "corpus", "ner", "toolkit", "label", "cli"],
 };
-const FOR_NODE = ["cli", "bench"];
+const FOR_NODE = ["label", "cli", "bench"];
 
 const read = (path: string) => readFileSync(path, "utf8");
 
@@ -61,6 +62,14 @@ test("files import each other in no circle, but for Tensor and what its own meth
     for (const [file, targets] of left) if (!targets.some((target) => left.has(target))) left.delete(file);
   }
   expect([...left.keys()]).toEqual([]);
+});
+
+test("the labelling server uses only the toolkit's public entry", () => {
+  const ofOurs = sourcesOf("label")
+    .filter((file) => !file.includes(join("src", "page")))
+    .flatMap(importsOf)
+    .filter((target) => target.startsWith("@backtag/"));
+  expect([...new Set(ofOurs)]).toEqual(["@backtag/toolkit"]);
 });
 
 test("the sample trainer imports only what users can import, and is short", async () => {

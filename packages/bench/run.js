@@ -14,6 +14,7 @@ const BENCHMARKS = [
   "names",
   "suspects",
   "suggest",
+  "label",
   "types",
   "vectors",
   "pytorch",

@@ -124,6 +124,19 @@ command("suggest", "pick the sentences of raw text that are most worth labelling
   .argument("<model>", "a model")
   .argument("[pool...]", "files to choose from, or folders of them (default: standard input)");
 
+command("label", "label raw text in the browser, with a model that learns as you go", [
+  flag("--out <file>", "the JSON Lines file of your answers; if it exists, the work goes on").makeOptionMandatory(),
+  flag("--types <names>", "entity types, such as PERSON,PLACE; more can be added in the page"),
+  flag("--port <n>", "the port (default: a free one)").argParser(wholeNumber(0, 65535)),
+  flag("--model-out <file>", "where the page's button writes the model (default: as --out, ending in .model)"),
+  ...textFlags().filter((option) => option.name() === "input"),
+  ...learningFlags.filter((option) => option.name() !== "from"),
+  ...settingFlags(),
+  ...corpusFlags()
+    .filter((option) => ["layout", "token-column", "encoding"].includes(option.name()))
+    .map(asCorpus),
+]).argument("<pool...>", "files of text to label, or folders of them");
+
 command("score", "score predicted tags against gold ones, as conlleval does", [...scoring, ...corpusFlags(), json])
   .argument("<gold>", "the gold corpus; if alone, its last two columns are the gold and the predicted tags")
   .argument("[predicted]", "the same sentences with predicted tags");

@@ -1,4 +1,4 @@
-// What runs on a worker thread: tagging, if it was started with a model, and otherwise work for `train` or `crossValidate`.
+// What runs on a worker thread: tagging, if it was started with a model, and otherwise work for `train`, `crossValidate` or `label`.
 import v8 from "node:v8";
 import { runInNewContext } from "node:vm";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
@@ -29,6 +29,9 @@ function train(message: unknown): unknown {
   return handle(message);
 }
 
+const callLearner: typeof import("./label/tasks.js").callLearner = async (...given) =>
+  (await import("./label/tasks.js")).callLearner(...given);
+
 const port = parentPort as MessagePort;
-const tasks = workerData ? taggingTasks(Tagger.load(workerData.bytes), workerData.pins) : { train };
+const tasks = workerData ? taggingTasks(Tagger.load(workerData.bytes), workerData.pins) : { train, callLearner };
 createBirpc(tasks, { post: (message) => port.postMessage(message), on: (listener) => port.on("message", listener) });

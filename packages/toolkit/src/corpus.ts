@@ -65,3 +65,8 @@ export function tagsToSpans(tags: readonly string[], options?: { strict?: TagSch
   if (corpus.SCHEMES.includes(strict)) return corpus.legalSpans(tags, strict);
   throw new corpus.InputError(`strict must be one of ${corpus.SCHEMES.join(", ")}, not ${JSON.stringify(strict)}`);
 }
+
+/** Cuts a text into tokens by the default rules, for the time before there is a model. `offsets` are string indices. */
+export function tokenize(text: string): Required<Pick<Sentence, "tokens" | "offsets">> {
+  return corpus.tokenize(text);
+}

@@ -29,7 +29,8 @@ export {
   type Vectors,
 } from "@backtag/corpus";
 export type { Encoder, Pass } from "@backtag/ner";
-export { formatCorpus, parseCorpus, parseNames, readVectors, tagsToSpans } from "./corpus.js";
+export { formatCorpus, parseCorpus, parseNames, readVectors, tagsToSpans, tokenize } from "./corpus.js";
+export { type Pin, tagWithPins } from "./corrections.js";
 export { DivergenceError } from "./errors.js";
 export { type Assessment, assess } from "./judging/assess.js";
 export { type Comparison, compare, type Difference } from "./judging/compare.js";
@@ -41,6 +42,7 @@ export {
 } from "./judging/crossval.js";
 export type { Fix } from "./judging/fixes.js";
 export type { Guess } from "./judging/guesses.js";
+export { intervalOfF1 } from "./judging/resampling.js";
 export type { Suspect } from "./judging/suspects.js";
 export type { Labelled } from "./labelled.js";
 export type { EncoderClass, EncoderContext } from "./model/encoder.js";

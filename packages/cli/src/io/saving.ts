@@ -82,14 +82,14 @@ export function startOf(path: string): Buffer {
  * Keeps other runs from this output until the process ends. A lock is judged by whether its process lives, and not by
  * its age as in `proper-lockfile`, so a busy or suspended run keeps it and a killed one can be resumed at once.
  */
-export function lockOutput(path: string): void {
+export function lockOutput(path: string, doing: string = "training"): void {
   throughTemporary(path, (target) => {
     const lock = target + LOCK.join(String(process.pid));
     // Ours is made before we look, so two runs that start together cannot both miss the other's.
     fs.writeFileSync(lock, "");
     process.on("exit", () => fs.rmSync(lock, { force: true }));
     const other = sweep(target, LOCK).find((file) => file !== lock);
-    if (other) throw new Error(`another run is training it (if none is, delete ${other})`);
+    if (other) throw new Error(`another run is ${doing} it (if none is, delete ${other})`);
   });
 }
 
