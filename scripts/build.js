@@ -5,7 +5,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, wr
 import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { deflateRawSync } from "node:zlib";
+import { deflateAsync } from "@gfx/zopfli";
 import asc from "assemblyscript/asc";
 import { build, writeNotices } from "./notices.js";
 import { buildPage } from "./page.js";
@@ -25,11 +25,13 @@ async function buildKernels() {
     },
   });
   if (error) throw new Error(`the kernels did not compile:\n${stderr}`);
+  // Zopfli writes the same format as zlib, about 6% smaller.
+  const deflated = Buffer.from(await deflateAsync(binary, { numiterations: 15 }));
   // For threads, the same module must import a shared memory. One bit says so, in the byte after the import's name.
   const memoryImport = "\x03env\x06memory\x02";
   writeFileSync(
     "packages/autograd/src/kernels/binary.generated.ts",
-    `export const BINARY: string = "${deflateRawSync(binary, { level: 9 }).toString("base64")}";\n` +
+    `export const BINARY: string = "${deflated.toString("base64")}";\n` +
       `export const BINARY_BYTES: number = ${binary.length};\n` +
       `export const SHARED_FLAG_AT: number = ${binary.indexOf(memoryImport) + memoryImport.length};\n`,
   );
@@ -82,17 +84,21 @@ const FOR_READING = [
   "@exodus/bytes/encoding.js",
   "@zip.js/zip.js/lib/zip-core-native.js",
   "jsonc-parser/lib/esm/main.js",
+  "yaml",
 ];
+
+/** Tagging needs these CommonJS libraries. Built apart, they need none of the helpers that adapt such code to imports. */
+const COMMON_JS = ["crc-32", "tiny-inflate"];
 
 /** A bundler can leave out other people's code only by the file, and only where it is told that this is safe. */
 async function buildApart(names) {
   const fileOf = (name) => name.replace("@", "").split("/")[0];
   const entryPoints = names.map((name) => ({ in: name, out: fileOf(name) }));
-  await build({ entryPoints, outdir: "dist/reading", bundle: true, minify: true, format: "esm", target: "es2023" });
-  writeFileSync("dist/reading/package.json", '{ "type": "module", "sideEffects": false }\n');
-  // Both entries of backtag/ner share the code that reads, so it lies in dist/chunks.
+  await build({ entryPoints, outdir: "dist/vendor", bundle: true, minify: true, format: "esm", target: "es2023" });
+  writeFileSync("dist/vendor/package.json", '{ "type": "module", "sideEffects": false }\n');
+  // Several entries share the code that imports these, so it lies in dist/chunks.
   const resolve = ({ path }) =>
-    names.includes(path) ? { path: `../reading/${fileOf(path)}.js`, external: true } : null;
+    names.includes(path) ? { path: `../vendor/${fileOf(path)}.js`, external: true } : null;
   return { name: "apart", setup: (bundler) => bundler.onResolve({ filter: /^[^.]/ }, resolve) };
 }
 
@@ -111,7 +117,7 @@ async function buildLibraries() {
   entryPoints.push({ out: "pretrained", in: "packages/toolkit/src/pretrained/index.ts" });
   // Only this entry imports Node's modules, so none of them gets into a chunk that a page loads.
   entryPoints.push({ out: "ner-node", in: "packages/cli/src/ner-node.ts" });
-  const plugins = [await buildApart(FOR_READING), withoutHelp];
+  const plugins = [await buildApart([...FOR_READING, ...COMMON_JS]), withoutHelp];
   await build({
     ...MODULES,
     entryPoints,

@@ -27,7 +27,7 @@ test("every thread forces and forbids", () => {
 });
 
 test("a faulty list is named with its line, before any text is read", () => {
-  fails("tag model --force people.jsonl", 'people.jsonl:1: "chidi" has the type PERSON', "");
+  fails("tag model --forbid people.jsonl", 'people.jsonl:1: "chidi" has the type PERSON', "");
   fails(
     "tag model --force places.tsv --forbid forbid.txt",
     'forbid.txt:1: "Lagos" is forced as LOC, and forbidden',
@@ -44,4 +44,24 @@ test("a forbidden name may hold a comma", () => {
   expect(
     found.map(({ entities }) => entities.some(({ text }: { text: string }) => /Lagos|Nigeria/.test(text))),
   ).toEqual([false, true]);
+});
+
+test("eval scores exactly what tag writes, with patterns, bans and a threshold", () => {
+  write("rules.tsv", "/\\w+@\\w+\\.org/\tEMAIL\nthe train\tORG\n");
+  write(
+    "gold.inline",
+    "Mail [a@b.org](EMAIL) from [Lagos](LOC).\nTake [the train](ORG).\n[Zed Quill](PER) left Ulm.\n",
+  );
+  const rules = "--force rules.tsv --forbid forbid.txt --min-confidence 0.99";
+  const { stdout } = ok(`tag model gold.inline --format inline ${rules}`);
+  expect(stdout).toContain("Mail [a@b.org](EMAIL) from Lagos.\n");
+  write("tagged.txt", stdout);
+  const result = json(`eval model gold.inline ${rules}`);
+  expect(result).toMatchObject(json("score gold.inline tagged.txt"));
+  expect(result.exactMatch).toMatchObject({ records: 3, correct: 1 });
+});
+
+test("a pattern that backtracks without end is stopped and named", () => {
+  write("slow.tsv", "Lagos\tLOC\n/(a+)+b/\tX\n");
+  fails("tag model --force slow.tsv", /:2: slow.tsv:2: the pattern .* passes the limit/, `Hi\n${"a".repeat(60)}\n`);
 });

@@ -14,7 +14,19 @@ import { createOption as flag, InvalidArgumentError, type Option } from "command
 export type CorpusFlags = Omit<CorpusOptions, "file" | "text">;
 
 export const SCHEMES: TagScheme[] = ["io", "iob1", "bio", "bioes", "bilou", "bmes", "ioe1", "ioe2"];
-const LAYOUTS: Layout[] = ["columns", "tsv", "csv", "conllu", "json", "jsonl", "brat", "webanno", "pubtator"];
+const LAYOUTS: Layout[] = [
+  "columns",
+  "tsv",
+  "csv",
+  "conllu",
+  "json",
+  "jsonl",
+  "brat",
+  "webanno",
+  "pubtator",
+  "inline",
+  "rasa",
+];
 
 /** The flags that override what is detected in a corpus. */
 export function corpusFlags(schemeFlag = "--scheme"): Option[] {

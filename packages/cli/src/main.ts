@@ -79,8 +79,19 @@ command("crossval", "score training with no test set, and find the labels that a
   ...corpusFlags(),
 ]).argument("<file...>", CORPORA);
 
+/** What decides the entities besides the model. `eval` takes these too, so that it measures what `tag` gives. */
+const ruleFlags = [
+  flag("--min-confidence <p>", "leave out entities whose confidence is below this").argParser(probability),
+  namesFlag(
+    "force",
+    "names that are always entities: lines of a name or a /regular expression/, a tab and any type, or spaCy's patterns",
+  ),
+  namesFlag("forbid", "names that are never entities, or never of the type that follows them"),
+];
+
 command("eval", "score a model on labelled sentences", [
   flag("--against <model>", "say whether the difference from this model is real, and what was mended and broken"),
+  ...ruleFlags,
   ...scoring,
   ...corpusFlags(),
   threads,
@@ -90,7 +101,7 @@ command("eval", "score a model on labelled sentences", [
   .argument("<gold...>", CORPORA);
 
 const TOOLS = ["doccano", "prodigy", "label-studio"];
-const formats = ["text", "jsonl", "conll", "html", ...TOOLS];
+const formats = ["text", "jsonl", "conll", "inline", "html", ...TOOLS];
 // Bare text has no layout and no columns.
 const asCorpus = (option: Option): Option =>
   /^(layout|(token|tag)-column)$/.test(option.name()) ? option.implies({ input: "corpus" }) : option;
@@ -104,10 +115,8 @@ const textFlags = (): Option[] => [
 ];
 command("tag", "find the entities in text", [
   ...textFlags(),
-  flag("--min-confidence <p>", "leave out entities whose confidence is below this").argParser(probability),
+  ...ruleFlags,
   flag("--n-best <n>", "also list this many of the likeliest readings").argParser(wholeNumber(1, 1000)),
-  namesFlag("force", "names that are always entities: lines of a name, a tab and a type, or spaCy's patterns"),
-  namesFlag("forbid", "names that are never entities, or never of the type that follows them"),
   threads,
   ...corpusFlags().map(asCorpus),
 ])
@@ -150,7 +159,7 @@ command("inspect", "describe a corpus or a model, and warn of what would spoil t
 command("convert", "write a corpus to standard output in another layout or tag scheme", [
   ...corpusFlags("--input-scheme"),
   flag("--to <layout>", "the layout to write")
-    .choices(["conll", "jsonl", ...TOOLS])
+    .choices(["conll", "jsonl", "inline", ...TOOLS])
     .makeOptionMandatory(),
   flag("--scheme <scheme>", "the tag scheme to write").choices(SCHEMES).default("bio"),
 ]).argument("<file...>", CORPORA);

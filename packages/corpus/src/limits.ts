@@ -12,6 +12,8 @@ export const LIMITS = {
   types: 500,
   /** Of a corpus file, or of one line of a stream: JavaScript's strings end a little above this. */
   bytes: 500_000_000,
+  /** Of a YAML file, which is held whole as a tree. */
+  charactersInYaml: 20_000_000,
   /** A sentence's tokens times the model's tags. For each of those, training holds about 300 bytes. */
   scoresInSentence: 26_000_000,
   /** Of a model or a checkpoint: Node reads and writes no larger file in one piece. */

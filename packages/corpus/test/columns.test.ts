@@ -184,7 +184,6 @@ test.each<[string, string | RegExp, CorpusOptions?]>([
   ["Elm\tB-ORG|B-LOC\nis\tO\n", "is several tags"],
   ["the DT\nrain NN\n", /^f:1: no tag is "O".*--outside-tag/],
   ["We met <PER>Ines</PER> today.\n", "inline mark-up"],
-  ["Book a table in [Oslo](city)\n", "inline mark-up"],
   ["Oslo B-LOC\nrain X-LOC\n", 'f:2: cannot read the tag "X-LOC"'],
   ["Oslo CITY\nElm B-LOC\n", 'f:1: cannot read the tag "CITY"'],
   ["Oslo B-\nrain O\n", 'f:1: cannot read the tag "B-"'],
@@ -195,6 +194,7 @@ test.each<[string, string | RegExp, CorpusOptions?]>([
   ["This is not a corpus\n", "text without labels"],
   ["One line of prose.\nAnd then a longer line of it.\nEnd.\n", "text without labels"],
   ["Oslo B-LOC\n", "there is no column 3", { tagColumn: 3 }],
+  ["Book a table in [Oslo](city)\n", "give --layout inline", { layout: "columns" }],
   ["Oslo B-LOC\n", "cannot be an input too", { featureColumns: [2] }],
 ])("%j is refused with its place and cause", (text, message, options) => {
   expect(() => parseCorpus(text, { file: "f", ...options })).toThrow(message);

@@ -32,7 +32,7 @@ export type { Encoder, Pass } from "@backtag/ner";
 export { formatCorpus, parseCorpus, parseNames, readVectors, tagsToSpans, tokenize } from "./corpus.js";
 export { type Pin, tagWithPins } from "./corrections.js";
 export { DivergenceError } from "./errors.js";
-export { type Assessment, assess } from "./judging/assess.js";
+export { type Assessment, type AssessOptions, assess } from "./judging/assess.js";
 export { type Comparison, compare, type Difference } from "./judging/compare.js";
 export {
   type CrossValidation,
@@ -48,6 +48,7 @@ export type { Labelled } from "./labelled.js";
 export type { EncoderClass, EncoderContext } from "./model/encoder.js";
 export type { LoadOptions } from "./model/file.js";
 export type { Pretrained } from "./model/pretrained.js";
+export type { NameOrPattern } from "./names/rules.js";
 export type { ModelKind, Settings } from "./settings.js";
 export { type Suggestion, type SuggestOptions, suggest } from "./suggest/suggest.js";
 export { type Entity, type Reading, type Strongest, type Tagged, Tagger, type TagOptions } from "./tagger.js";

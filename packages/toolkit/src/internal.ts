@@ -4,7 +4,7 @@ export { isSafetensors } from "@backtag/autograd/internal";
 export { CheckpointError } from "./errors.js";
 export { assessGuesses } from "./judging/assess.js";
 export { compareGuesses, unsharedTypes } from "./judging/compare.js";
-export { guessEntities } from "./judging/guesses.js";
+export { guessEntities, inputOf } from "./judging/guesses.js";
 export { workerHandler } from "./judging/jobs.js";
 export { checkTypeSpellings } from "./labelled.js";
 export { roundRows, VECTOR_BITS, VECTORS } from "./model/compact.js";

@@ -4,7 +4,6 @@ import {
   InputError,
   judgeable,
   LIMITS,
-  type Name,
   type Scores,
   type Sentence,
   score,
@@ -22,8 +21,8 @@ import { contentsOf, deserialize, type LoadOptions } from "./model/file.js";
 import { TaggerModel } from "./model/model.js";
 import { bySentence, joinReadings } from "./model/passages.js";
 import { scoreInChunks, TaggerDecoder } from "./model/scores.js";
-import { pin } from "./names/pins.js";
-import { type RuleTable, ruleTableOf } from "./names/rules.js";
+import { pin, withForced } from "./names/pins.js";
+import { type NameOrPattern, type RuleTable, ruleTableOf } from "./names/rules.js";
 import type { Settings } from "./settings.js";
 
 /** A name in a text: `text.slice(start, end)`. */
@@ -56,10 +55,10 @@ export interface Tagged extends Sentence {
 export interface TagOptions {
   /** Also lists this many of the likeliest readings. */
   nBest?: number;
-  /** Names that are entities of their type wherever they occur. */
-  force?: readonly Name[];
+  /** Names that are entities of their type wherever they occur. The model need not have the type. */
+  force?: readonly NameOrPattern[];
   /** Names that are never part of an entity of their type or, without a type, of any. */
-  forbid?: readonly Name[];
+  forbid?: readonly NameOrPattern[];
   /** @internal Both lists as the command has indexed them, once for all its threads. */
   ruleTable?: RuleTable;
 }
@@ -169,7 +168,11 @@ export class Tagger {
       Array.from(scoreInChunks(this.model, parts), (scored) =>
         decoder.readings(scored, nBest, labels?.splice(0, scored.lengths.length)),
       ).flat(),
-    ).map((ofSentences, i) => joinReadings(ofSentences, starts[i], nBest));
+    ).map((ofSentences, i) =>
+      joinReadings(ofSentences, starts[i], nBest).map((reading) =>
+        table ? withForced(reading, pinned[i].forced, description.types) : reading,
+      ),
+    );
 
     return sentences.map((sentence, i) => {
       const { text, offsets } = sentence;

@@ -244,7 +244,8 @@ describe("forcing and forbidding", () => {
   });
 
   test.each([
-    ["Oslo:CITY", "", 'line 1: "Oslo" has the type CITY, and the model has only LOC, PER'],
+    ["Oslo:loc", "", 'line 1: "Oslo" has the type loc, and the types are spelled LOC, PER'],
+    ["", "Oslo:CITY", 'line 1: "Oslo" has the type CITY, and the types are spelled LOC, PER'],
     ["Oslo", "", '"Oslo" needs a type'],
     ["Oslo:LOC/Oslo:PER", "", 'line 2: "Oslo" is forced as LOC, and as PER too'],
     ["Oslo:LOC", "Oslo", '"Oslo" is forced as LOC, and forbidden too'],

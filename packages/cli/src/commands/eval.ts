@@ -5,6 +5,7 @@ import { readCorpus } from "../io/corpora.js";
 import { nameOf, readBytes } from "../io/files.js";
 import { listFiles } from "../io/folders.js";
 import { checkColumns, type LoadedModel, loadModel } from "../io/models.js";
+import { type Pins, readPins } from "../io/names.js";
 import { note, print, warn } from "../io/output.js";
 import { formatAssessment, formatComparison } from "../judging/report.js";
 import { describeMistakes } from "../score/mistakes.js";
@@ -12,7 +13,13 @@ import { printScores, type ScoreFlags } from "../score/report.js";
 import { TaggerPool } from "../threads/pool.js";
 import { DEFAULT_THREADS } from "../threads/start.js";
 
-type EvalFlags = ScoreFlags & { against?: string; threads?: number };
+type EvalFlags = ScoreFlags & {
+  against?: string;
+  threads?: number;
+  force?: string[];
+  forbid?: string[];
+  minConfidence?: number;
+};
 
 /** A thread with fewer tokens than this would take longer to start than to tag them. */
 const TOKENS_FOR_THREAD = 20_000;
@@ -26,7 +33,8 @@ export async function run(modelPath: string, goldPaths: string[], flags: EvalFla
   const ignored = other ? unsharedTypes(model.tagger, other.tagger) : [];
   if (ignored.length > 0) warn(`types that only one model has are left out of the comparison: ${ignored.join(", ")}`);
 
-  const paths = listFiles(goldPaths, { except: modelPaths });
+  const [pins, otherPins] = await readPins(other ? [model.tagger, other.tagger] : [model.tagger], flags);
+  const paths = listFiles(goldPaths, { except: [...modelPaths, ...(flags.force ?? []), ...(flags.forbid ?? [])] });
   const bytes = paths.length === 1 ? await readBytes(paths[0]) : undefined;
   const readFor = async ({ tagger }: LoadedModel, name?: string): Promise<Sentence[]> => {
     const { sentences } = await readCorpus(paths, flags, { remembered: tagger.description.featureColumns, bytes });
@@ -34,17 +42,18 @@ export async function run(modelPath: string, goldPaths: string[], flags: EvalFla
     return sentences;
   };
   const gold = await readFor(model);
-  checkTypeSpellings(model.tagger.types, gold);
-  const known = new Set(model.tagger.types);
+  const known = new Set(pins.ruleTable?.typeNames ?? model.tagger.types);
+  checkTypeSpellings([...known], gold);
   const lacking = [...countTypes(gold)].flatMap(([type, count]) => (known.has(type) ? [] : `${type} (${count})`));
   if (lacking.length > 0) warn(`types that the model lacks count as missed: ${lacking.join(", ")}`);
 
   const began = performance.now();
-  const guesses = await guessAll(model, gold, flags);
+  const guesses = await guessAll(model, pins, gold, flags);
   const tokensPerSecond = (1000 * countTokens(gold)) / (performance.now() - began);
   const result = { ...assessGuesses(gold, guesses), tokensPerSecond };
   const rival =
-    other && (await guessAll(other, readsAlike(model, other) ? gold : await readFor(other, names[1]), flags));
+    other &&
+    (await guessAll(other, otherPins, readsAlike(model, other) ? gold : await readFor(other, names[1]), flags));
   const comparison = rival && compareGuesses(gold, guesses, rival, ignored);
   const against = comparison && {
     ...comparison,
@@ -66,13 +75,13 @@ function readsAlike(...models: LoadedModel[]): boolean {
   return a === b;
 }
 
-async function guessAll(model: LoadedModel, sentences: Sentence[], flags: EvalFlags): Promise<Guess[][]> {
+async function guessAll(model: LoadedModel, pins: Pins, sentences: Sentence[], flags: EvalFlags): Promise<Guess[][]> {
   const tokens = countTokens(sentences);
   const mostThreads = flags.threads ?? DEFAULT_THREADS;
   const threads = Math.min(mostThreads, Math.max(1, Math.floor(tokens / TOKENS_FOR_THREAD)));
-  const pool = new TaggerPool(model, mostThreads);
+  const pool = new TaggerPool(model, mostThreads, pins);
   const size = Math.ceil(sentences.length / threads);
   const parts = Array.from({ length: threads }, (_, i) => sentences.slice(i * size, (i + 1) * size));
-  const results = await Promise.all(parts.map((part) => pool.next(threads).guess(part)));
+  const results = await Promise.all(parts.map((part) => pool.next(threads).guess(part, flags.minConfidence)));
   return results.flat();
 }

@@ -36,7 +36,7 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   // With memory to spare, V8 lets garbage pile up to three times what is in use, and a stream makes little else.
   if (!process.versions.bun) v8.setFlagsFromString("--heap-growing-percent=100");
   const model = await loadModel(modelPath);
-  const pins = await readPins(model.tagger, flags);
+  const [pins] = await readPins([model.tagger], flags);
   const except = [modelPath, ...(flags.force ?? []), ...(flags.forbid ?? [])];
   const paths = listFiles(given.length > 0 ? given : ["-"], { isRaw: isRaw(flags), except });
   // A folder's records name their file even if it holds only one.

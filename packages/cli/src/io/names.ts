@@ -3,7 +3,7 @@ import { type Name, parseNames } from "@backtag/corpus";
 import type { Tagger, TagOptions } from "@backtag/toolkit";
 import { makeRuleTable } from "@backtag/toolkit/internal";
 import { nameOf, readBytes } from "./files.js";
-import { warn } from "./output.js";
+import { note, warn } from "./output.js";
 
 export type Pins = Pick<TagOptions, "ruleTable">;
 
@@ -22,13 +22,17 @@ export async function readNames(
   return all;
 }
 
-/** Reads both lists and checks them against the model, so that a fault is met before any text is read. */
+/** Reads both lists and checks them against each model, so that a fault is met before any text is read. */
 export async function readPins(
-  tagger: Tagger,
+  taggers: Tagger[],
   flags: { force?: string[]; forbid?: string[]; encoding?: string },
-): Promise<Pins> {
-  if (!flags.force && !flags.forbid) return {};
-  const force = await readNames(flags.force, flags);
-  const forbid = await readNames(flags.forbid, flags, tagger.types);
-  return { ruleTable: makeRuleTable(tagger.description, force ?? [], forbid ?? []) };
+): Promise<Pins[]> {
+  if (!flags.force && !flags.forbid) return taggers.map(() => ({}));
+  const { types } = taggers[0];
+  const force = (await readNames(flags.force, flags)) ?? [];
+  const added = [...new Set(force.flatMap(({ type }) => type ?? []))].filter((type) => !types.includes(type));
+  const forbid = (await readNames(flags.forbid, flags, [...types, ...added])) ?? [];
+  const pins = taggers.map(({ description }) => ({ ruleTable: makeRuleTable(description, force, forbid) }));
+  if (added.length > 0) note(`Only --force finds ${added.join(", ")}, since the model has ${types.join(", ")}.`);
+  return pins;
 }

@@ -9,8 +9,10 @@ const CONFUSIONS_SHOWN = 10;
 /** Of each kind of mistake, without `--errors`. */
 const CHANGES_SHOWN = 3;
 
-/** The interval, the confused types and the thresholds. */
-export function formatAssessment({ f1, interval, confusions, thresholds }: Omit<Assessment, "errors">): string {
+/** The interval, the records that are entirely right, the confused types and the thresholds. */
+export function formatAssessment(assessment: Omit<Assessment, "errors">): string {
+  const { f1, interval, exactMatch, confusions, thresholds } = assessment;
+  const { records, correct, share } = exactMatch;
   const confused = confusions
     .slice(0, CONFUSIONS_SHOWN)
     .map(({ gold, predicted, count }) => [gold ?? "(none)", predicted ?? "(none)", count]);
@@ -19,7 +21,8 @@ export function formatAssessment({ f1, interval, confusions, thresholds }: Omit<
     return [threshold.toFixed(2), ...rates, predicted];
   });
   return [
-    `F1 is ${f1.toFixed(2)}, with a 95% interval of ${formatRange(interval)}.`,
+    `F1 is ${f1.toFixed(2)}, with a 95% interval of ${formatRange(interval)}.\n` +
+      `Entirely right: ${correct} of ${counted(records, "record")} (${share.toFixed(2)}%).`,
     ...(confused.length > 0 ? [formatTable([["gold", "taken for", "times"], ...confused], [0, 1])] : []),
     formatTable([["min confidence", "precision", "recall", "F1", "predicted"], ...byThreshold]),
   ].join("\n\n");

@@ -13,7 +13,7 @@ import { escapeHtml, pageHead } from "../io/html.js";
 import { printable } from "../io/output.js";
 import { toJson } from "./numbers.js";
 
-export type Format = "text" | "color" | "jsonl" | "conll" | "html" | AnnotationTool;
+export type Format = "text" | "color" | "jsonl" | "conll" | "inline" | "html" | AnnotationTool;
 type Writer<Part> = (part: Part) => string;
 
 /** Which part of its record a tagged text is. A whole record has nothing before it, and is the last. */
@@ -35,7 +35,7 @@ export interface Output {
 
 interface Style {
   record(tagged: Tagged, part: Part): Output;
-  /** It is for an annotation tool, and cannot write a record in parts. */
+  /** It is for labelling, and cannot write a record in parts. */
   needsWhole?: boolean;
   /** How to name the file of the records that follow, if they have no key for it. */
   heading?: Writer<string>;
@@ -54,12 +54,18 @@ p[data-probability]::before { content: attr(data-probability); opacity: 0.7; mar
 );
 
 const textHeading = (file: string): string => `==> ${printable(file)} <==\n`;
+const commentHeading = (file: string): string => `# file = ${file.replace(/\s/g, " ")}\n`;
 
 export const FORMATS: Record<Format, Style> = {
   text: { record: (tagged, part) => asText(tagged, part, false), heading: textHeading },
   color: { record: (tagged, part) => asText(tagged, part, true), heading: textHeading },
   jsonl: { record: asRecord },
-  conll: { record: asColumns, heading: (file) => `# file = ${file.replace(/\s/g, " ")}\n` },
+  conll: { record: asColumns, heading: commentHeading },
+  inline: {
+    record: (tagged) => ({ now: formatCorpus([tagged], { to: "inline", lossy: true }) }),
+    heading: commentHeading,
+    needsWhole: true,
+  },
   html: { record: asHtml, heading: (file) => `<h2>${escapeHtml(file)}</h2>\n`, opening: HTML_HEAD },
   doccano: forTool("doccano", "\n"),
   prodigy: forTool("prodigy", "\n"),

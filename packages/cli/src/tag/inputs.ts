@@ -12,7 +12,7 @@ import { readTexts } from "./texts.js";
 type InputKind = "text" | "document" | "tokens" | "conll" | "jsonl" | "corpus";
 export type InputFlags = CorpusFlags & { input?: InputKind };
 
-const CORPUS_ENDING = /\.(conll\w*|(nd)?jsonl?|[ct]sv|iob[12]?|bio(es)?|bilou|bmes|ann|pubtator)(\.gz)?$/i;
+const CORPUS_ENDING = /\.(conll\w*|(nd)?jsonl?|[ct]sv|iob[12]?|bio(es)?|bilou|bmes|ann|pubtator|inline|ya?ml)(\.gz)?$/i;
 const COLUMN_ADVICE = "give them with --input conll or jsonl, and name them with --feature-columns";
 
 /** What `--input` says, or else what the file's name does. */
@@ -71,8 +71,11 @@ function refuseCorpus(items: Item[], file: string): void {
   const tagged = lines.filter((line) => /^\S+(?:[ \t]+\S+){0,20}?[ \t]+(?:O|[BIESLUM]-\S+)$/.test(line));
   const isColumns =
     tagged.length > Math.max(1, 0.7 * lines.length) || /^(#FORMAT=|# sent_id|-DOCSTART-)/.test(lines[0]);
-  if (!isColumns && !/^(\[\s*)?\{\s*"[^"]*"\s*:/.test(lines.slice(0, 3).join(""))) return;
-  const cause = `it looks like ${isColumns ? "columns of tokens and tags" : "JSON"}, and not like prose`;
+  const isJson = /^(\[\s*)?\{\s*"[^"]*"\s*:/.test(lines.slice(0, 3).join(""));
+  const isInline = lines.filter((line) => /\](\([\w-]+\)|\{"entity")/.test(line)).length > lines.length / 2;
+  if (!isColumns && !isJson && !isInline) return;
+  const kind = isColumns ? "columns of tokens and tags" : isJson ? "JSON" : "texts with inline labels";
+  const cause = `it looks like ${kind}, and not like prose`;
   throw new InputError(`${cause}; add --input corpus to read it so, or --input text to tag each line`, { file });
 }
 

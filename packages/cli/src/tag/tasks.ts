@@ -1,10 +1,11 @@
 // The work of `tag` and `eval` that any thread can do.
 import { InputError, type Tokens } from "@backtag/corpus";
 import type { Guess, Tagged, Tagger } from "@backtag/toolkit";
-import { guessEntities } from "@backtag/toolkit/internal";
+import { guessEntities, inputOf } from "@backtag/toolkit/internal";
 import type { Pins } from "../io/names.js";
 import { FORMATS, type Format, type Output } from "./formats.js";
 import type { Item } from "./items.js";
+import { findSlowPattern } from "./slow-patterns.js";
 
 /** Some items of one file, and how to tag and write them. */
 export interface Batch {
@@ -26,14 +27,32 @@ export interface Outcome {
 
 export interface TaggingTasks {
   tag(batch: Batch): Outcome;
-  guess(sentences: Tokens[]): Guess[][];
+  guess(sentences: Tokens[], minConfidence?: number): Guess[][];
 }
 
-export function taggingTasks(tagger: Tagger, pins?: Pins): TaggingTasks {
-  return { tag: (batch) => tag(tagger, pins, batch), guess: (sentences) => guessEntities(tagger, sentences) };
+export function taggingTasks(tagger: Tagger, pins: Pins = {}): TaggingTasks {
+  const { splitting } = tagger.description;
+  return {
+    tag(batch) {
+      const { items, file } = batch;
+      const slow = findSlowPattern(
+        pins,
+        items.map(({ input }) => input),
+        splitting,
+      );
+      if (!slow) return tag(tagger, pins, batch);
+      const before = tag(tagger, pins, { ...batch, items: items.slice(0, slow.index) });
+      return { refusal: new InputError(slow.error.message, { file, line: items[slow.index].line }).message, ...before };
+    },
+    guess(sentences, minConfidence) {
+      const slow = pins.ruleTable && findSlowPattern(pins, sentences.map(inputOf), splitting);
+      if (slow) throw slow.error;
+      return guessEntities(tagger, sentences, { ...pins, minConfidence });
+    },
+  };
 }
 
-function tag(tagger: Tagger, pins: Pins | undefined, batch: Batch): Outcome {
+function tag(tagger: Tagger, pins: Pins, batch: Batch): Outcome {
   const { items, file, namesFile, isDocument, format, nBest } = batch;
   try {
     const inputs = items.map(({ input }) => input);

@@ -31,7 +31,7 @@ export class TaggerPool {
     if (this.kernelWorkers.length > 0) {
       return {
         tag: (batch) => withThreads(this.kernelWorkers, () => here.tag(batch)),
-        guess: (sentences) => withThreads(this.kernelWorkers, () => here.guess(sentences)),
+        guess: (...given) => withThreads(this.kernelWorkers, () => here.guess(...given)),
       };
     }
     const turn = threads === 1 ? 0 : this.turns++ % threads;

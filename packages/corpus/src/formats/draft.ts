@@ -5,7 +5,8 @@ import type { Sentence } from "../sentence.js";
 import { type Counting, parseCounting } from "./counting.js";
 
 /** The kinds of corpus file. `columns` are separated by spaces, and `tsv` by tabs. */
-export type Layout = "columns" | "tsv" | "csv" | "conllu" | "json" | "jsonl" | "brat" | "webanno" | "pubtator";
+export type Layout =
+  "columns" | "tsv" | "csv" | "conllu" | "json" | "jsonl" | "brat" | "webanno" | "pubtator" | "inline" | "rasa";
 
 /** A column's number (from 1, or from -1 for the last), its name in the header, or a JSON key. */
 export type Column = number | string;

@@ -3,15 +3,16 @@ import { spansToTags, type TagScheme, touches } from "../schemes.js";
 import type { Sentence, Span } from "../sentence.js";
 import { toCodePoints } from "../text/offsets.js";
 import { hasQuotedCells } from "./columns/rows.js";
+import { asInline } from "./inline/write.js";
 import { type AnnotationTool, formatRecord, withOffsets } from "./prelabels.js";
 
 /** How to write a corpus. */
 export interface FormatOptions {
   /**
    * `conll` has a token and its tag on each line, separated by a tab. `jsonl` has a sentence on each line.
-   * The others are what those annotation tools import as pre-labels.
+   * `inline` has a text on each line, with `[text](type)` for an entity. The others are what those annotation tools import as pre-labels.
    */
-  to: "conll" | "jsonl" | AnnotationTool;
+  to: "conll" | "jsonl" | "inline" | AnnotationTool;
   /** The default is `"bio"`. */
   scheme?: TagScheme;
   /** The tag of a token whose tag is not known. The default is `"?"`. */
@@ -27,6 +28,7 @@ export function formatCorpus(sentences: readonly Sentence[], options: FormatOpti
     const loss = lossIn(sentence, options);
     if (loss) throw new InputError(`${loss}, or accept the loss with --lossy`, { line: sentence.line });
   }
+  if (to === "inline") return sentences.map(asInline).join("");
   if (to !== "conll" && to !== "jsonl") {
     const records = sentences.map((sentence) => JSON.stringify(formatRecord(to, sentence)));
     return to === "label-studio" ? `[\n${records.join(",\n")}\n]\n` : records.map((record) => `${record}\n`).join("");
@@ -46,11 +48,12 @@ export function formatCorpus(sentences: readonly Sentence[], options: FormatOpti
 
 /** What writing this sentence would lose, and how to keep it. */
 function lossIn({ spans, overlapping, unknown, columns }: Sentence, { to, scheme }: FormatOptions): string | undefined {
+  const isFlat = to === "conll" || to === "inline";
+  if (isFlat && overlapping?.length) return `${to} cannot hold entities that overlap; convert to jsonl`;
   if (to !== "conll" && to !== "jsonl") {
     if (unknown?.length) return `${to} cannot say that a tag is unknown; convert to conll or jsonl`;
     return columns?.length ? `${to} cannot hold feature columns; convert to conll or jsonl` : undefined;
   }
-  if (to === "conll" && overlapping?.length) return "conll cannot hold entities that overlap; convert to jsonl";
   const joins = scheme === "io" && spans.some((span, index) => touches(spans[index - 1], span));
   return joins ? "IO would join two neighbours of the same type; choose another --scheme" : undefined;
 }

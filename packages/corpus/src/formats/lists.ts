@@ -3,14 +3,17 @@ import { quote } from "../errors.js";
 import { LIMITS } from "../limits.js";
 import { decodeText, withPlainLines } from "../text/decode.js";
 import { type Row, readRows } from "./columns/rows.js";
-import { Draft } from "./draft.js";
+import { Draft, numbered } from "./draft.js";
 import { isFields } from "./json/fields.js";
 import { detectJson, jsonItems } from "./json/records.js";
+import { PATTERN_LINE, patternOf } from "./patterns.js";
 
 /** An entry of a list of names. */
 export interface Name {
   /** As it is written in a text. */
   text: string;
+  /** For a forced or forbidden name that is a regular expression. `text` then only shows it in messages. */
+  pattern?: RegExp;
   /** Only a forbidden name may lack one. */
   type?: string;
   /** Whether it is forced or forbidden in any letter case, and not only as it is written. */
@@ -51,7 +54,7 @@ export function parseNames(input: string | Uint8Array, options: NameListOptions 
   const text = withPlainLines(decoded).replace(/^((?:#|\/\/) [^\t\n]*|```\w*)$/gm, "");
   const names: Name[] = [];
   const types = new Set<string | undefined>();
-  for (const name of detectJson(text) ? readPatterns(text, draft) : readTable(text, draft, options.types)) {
+  for (const name of detectJson(text) ? readPatterns(text, draft) : readLines(text, draft, options.types)) {
     if (types.add(name.type).size > LIMITS.types) {
       draft.fail(`it passes the limit of ${LIMITS.types} types; each line should have a name, a tab and a type`);
     }
@@ -60,6 +63,18 @@ export function parseNames(input: string | Uint8Array, options: NameListOptions 
   const isEmpty = names.length === 0;
   const ofEmpty = `${options.file === undefined ? "" : `${options.file}: `}there are no names in it`;
   return { names, warnings: [...draft.warnings(), ...(isEmpty ? [ofEmpty] : [])] };
+}
+
+/** The regular expressions that have a line to themselves, and then the table of the other lines. */
+function* readLines(text: string, draft: Draft, types?: readonly string[]): Generator<Name> {
+  if (!/^ *\//m.test(text)) return yield* readTable(text, draft, types);
+  const others: string[] = [];
+  for (const { content, line } of draft.each(numbered(text))) {
+    const [, written, type] = PATTERN_LINE.exec(content) ?? [];
+    others.push(written ? "" : content);
+    if (written) yield { text: written, pattern: patternOf(written, draft), type, file: draft.options.file, line };
+  }
+  yield* readTable(others.join("\n"), draft, types);
 }
 
 function* readTable(text: string, draft: Draft, types?: readonly string[]): Generator<Name> {
@@ -94,7 +109,8 @@ function* readTable(text: string, draft: Draft, types?: readonly string[]): Gene
     if (types && cells.length === 1 && endsInType(text, types)) {
       draft.fail(`${quote(text)} may end in a type; put a tab before the type, or after the whole name`);
     }
-    yield { text, type: filled[type] || undefined, file, line };
+    const pattern = patternOf(text, draft);
+    yield { text, ...(pattern && { pattern }), type: filled[type] || undefined, file, line };
   }
 }
 
@@ -161,7 +177,7 @@ function* readPatterns(text: string, draft: Draft): Generator<Name> {
     const words = Array.isArray(pattern) ? pattern.map(wordOf) : [{ text: pattern as string, anyCase: false }];
     if (!words.every((word) => word !== undefined)) {
       draft.fail(
-        "this pattern asks more of a token than one ORTH, TEXT or LOWER string; spell the name out, or remove it",
+        "this pattern asks more of a token than one ORTH, TEXT or LOWER string; spell the name out, or put /a regular expression/ in a table of names",
       );
     }
     const anyCase = words.some((word) => word.anyCase);

@@ -35,7 +35,7 @@ const WRITERS: Record<AnnotationTool, (placed: Placed, rest: Fields) => object> 
 export function formatRecord(tool: AnnotationTool, sentence: Labelled, rest: Fields = {}): object {
   if (!Object.hasOwn(WRITERS, tool)) {
     throw new InputError(
-      `cannot write ${quote(String(tool))}; choose conll, jsonl, ${Object.keys(WRITERS).join(", ")}`,
+      `cannot write ${quote(String(tool))}; choose conll, jsonl, inline, ${Object.keys(WRITERS).join(", ")}`,
     );
   }
   const placed = withOffsets(sentence);

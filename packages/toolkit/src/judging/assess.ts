@@ -1,7 +1,9 @@
 // A tagger's scores, with their confidence interval, the types that it confuses, and the scores at each threshold.
+import { checkOptions } from "@backtag/autograd/internal";
 import {
   countEach,
   findMistakes,
+  InputError,
   judgeable,
   type Mistake,
   type Scores,
@@ -11,8 +13,10 @@ import {
 } from "@backtag/corpus";
 import { goldFor, type Labelled } from "../labelled.js";
 import type { Tagger } from "../tagger.js";
-import { type Guess, guessEntities } from "./guesses.js";
+import { type AssessOptions, type Guess, guessEntities } from "./guesses.js";
 import { countBySentence, intervalOfF1 } from "./resampling.js";
+
+export type { AssessOptions };
 
 const THRESHOLDS = [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
 
@@ -20,6 +24,8 @@ const THRESHOLDS = [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
 export interface Assessment extends Scores {
   /** The range that holds `f1` with 95% confidence, by a seeded bootstrap over sentences. */
   interval: [low: number, high: number];
+  /** The records in which no entity is missed or wrong. `share` runs from 0 to 100. */
+  exactMatch: { records: number; correct: number; share: number };
   /** How often one type was taken for another, the commonest first. `null` stands for no entity. */
   confusions: { gold: string | null; predicted: string | null; count: number }[];
   /** The tallies of the entities whose confidence is at least `threshold`. */
@@ -29,9 +35,13 @@ export interface Assessment extends Scores {
 }
 
 /** Tags labelled sentences, and gives the scores of `tagger.evaluate` with an interval, confusions and thresholds. */
-export function assess(tagger: Tagger, records: readonly Labelled[]): Assessment {
+export function assess(tagger: Tagger, records: readonly Labelled[], options?: AssessOptions): Assessment {
+  const { minConfidence = 0 } = { ...checkOptions("assess", options, ["force", "forbid", "minConfidence"]) };
+  if (!(minConfidence >= 0 && minConfidence <= 1)) {
+    throw new InputError(`minConfidence must be a number from 0 to 1, not ${minConfidence}`);
+  }
   const gold = goldFor(tagger, records);
-  return assessGuesses(gold, guessEntities(tagger, gold));
+  return assessGuesses(gold, guessEntities(tagger, gold, options));
 }
 
 export function assessGuesses(gold: readonly Sentence[], guesses: readonly Guess[][]): Assessment {
@@ -43,7 +53,9 @@ export function assessGuesses(gold: readonly Sentence[], guesses: readonly Guess
     return { threshold, ...tally };
   });
   const interval = intervalOfF1(countBySentence(gold, predicted));
-  return { ...score(gold, predicted), interval, confusions: countConfusions(errors), thresholds, errors };
+  const correct = gold.length - new Set(errors.map(({ sentence }) => sentence)).size;
+  const exactMatch = { records: gold.length, correct, share: (100 * correct) / (gold.length || 1) };
+  return { ...score(gold, predicted), interval, exactMatch, confusions: countConfusions(errors), thresholds, errors };
 }
 
 function countConfusions(mistakes: readonly Mistake[]): Assessment["confusions"] {

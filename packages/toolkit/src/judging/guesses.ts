@@ -1,8 +1,8 @@
 // What a tagger finds in labelled records, each entity with its confidence.
-import type { Sentence, Span } from "@backtag/corpus";
+import { amongTokens, isRawText, type Sentence, type Span, type TagInput } from "@backtag/corpus";
 import { findInRecords } from "../model/passages.js";
 import { scoreInChunks } from "../model/scores.js";
-import type { Tagger } from "../tagger.js";
+import type { Tagger, TagOptions } from "../tagger.js";
 
 /** A predicted entity. Positions count tokens. */
 export interface Guess extends Span {
@@ -10,8 +10,37 @@ export interface Guess extends Span {
   confidence: number;
 }
 
+type Unlabelled = Omit<Sentence, "spans">;
+
+/** The rules and the threshold with which a tagger is used. */
+export interface AssessOptions extends Omit<TagOptions, "nBest"> {
+  /** Leaves out the entities whose confidence is below this. */
+  minConfidence?: number;
+}
+
+/** What `tag` would be given of a labelled record. */
+export function inputOf(record: Unlabelled): TagInput {
+  return isRawText(record) ? record.text : record;
+}
+
 /** The predicted entities of each record. */
-export function guessEntities(tagger: Tagger, records: readonly Omit<Sentence, "spans">[]): Guess[][] {
+export function guessEntities(tagger: Tagger, records: readonly Unlabelled[], options: AssessOptions = {}): Guess[][] {
+  const { minConfidence = 0, ...rules } = options;
+  const hasRules = rules.force || rules.forbid || rules.ruleTable;
+  const guesses = hasRules ? guessWithRules(tagger, records, rules) : guessFreely(tagger, records);
+  return guesses.map((some) => some.filter(({ confidence }) => confidence >= minConfidence));
+}
+
+function guessWithRules(tagger: Tagger, records: readonly Unlabelled[], rules: TagOptions): Guess[][] {
+  return tagger.tagAll(records.map(inputOf), rules).map(({ spans, entities }, i) => {
+    const record = records[i];
+    return entities.map(({ type, start, end, confidence }, j) =>
+      isRawText(record) ? amongTokens({ type, start, end, confidence }, record.offsets) : { ...spans[j], confidence },
+    );
+  });
+}
+
+function guessFreely(tagger: Tagger, records: readonly Unlabelled[]): Guess[][] {
   const decoder = tagger.decoder();
   return findInRecords(records, tagger.description.splitting, (sentences) =>
     Array.from(scoreInChunks(tagger.model, sentences), (scored) => decoder.readings(scored))

@@ -12,6 +12,8 @@ export function withNames(description: Description, names: readonly Name[] = [])
   if (names.length === 0) return description;
   const { vocabularies, splitting } = description;
   const entries = names.map((name) => {
+    if (name?.pattern)
+      throw new InputError(`a model cannot keep the pattern ${name.pattern}; force it in tagging`, name);
     checkName(name, true);
     const spelling = spellingOf(name.text, splitting.unit);
     const key = spelling.toLowerCase();

@@ -1,9 +1,11 @@
 // Forced and forbidden names in a text. They pin tags, so the CRF's answers are exact among the paths that are left.
-import { type Passage, sentenceOf } from "@backtag/corpus";
+import { amongTokens, cutAtEdges, type Passage, type Span, sentenceOf } from "@backtag/corpus";
 import type { Label } from "@backtag/crf";
+import type { SpanReading } from "@backtag/ner";
 import type { Description } from "../model/description.js";
 import type { TaggerModel } from "../model/model.js";
 import { type Match, prefixAt } from "./match.js";
+import { findPatterns } from "./patterns.js";
 import { EMPTY_HASH, hashWith, keyOf, type Rule, type RuleTable, rulesAt, spells, UNSPACED } from "./rules.js";
 
 type Placed = Passage & Required<Pick<Passage, "text" | "offsets">>;
@@ -40,8 +42,11 @@ const ONE_WORD = /(?<=\p{Cased}\p{M}?)\p{Cased}|(?<=\p{N})\p{N}/uy;
 
 /** Finds the names in a passage. The tokens of raw text are cut where a name begins or ends inside one. */
 export function pin({ tags, description }: TaggerModel, table: RuleTable, given: Placed, isRaw: boolean): Pinned {
-  const pieces = piecesOf(given, isRaw);
-  const matches = settle(findRules(table, description, given.text, pieces, isRaw), pieces);
+  const inText = given.tokens.length > 0 ? findPatterns(table.patterns, given.text) : [];
+  const pieces = piecesOf(given, isRaw, inText);
+  const ranges = pieces.map(({ from, to }): [number, number] => [from, to]);
+  const ofPatterns = inText.map((match) => amongTokens(match, ranges)).filter(({ cutsToken }) => !cutsToken);
+  const matches = settle([...findRules(table, description, given.text, pieces, isRaw), ...ofPatterns], pieces);
   const { sentence, tokenAt } = cutTokens(given, pieces, matches, description);
   const labels: Label[] = sentence.tokens.map(() => null);
   const forced: Match<Rule>[] = [];
@@ -50,8 +55,9 @@ export function pin({ tags, description }: TaggerModel, table: RuleTable, given:
     const match = { start: tokenAt[start], end: tokenAt[end], meaning: rule };
     if (rule.isForced) forced.push(match);
     for (let t = match.start; t < match.end; t++) {
+      // To the model, an entity of a type that it lacks is outside every entity.
       labels[t] = rule.isForced
-        ? tags.indexOf(`${prefixAt(match, t)}-${rule.type}`)
+        ? tags.indexOf(description.types.includes(rule.type as string) ? `${prefixAt(match, t)}-${rule.type}` : "O")
         : ((labels[t] as number[] | null) ?? [...tags.keys()]).filter((id) => !bans(rule, tags[id].slice(2)));
     }
   }
@@ -63,16 +69,34 @@ function bans(rule: Rule, type: string | undefined): boolean {
   return rule.type ? rule.type === type : Boolean(type);
 }
 
-function piecesOf({ tokens, offsets }: Placed, isRaw: boolean): Piece[] {
-  return tokens.flatMap((whole, token) => {
-    let [from, to] = offsets[token];
-    if (!isRaw || /^\w+$/.test(whole) || WEB_ADDRESS.test(whole)) return { text: whole, token, from, to };
-    to = from;
-    return whole.split(WORD_EDGE).map((text) => {
-      [from, to] = [to, to + text.length];
-      return { text, token, from, to };
+/** Given tokens stay whole. In raw text, a pattern's match makes pieces too, even inside a web address. */
+function piecesOf({ text, tokens, offsets }: Placed, isRaw: boolean, matches: Span[]): Piece[] {
+  if (!isRaw) return offsets.map(([from, to], token) => ({ text: tokens[token], token, from, to }));
+  const ranges = tokens.flatMap((whole, token): [number, number][] => {
+    if (/^\w+$/.test(whole) || WEB_ADDRESS.test(whole)) return [offsets[token]];
+    let [at] = offsets[token];
+    return whole.split(WORD_EDGE).map(({ length }) => {
+      at += length;
+      return [at - length, at];
     });
   });
+  let token = 0;
+  return cutAtEdges(ranges, matches).map(([from, to]) => {
+    while (offsets[token][1] < to) token++;
+    return { text: text.slice(from, to), token, from, to };
+  });
+}
+
+/** Adds to a reading the forced names that the model has no tags for. */
+export function withForced(reading: SpanReading, forced: Match<Rule>[], types: string[]): SpanReading {
+  const added = forced.flatMap(({ start, end, meaning: { type = "" } }) =>
+    types.includes(type) ? [] : { span: { type, start, end }, confidence: 1 },
+  );
+  const all = reading.spans
+    .map((span, i) => ({ span, confidence: reading.confidences[i] }))
+    .concat(added)
+    .sort((a, b) => a.span.start - b.span.start);
+  return { ...reading, spans: all.map(({ span }) => span), confidences: all.map(({ confidence }) => confidence) };
 }
 
 /** Every run of pieces that spells a name. */
@@ -93,7 +117,7 @@ function findRules(
     for (let last = start, hash = EMPTY_HASH; keys[start] && last < pieces.length; last++) {
       for (let at = 0; at < keys[last].length; at++) hash = hashWith(hash, keys[last].charCodeAt(at));
       if (!table.beginnings[hash & (table.beginnings.length - 1)]) break;
-      for (const rule of keys[last] ? rulesAt(table, hash, description) : []) {
+      for (const rule of keys[last] ? rulesAt(table, hash) : []) {
         const { from } = pieces[start];
         const { to } = pieces[last];
         // A name may hold a full stop, but not the end of a paragraph.

@@ -8,13 +8,22 @@ export interface Rule extends Name {
   isForced: boolean;
 }
 
+/** A name, or a regular expression that stands for many. */
+export type NameOrPattern = Name | (Partial<Name> & { pattern: RegExp });
+
+export type PatternRule = Rule & { pattern: RegExp };
+
 /** Plain data, with no object for each name. Names are numbered from 0, the forced ones first. */
 export interface RuleTable {
   forcedCount: number;
+  /** The model's types, and then those that only forced names have. */
+  typeNames: string[];
+  /** The regular expressions, which are not in the hash table. The forbidden ones come first, and so win a tie. */
+  patterns: PatternRule[];
   /** The names end to end. Name `i` lies between `starts[i]` and `starts[i + 1]`. */
   texts: string;
   starts: Int32Array;
-  /** The place of each name's type among the model's types, or -1. */
+  /** The place of each name's type in `typeNames`, or -1. */
   types: Int16Array;
   anyCase: Uint8Array;
   hashes: Int32Array;
@@ -59,26 +68,37 @@ export function spells(text: string, name: Name, { splitting }: Description): bo
 }
 
 /** The rules whose keys have this hash. */
-export function rulesAt(table: RuleTable, hash: number, { types }: Description): Rule[] {
-  const { slots, hashes, texts, starts } = table;
+export function rulesAt(table: RuleTable, hash: number): Rule[] {
+  const { slots, hashes, texts, starts, typeNames } = table;
   const rules: Rule[] = [];
   for (let slot = hash; slots[slot & (slots.length - 1)] > 0; slot++) {
     const i = slots[slot & (slots.length - 1)] - 1;
     if (hashes[i] !== hash) continue;
     const text = texts.slice(starts[i], starts[i + 1]);
-    rules.push({ text, type: types[table.types[i]], anyCase: table.anyCase[i] === 1, isForced: i < table.forcedCount });
+    rules.push({
+      text,
+      type: typeNames[table.types[i]],
+      anyCase: table.anyCase[i] === 1,
+      isForced: i < table.forcedCount,
+    });
   }
   return rules;
 }
 
 /** Checks both lists against the model and against each other, and indexes them. */
-export function makeRuleTable(description: Description, force: readonly Name[], forbid: readonly Name[]): RuleTable {
-  const names = force.concat(forbid);
+export function makeRuleTable(
+  description: Description,
+  force: readonly NameOrPattern[],
+  forbid: readonly NameOrPattern[],
+): RuleTable {
+  const names = force.concat(forbid).map(withText);
   for (let i = 0; i < names.length; i++) checkName(names[i], i < force.length);
   const texts = names.map(({ text }) => text).join("");
   const powerOfTwoAbove = (size: number): number => 2 ** Math.ceil(Math.log2(size + 1));
   const table: RuleTable = {
     forcedCount: force.length,
+    typeNames: [...description.types],
+    patterns: [],
     texts,
     starts: new Int32Array(names.length + 1),
     types: new Int16Array(names.length),
@@ -89,17 +109,24 @@ export function makeRuleTable(description: Description, force: readonly Name[], 
   };
   const { starts, slots, beginnings } = table;
   names.forEach((name, i) => {
+    const isForced = i < force.length;
+    starts[i + 1] = starts[i] + name.text.length;
+    table.types[i] = typeNumber(name, isForced, table.typeNames);
+    if (name.pattern) {
+      const flags = new Set(`g${name.pattern.flags.replace("y", "")}${name.anyCase ? "i" : ""}`);
+      const rule = { ...name, isForced, pattern: new RegExp(name.pattern, [...flags].join("")) };
+      table.patterns.splice(isForced ? i : 0, 0, rule);
+      return;
+    }
     const key = keyOf(name.text);
     let hash = EMPTY_HASH;
     for (let at = 0; at < key.length; at++) {
       hash = hashWith(hash, key.charCodeAt(at));
       beginnings[hash & (beginnings.length - 1)] = 1;
     }
-    starts[i + 1] = starts[i] + name.text.length;
-    table.types[i] = typeNumber(name, description);
     table.anyCase[i] = name.anyCase ? 1 : 0;
     table.hashes[i] = hash;
-    if (!isNew(name, i < force.length, rulesAt(table, hash, description), description)) return;
+    if (!isNew(name, isForced, rulesAt(table, hash), description)) return;
     let slot = hash;
     while (slots[slot & (slots.length - 1)] > 0) slot++;
     slots[slot & (slots.length - 1)] = i + 1;
@@ -107,10 +134,17 @@ export function makeRuleTable(description: Description, force: readonly Name[], 
   return table;
 }
 
-function typeNumber(name: Name, { types }: Description): number {
-  if (!name.type) return -1;
-  if (types.includes(name.type)) return types.indexOf(name.type);
-  const cause = `"${name.text}" has the type ${name.type}, and the model has only ${types.join(", ")}`;
+function withText(name: NameOrPattern): Name {
+  return name?.pattern instanceof RegExp ? { text: `${name.pattern}`, ...name } : (name as Name);
+}
+
+/** A forced name may add a type to `types`, but not another spelling of one. */
+function typeNumber(name: Name, isForced: boolean, types: string[]): number {
+  const { text, type } = name;
+  if (!type) return -1;
+  if (types.includes(type)) return types.indexOf(type);
+  if (isForced && !types.some((known) => foldCase(known) === foldCase(type))) return types.push(type) - 1;
+  const cause = `"${text}" has the type ${type}, and the types are spelled ${types.join(", ")}`;
   throw new InputError(cause, name);
 }
 
@@ -128,10 +162,14 @@ function isNew(name: Name, isForced: boolean, earlier: Rule[], description: Desc
 }
 
 /** Each model's latest table, with a copy of the names that it was made from. */
-const latest = new WeakMap<Description, { table: RuleTable; copies: Name[][] }>();
+const latest = new WeakMap<Description, { table: RuleTable; copies: NameOrPattern[][] }>();
 
 /** Indexes the lists again only if a name has changed since the last call. */
-export function ruleTableOf(description: Description, force: readonly Name[], forbid: readonly Name[]): RuleTable {
+export function ruleTableOf(
+  description: Description,
+  force: readonly NameOrPattern[],
+  forbid: readonly NameOrPattern[],
+): RuleTable {
   const lists = [force, forbid];
   if (!lists.every(Array.isArray)) {
     throw new InputError('force and forbid must be lists, such as [{ text: "Oslo", type: "LOC" }]');
@@ -139,18 +177,19 @@ export function ruleTableOf(description: Description, force: readonly Name[], fo
   let known = latest.get(description);
   if (!known?.copies.every((copy, i) => areSame(copy, lists[i]))) {
     const table = makeRuleTable(description, force, forbid);
-    known = { table, copies: lists.map((list) => list.map(({ text, type, anyCase }) => ({ text, type, anyCase }))) };
+    known = { table, copies: lists.map((list) => list.map((name) => ({ ...name }))) };
     latest.set(description, known);
   }
   return known.table;
 }
 
-function areSame(copy: readonly Name[], list: readonly Name[]): boolean {
+function areSame(copy: readonly NameOrPattern[], list: readonly NameOrPattern[]): boolean {
   if (copy.length !== list.length) return false;
   for (let i = 0; i < copy.length; i++) {
     const old = copy[i];
     const name = list[i];
-    if (old.text !== name?.text || old.type !== name.type || old.anyCase !== name.anyCase) return false;
+    if (!name || old.text !== name.text || old.type !== name.type || old.anyCase !== name.anyCase) return false;
+    if (old.pattern !== name.pattern) return false;
   }
   return true;
 }

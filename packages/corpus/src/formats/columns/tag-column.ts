@@ -42,7 +42,7 @@ export function findTagColumn(columns: string[][], token: number, names: string[
   const tag = findName(names.slice(0, columns.length), NAMES.tags);
   const markup = rows.find(({ cells }) => INLINE_MARKUP.test(cells.join(" ").slice(0, 1000)));
   if (markup) {
-    draft.fail("its entities are inline mark-up, which is not read; convert it to columns or JSON", markup.line);
+    draft.fail("its entities are inline mark-up; write them as [text](type), and give --layout inline", markup.line);
   }
   if (tag >= 0 || isTable || draft.options.outsideTag !== undefined) return tag >= 0 ? tag : columns.length - 1;
   const cause = "found no labels: expected a token and its tag on each line, or JSON";

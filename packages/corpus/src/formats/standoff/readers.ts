@@ -1,6 +1,8 @@
-// The formats that keep a text apart from its entities, and are not JSON.
+// The formats that hold whole texts, and are neither JSON nor columns.
 
 import { type CorpusOptions, Draft } from "../draft.js";
+import { looksLikeRasa, readRasa } from "../inline/rasa.js";
+import { looksLikeInline, readInline } from "../inline/read.js";
 import { looksLikeBrat, readBrat } from "./brat.js";
 import { looksLikePubTator, readPubTator } from "./pubtator.js";
 import { looksLikeWebAnno, readWebAnno } from "./webanno.js";
@@ -9,6 +11,8 @@ const READERS = [
   { layout: "brat", fits: looksLikeBrat, read: readBrat },
   { layout: "webanno", fits: looksLikeWebAnno, read: readWebAnno },
   { layout: "pubtator", fits: looksLikePubTator, read: readPubTator },
+  { layout: "rasa", fits: looksLikeRasa, read: readRasa },
+  { layout: "inline", fits: looksLikeInline, read: readInline },
 ] as const;
 
 /** The reader that the options name, or else the one that the start of the text fits. */
