@@ -41,7 +41,7 @@ test("a skip is remembered, is not trained on, and loses no key", async () => {
   expect(JSON.parse(again.content().split("\n")[0])).toMatchObject({ answer: "42", entities: [] });
 });
 
-test("a last line that is cut at any byte is set aside, and the work goes on", async () => {
+test("a last line that is cut short is set aside, and the work goes on", async () => {
   const pool = [{ text: "é" }, { text: "ü" }];
   const first = await start(pool);
   for (const _ of pool) await first.answer(await first.next());

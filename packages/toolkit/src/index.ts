@@ -42,7 +42,7 @@ export {
 } from "./judging/crossval.js";
 export type { Fix } from "./judging/fixes.js";
 export type { Guess } from "./judging/guesses.js";
-export { intervalOfF1 } from "./judging/resampling.js";
+export { type Counts, type Interval, intervalOfF1 } from "./judging/resampling.js";
 export type { Suspect } from "./judging/suspects.js";
 export type { Labelled } from "./labelled.js";
 export type { EncoderClass, EncoderContext } from "./model/encoder.js";

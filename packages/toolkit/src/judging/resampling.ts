@@ -17,12 +17,13 @@ const SHUFFLES = 10_000;
 export const LEVEL = 0.05;
 
 /** The range that holds a figure with 95% confidence. */
-type Interval = [low: number, high: number];
+export type Interval = [low: number, high: number];
 
 /** All that F1 needs of a sentence: its correct entities, and its gold and predicted ones together. */
-interface Counts {
+export interface Counts {
   correct: number;
   entities: number;
+  /** How many equal sentences these counts add up. */
   copies?: number;
 }
 
