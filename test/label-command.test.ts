@@ -1,9 +1,11 @@
 import { once } from "node:events";
+import { symlinkSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { CHECKPOINT } from "../packages/cli/test/hub.js";
 import { QUICK, scratch, TINY } from "./command.js";
 
 const TEXTS = ["Oslo is cold", "Lima is warm", "Rome is old"];
-const { start, read, ok, fails, records, write } = scratch({
+const { start, read, ok, fails, records, write, path } = scratch({
   "pool.jsonl": TEXTS.map((text, i) => `{"id":1234567890123456789${i},"text":"${text}"}\n`).join(""),
   "story.txt": "Oslo is cold. Lima is\nwarm.\n",
   "names.txt": "Oslo\tLOC\nLima\tLOC\n",
@@ -54,6 +56,22 @@ test("a document's sentences come with their context, and names and vectors reac
   await call("writeModel");
   expect(String(read("story.model"))).toMatch(/wordSize\\":3\b/);
   expect(String(read("story.model"))).toContain("nameList");
+});
+
+test("a transformer gives the pre-labels, and goes into the model", async () => {
+  symlinkSync(CHECKPOINT, path("tiny"), "junction");
+  const { call, accept } = await serve(`pool.jsonl --out tiny.jsonl --pretrained tiny --epochs 2 ${TINY}`);
+  const { item } = await accept((await call("next")).item);
+  await vi.waitUntil(async () => !(await call("state")).training.isRunning, 60_000);
+  expect((await accept(item)).item.source).toBe("model");
+  await call("writeModel");
+  expect(String(read("tiny.model"))).toContain("pretrained.words.weight");
+});
+
+test("Chinese tokens are joined without spaces", async () => {
+  write("chinese.conll", "北 B-LOC\n京 I-LOC\n很 O\n大 O\n");
+  const { call } = await serve("chinese.conll --out chinese.jsonl");
+  expect((await call("next")).item.text).toBe("北京很大");
 });
 
 test("no input is written over", () => {

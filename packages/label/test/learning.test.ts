@@ -1,5 +1,8 @@
-import { Tagger, tagWithPins, train } from "@backtag/toolkit";
+import { suggest, suggestAsync, Tagger, tagWithPins, tokenize, train } from "@backtag/toolkit";
 import { expect, test, vi } from "vitest";
+import { findPretrained } from "../../cli/src/pretrained/find.js";
+import { CHECKPOINT } from "../../cli/test/hub.js";
+import { Learner } from "../src/index.js";
 import { adviceOn } from "../src/server/curve.js";
 import { goldOf, start, TRIPS } from "./harness.js";
 
@@ -43,6 +46,15 @@ test("the F1 is that of the random records' pre-labels, and follows a changed an
   expect((await again.call("state")).curve[0].f1).toBeLessThan(f1);
 });
 
+test("a transformer remembers its vectors from one training to the next", async () => {
+  const pretrained = await findPretrained(CHECKPOINT);
+  const learner = new Learner({ pretrained, epochs: 1, hiddenSize: 4 });
+  const { text } = TRIPS[0];
+  const [before] = pretrained.vectorsOf([tokenize(text)]);
+  await learner.learn([{ text, entities: goldOf(text) }]);
+  expect(pretrained.vectorsOf([tokenize(text)])[0]).toBe(before);
+});
+
 test("the advice is to stop only when enough records show a level curve", () => {
   const point = (labelled: number, f1: number) => ({ labelled, records: labelled / 8, f1, low: 0, high: 100 });
   expect(adviceOn([], 9).kind).toBe("early");
@@ -65,6 +77,19 @@ test("each record comes once, the review finds a slip, and the model is trained 
   expect((await server.call("writeModel")).records).toBe(40);
   const { text } = TRIPS[75];
   expect(Tagger.load(server.model.write.mock.calls[0][0]).tag(text).entities).toMatchObject(goldOf(text));
+});
+
+test("ranking with pauses lets other work in, and chooses as suggest does", async () => {
+  const examples = TRIPS.slice(0, 5).map(({ text }) => ({ text, entities: goldOf(text) }));
+  const tagger = await train(examples, { model: "feature-crf", epochs: 2 });
+  const pool = TRIPS.map(({ text }) => text);
+  let read = 0;
+  function* counted() {
+    while (read < pool.length) yield pool[read++];
+  }
+  const ranking = suggestAsync(tagger, counted(), { count: 5 });
+  expect(read).toBeLessThan(pool.length);
+  expect(await ranking).toEqual(suggest(tagger, pool, { count: 5 }));
 });
 
 test("pins give the likeliest of all the readings that agree with them", async () => {

@@ -50,7 +50,7 @@ export type { LoadOptions } from "./model/file.js";
 export type { Pretrained } from "./model/pretrained.js";
 export type { NameOrPattern } from "./names/rules.js";
 export type { ModelKind, Settings } from "./settings.js";
-export { type Suggestion, type SuggestOptions, suggest } from "./suggest/suggest.js";
+export { type Suggestion, type SuggestOptions, suggest, suggestAsync } from "./suggest/suggest.js";
 export { type Entity, type Reading, type Strongest, type Tagged, Tagger, type TagOptions } from "./tagger.js";
 export { train } from "./train.js";
 export type { EpochReport, StartReport, StepReport, TrainingWorker, TrainOptions } from "./training/options.js";

@@ -1,5 +1,12 @@
 // The records of `backtag label`, read as `tag` reads them. A document or a long text is cut into sentences.
-import { DEFAULT_SPLITTING, sentenceOf, sentenceStarts, toCodePoints } from "@backtag/corpus";
+import {
+  DEFAULT_SPLITTING,
+  isLoneLetter,
+  sentenceOf,
+  sentenceStarts,
+  type TagInput,
+  toCodePoints,
+} from "@backtag/corpus";
 import type { PoolRecord } from "@backtag/label";
 import type { Tagger } from "@backtag/toolkit";
 import { nameOf } from "../io/files.js";
@@ -19,7 +26,7 @@ export async function readPool(paths: string[], flags: InputFlags): Promise<Pool
     const asRead: InputFlags = document ? { ...flags, input: "document" } : flags;
     for await (const items of readItems(document ?? path, asRead, NO_MODEL, "to label; divide it")) {
       for (const { input, rest, line } of items) {
-        const text = typeof input === "string" ? input : sentenceOf(input, DEFAULT_SPLITTING).text;
+        const text = textOf(input);
         if (!text.trim()) continue;
         if (!document && text.length <= LONGEST_RECORD) records.push({ text, rest });
         else for (const one of sentencesOf(text, rest, { file: nameOf(document ?? path), line })) records.push(one);
@@ -27,6 +34,14 @@ export async function readPool(paths: string[], flags: InputFlags): Promise<Pool
     }
   }
   return records;
+}
+
+/** Tokens that came without a text are joined, and with no spaces if most are in a script that has none. */
+function textOf(input: TagInput): string {
+  if (typeof input === "string") return input;
+  const { text, tokens } = sentenceOf(input, DEFAULT_SPLITTING);
+  const isUnspaced = tokens.filter((token) => isLoneLetter([...token][0] ?? "")).length > tokens.length / 2;
+  return isUnspaced && !("text" in input && input.text) ? tokens.join("") : text;
 }
 
 /** Each has the `origin` that `suggest` would give it. */

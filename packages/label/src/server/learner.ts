@@ -3,7 +3,7 @@ import {
   crossValidate,
   parseCorpus,
   type Span,
-  suggest,
+  suggestAsync,
   type Tagger,
   type TrainOptions,
   tagWithPins,
@@ -51,7 +51,7 @@ export class Learner {
     // Given as tokens, a record is ranked whole, and not sentence by sentence.
     const pool = texts.map((text) => tagger.tokenize(text));
     if (!texts.some((text) => /[\p{L}\p{N}]/u.test(text))) return [];
-    const indices = suggest(tagger, pool, { count, labelled }).map(({ index }) => index);
+    const indices = (await suggestAsync(tagger, pool, { count, labelled })).map(({ index }) => index);
     const marks = await this.tag(indices.map((index) => texts[index]));
     return indices.map((index, i) => ({ index, marks: marks[i] }));
   }

@@ -1,10 +1,12 @@
 import { checkOptions } from "@backtag/autograd/internal";
 import { InputError, type TagInput } from "@backtag/corpus";
 import type { Tagged, Tagger } from "../tagger.js";
+import { yieldToEvents } from "../training/meter.js";
 import { type Found, Shortlist, sentencesIn } from "./shortlist.js";
 
-/** About this many of the pool's sentences are scored at a time. */
+/** About this many of the pool's sentences are scored at a time, and fewer if other work is waiting. */
 const SENTENCES_IN_BATCH = 500;
+const SENTENCES_BETWEEN_PAUSES = 25;
 
 /** What to suggest. */
 export interface SuggestOptions {
@@ -28,6 +30,32 @@ type Place = Pick<Suggestion, "index" | "start">;
 
 /** The sentences of a pool that would teach a tagger most for the reading that they cost, best first. */
 export function suggest(tagger: Tagger, pool: Iterable<TagInput>, options: SuggestOptions): Suggestion[] {
+  const steps = rank(tagger, pool, options, SENTENCES_IN_BATCH);
+  for (;;) {
+    const { done, value } = steps.next();
+    if (done) return value;
+  }
+}
+
+/** The same as `suggest`, with pauses in which the thread can do its other work. */
+export async function suggestAsync(
+  tagger: Tagger,
+  pool: Iterable<TagInput>,
+  options: SuggestOptions,
+): Promise<Suggestion[]> {
+  for (const steps = rank(tagger, pool, options, SENTENCES_BETWEEN_PAUSES); ; await yieldToEvents()) {
+    const { done, value } = steps.next();
+    if (done) return value;
+  }
+}
+
+/** Yields after each batch. */
+function* rank(
+  tagger: Tagger,
+  pool: Iterable<TagInput>,
+  options: SuggestOptions,
+  batchSize: number,
+): Generator<void, Suggestion[]> {
   const { count, labelled = [] } = { ...checkOptions("suggest", options, ["count", "labelled"]) };
   if (!Number.isInteger(count) || count < 1) {
     throw new InputError(`suggest: count must be a whole number from 1, not ${count}`);
@@ -42,7 +70,9 @@ export function suggest(tagger: Tagger, pool: Iterable<TagInput>, options: Sugge
   for (const input of pool) {
     for (const { sentence, start } of sentencesIn(tagger, input)) batch.push({ sentence, source: { index, start } });
     index++;
-    if (batch.length >= SENTENCES_IN_BATCH) shortlist.add(batch.splice(0));
+    if (batch.length < batchSize) continue;
+    shortlist.add(batch.splice(0));
+    yield;
   }
   shortlist.add(batch);
   if (shortlist.sentences === 0) throw new InputError("suggest: the pool has no sentences to choose from");
