@@ -1,17 +1,64 @@
-// Remakes docs/images/explorer.png from the built page: the backward pass, part of the way through.
+// Remakes the pictures of the two built pages in docs/images.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { formatCorpus, parseCorpus } from "backtag/ner";
 import { launchChromium } from "./chromium.js";
 
-const browser = await launchChromium();
-try {
+const pathOf = (file) => fileURLToPath(new URL(`../${file}`, import.meta.url));
+
+/** The backward pass, part of the way through. */
+async function shootExplorer(browser) {
   const page = await browser.newPage({ viewport: { width: 1100, height: 1000 }, colorScheme: "light" });
   await page.goto(new URL("../dist/explorer.html", import.meta.url).href);
   const figure = page.locator("#graph-steps");
   await figure.locator('[data-key="scores 2"]').click();
   await figure.screenshot({
-    path: fileURLToPath(new URL("../docs/images/explorer.png", import.meta.url)),
+    path: pathOf("docs/images/explorer.png"),
     style: ".top, .predictions, figcaption { display: none !important } figure { border-radius: 0 !important }",
   });
+}
+
+/** A new sentence, pre-labelled by a model of some sentences of the sample corpus. */
+async function shootLabelling(browser) {
+  const folder = mkdtempSync(join(tmpdir(), "backtag-screenshot-"));
+  const { sentences } = parseCorpus(readFileSync(pathOf("examples/data/english.conll")));
+  writeFileSync(join(folder, "labels.jsonl"), formatCorpus(sentences.slice(0, 60), { to: "jsonl" }));
+  writeFileSync(
+    join(folder, "pool.txt"),
+    sentences
+      .slice(60)
+      .map(({ tokens }) => `${tokens.join(" ")}\n`)
+      .join(""),
+  );
+  const args = "label pool.txt --out labels.jsonl --types PER,ORG,LOC --port 0".split(" ");
+  const server = spawn(process.execPath, [pathOf("dist/backtag.js"), ...args], { cwd: folder });
+  try {
+    const page = await browser.newPage({ viewport: { width: 920, height: 560 }, colorScheme: "light" });
+    await page.goto(/http:\S+/.exec(await once(server.stdout, "data"))[0]);
+    await page.getByText(/trained on 60$/).waitFor();
+    const has = async (selector) => (await page.locator(selector).count()) > 0;
+    while (!((await has("mark.doubtful")) && (await has("mark:not(.doubtful)")))) {
+      await page.keyboard.press("s");
+      await page.getByText("Saving…").waitFor({ state: "detached" });
+    }
+    await page.reload();
+    await page.locator("#record").waitFor();
+    await page.screenshot({ path: pathOf("docs/images/label.png") });
+  } finally {
+    server.kill();
+    await once(server, "exit");
+    rmSync(folder, { recursive: true });
+  }
+}
+
+const browser = await launchChromium();
+try {
+  await shootExplorer(browser);
+  await shootLabelling(browser);
 } finally {
   await browser.close();
 }

@@ -41,9 +41,9 @@ function describeSelection({ item, marks }: Draft): string {
 
 function standing({ item, previous }: Draft): string {
   if (isSaving.value) return "Saving…";
-  if (previous) return "Changed, not saved yet";
+  if (previous) return "Not saved yet";
   if (item.verdict) return item.verdict === "accept" ? "As saved" : "Skipped";
-  return item.isRandom ? "Drawn at random, to measure the model" : "";
+  return item.isRandom ? "Drawn at random" : "";
 }
 
 function context(text: string, label: string): VNode | "" {

@@ -6,15 +6,15 @@ import { clearSelection, jump, selection, step, stepEntity, toggleCharacters } f
 import { draft, focusView, reopened, show, types, type View } from "./session.js";
 
 export const VIEWS: { name: View; title: string; key: string }[] = [
-  { name: "label", title: "Label", key: "l" },
+  { name: "label", title: "Label", key: "b" },
   { name: "history", title: "History", key: "h" },
   { name: "review", title: "Review", key: "r" },
   { name: "progress", title: "Model", key: "m" },
   { name: "types", title: "Types", key: "y" },
 ];
 
-/** One key for each type, in order: the digits, the letters that no command has, and then the capitals. */
-export const TYPE_KEYS = "1234567890abdefgijknopqvwzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+/** One key for each type, in order: the digits, the letters that no command has, and the capitals. None looks like a digit. */
+export const TYPE_KEYS = "1234567890adefgijknopqvwzABCDEFGHJKLMNPQRSTUVWXYZ";
 
 /** A key as it is drawn on a control. A screen reader has it from the control's `aria-keyshortcuts`. */
 export function keyCap(key: string): VNode {

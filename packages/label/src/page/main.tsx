@@ -45,7 +45,7 @@ function OpenView(): VNode {
 }
 
 function tally({ counts, training }: State): string {
-  const model = training.trainedOn > 0 ? `model of ${count(training.trainedOn)}` : "no model yet";
+  const model = training.trainedOn > 0 ? `trained on ${count(training.trainedOn)}` : "no model yet";
   return `${count(counts.accepted)} saved · ${count(counts.left)} left · ${model}${training.isRunning ? " · training" : ""}`;
 }
 

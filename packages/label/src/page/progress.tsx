@@ -70,12 +70,12 @@ export function ProgressView({ state: { counts, curve, advice, file } }: { state
       F1: latest ? [count(latest.f1), " ", <small>({interval(latest)})</small>] : "not yet",
     }),
     <p class="advice">{advice.text}</p>,
+    box("controls", button("Write the model", writeModel, { class: "primary", "aria-disabled": isWriting.value })),
+    <p aria-live="polite">{outcome()}</p>,
     curveChart(curve),
     <p class="hint">
       The F1 compares your answers to random records with what the model said before it saw them. Your answers are in{" "}
       <bdi>{file}</bdi>.
     </p>,
-    box("controls", button("Write the model", writeModel, { class: "primary", "aria-disabled": isWriting.value })),
-    <p aria-live="polite">{outcome()}</p>,
   );
 }

@@ -10,6 +10,9 @@ import { withMarks } from "./text.js";
 /** The unit that the pointer went down on, and whether it has since left that unit. */
 let drag: { from: Stretch; hasMoved: boolean } | undefined;
 
+// The button may be released anywhere.
+for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (drag = undefined));
+
 /** A finger's events all go to the element that it first touched, so the event's target would not do. */
 function elementAt({ clientX, clientY }: PointerEvent): HTMLElement | null {
   return document.elementFromPoint(clientX, clientY) as HTMLElement | null;
@@ -94,7 +97,6 @@ export function RecordText({ open }: { open: Draft }): VNode {
       tabIndex={0}
       onPointerDown={(event) => press(event, open)}
       onPointerMove={move}
-      onPointerUp={() => (drag = undefined)}
     >
       {withMarks(open.item.text, open.marks, draw)}
     </div>
