@@ -280,7 +280,7 @@ describe.skipIf(isSkipped)("the labelling page", () => {
   test("a sentence of a document is shown in its place, pre-labelled from a list of names", async ({
     onTestFinished,
   }) => {
-    const server = await startServer(files.folder, "story.txt --out story.jsonl --names names.tsv --port 0");
+    const server = await startServer(files.folder, "story.txt --input document --out story.jsonl --names names.tsv --port 0");
     onTestFinished(() => killServer(server));
     const page = await open(server);
     while (!(await recordText(page)).startsWith("Ada")) await calling(page, "answer", "s");

@@ -1,7 +1,7 @@
 // Calls to the server.
 import type { CallName, Refusal, ReplyOf, RequestOf } from "../protocol.js";
 
-export const UNREACHABLE = "backtag label does not answer. Start it again with the same port, and keep this page open.";
+export const UNREACHABLE = `backtag label does not answer. Keep this page open, and start it again with --port ${location.port}.`;
 
 /** A call that the server refused, or never answered. */
 export class CallError extends Error {

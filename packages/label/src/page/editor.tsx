@@ -14,7 +14,7 @@ const SOURCES = {
   model: "The model pre-labelled this record. A dashed entity with a question mark is doubtful.",
   names: "Your lists of names pre-labelled this record.",
   saved: "These are your own labels.",
-  none: "There is no model yet. It starts to pre-label after your first answers.",
+  none: "The model starts to pre-label records after your first answers.",
 };
 
 const KEYS = [
@@ -97,7 +97,7 @@ export function Editor({ open }: { open: Draft }): VNode {
     <p class="hint keys" id="keys">
       {keys}
     </p>,
-    <p class="hint">{SOURCES[item.source]}</p>,
+    <p class="hint">{SOURCES[open.isChecked ? "saved" : item.source]}</p>,
     advice && advice.kind !== "early" && <p class="advice">{advice.text}</p>,
   );
 }
