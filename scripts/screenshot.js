@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { formatCorpus, parseCorpus } from "backtag/ner";
+import { parseCorpus } from "backtag/ner";
 import { launchChromium } from "./chromium.js";
 
 const pathOf = (file) => fileURLToPath(new URL(`../${file}`, import.meta.url));
@@ -22,24 +22,40 @@ async function shootExplorer(browser) {
   });
 }
 
+/** A labelled sentence as a line of the file that `backtag label` keeps. */
+function answerLine({ tokens, spans }) {
+  const lengthOf = (count) => [...tokens.slice(0, count).join(" ")].length;
+  const entities = spans.map(({ type, start, end }) => ({
+    type,
+    start: start && lengthOf(start) + 1,
+    end: lengthOf(end),
+  }));
+  return `${JSON.stringify({ text: tokens.join(" "), entities })}\n`;
+}
+
 /** A new sentence, pre-labelled by a model of some sentences of the sample corpus. */
 async function shootLabelling(browser) {
   const folder = mkdtempSync(join(tmpdir(), "backtag-screenshot-"));
   const { sentences } = parseCorpus(readFileSync(pathOf("examples/data/english.conll")));
-  writeFileSync(join(folder, "labels.jsonl"), formatCorpus(sentences.slice(0, 60), { to: "jsonl" }));
+  writeFileSync(join(folder, "labels.jsonl"), sentences.slice(0, 30).map(answerLine).join(""));
   writeFileSync(
     join(folder, "pool.txt"),
     sentences
-      .slice(60)
+      .slice(30)
       .map(({ tokens }) => `${tokens.join(" ")}\n`)
       .join(""),
   );
   const args = "label pool.txt --out labels.jsonl --types PER,ORG,LOC --port 0".split(" ");
-  const server = spawn(process.execPath, [pathOf("dist/backtag.js"), ...args], { cwd: folder });
+  const server = spawn(process.execPath, [pathOf("dist/backtag.js"), ...args], {
+    cwd: folder,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const address = server.stdout.iterator({ destroyOnReturn: false }).next();
+  const exited = once(server, "exit");
   try {
     const page = await browser.newPage({ viewport: { width: 920, height: 560 }, colorScheme: "light" });
-    await page.goto(/http:\S+/.exec(await once(server.stdout, "data"))[0]);
-    await page.getByText(/trained on 60$/).waitFor();
+    await page.goto(String((await address).value).trim());
+    await page.getByText(/trained on 30$/).waitFor();
     const has = async (selector) => (await page.locator(selector).count()) > 0;
     while (!((await has("mark.doubtful")) && (await has("mark:not(.doubtful)")))) {
       await page.keyboard.press("s");
@@ -50,7 +66,7 @@ async function shootLabelling(browser) {
     await page.screenshot({ path: pathOf("docs/images/label.png") });
   } finally {
     server.kill();
-    await once(server, "exit");
+    await exited;
     rmSync(folder, { recursive: true });
   }
 }

@@ -1,7 +1,9 @@
 // Drives the page of the real `backtag label` in Chromium, and compares what it shows with the file of labels.
 import { execFileSync, spawnSync } from "node:child_process";
-import type { Page } from "playwright-core";
+import type { Page, Route } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import type { Mark } from "../packages/label/src/protocol.js";
+import { formatCorpus, parseCorpus } from "../packages/toolkit/src/index.js";
 import { scratch } from "./command.js";
 import { isSkipped, MARKUP, press } from "./explorer/page.js";
 import {
@@ -38,11 +40,10 @@ const files = scratch({
 
 /** The entities of a text in the file, as `train` reads them, or undefined if the text is not there. */
 function saved(text: string, file = "labels.jsonl") {
-  const record = files.records(`convert ${file} --to jsonl`).find((found) => found.text === text);
-  return record?.entities.map(
-    ({ type, start, end }: { type: string; start: number; end: number }) =>
-      `${type} ${[...text].slice(start, end).join("")}`,
-  );
+  const { sentences } = parseCorpus(files.read(file), { file });
+  const records = formatCorpus(sentences, { to: "jsonl" }).trim().split("\n");
+  const record = records.map((line) => JSON.parse(line)).find((found) => found.text === text);
+  return record?.entities.map(({ type, start, end }: Mark) => `${type} ${[...text].slice(start, end).join("")}`);
 }
 
 function truth(text: string) {
@@ -194,15 +195,35 @@ describe.skipIf(isSkipped)("the labelling page", () => {
       const text = await recordText(page);
       expect(await shownMarks(page)).toEqual(truth(text));
       // Marking the first name drops the whole name's pre-label. Only the model can label the second name again.
-      const reply = page.waitForResponse("**/api/decode");
       await calling(page, "decode", "Home 2");
-      const { marks } = await (await reply).json();
-      expect(marks[0]).toMatchObject({ type: "LOC", start: 0, end: text.indexOf(" ") });
-      expect(await shownMarks(page)).toEqual(
-        marks.map(
-          ({ type, start, end }: { type: string; start: number; end: number }) => `${type} ${text.slice(start, end)}`,
-        ),
-      );
+      const [first, last, , , place] = text.split(" ");
+      expect(await shownMarks(page)).toEqual([`LOC ${first}`, expect.stringContaining(` ${last}`), `LOC ${place}`]);
+    });
+
+    test("a doubtful pre-label is marked, for the eye and for a screen reader", async () => {
+      const page = await open(server);
+      await page.route("**/api/next", async (route) => {
+        const json = await (await route.fetch()).json();
+        [json.item.marks[0].confidence, json.item.marks[1].confidence] = [0.85, 0.75];
+        await route.fulfill({ json });
+      });
+      await page.reload();
+      const place = (await recordText(page)).split(" ")[4];
+      expect(await page.locator("mark.doubtful").allTextContents()).toEqual([place]);
+      expect(await page.locator("#reading").textContent()).toContain(`: PER; ${place}: LOC, doubtful`);
+    });
+
+    test("while an answer is on its way, the record stays and further keys answer nothing", async () => {
+      const page = await open(server);
+      const text = await correctByKeyboard(page);
+      const held: Route[] = [];
+      await page.route("**/api/answer", (route) => void held.push(route));
+      await keys(page, "Enter Enter s x");
+      await page.getByText("Saving…").waitFor();
+      await eventually(() => held.length).toBe(1);
+      expect([await recordText(page), await shownMarks(page), saved(text)]).toEqual([text, truth(text), undefined]);
+      await calling(page, "answer", () => held[0].continue());
+      expect([saved(text), held.length]).toEqual([truth(text), 1]);
     });
 
     test("the review finds a wrong label and mends it", async () => {
@@ -280,7 +301,10 @@ describe.skipIf(isSkipped)("the labelling page", () => {
   test("a sentence of a document is shown in its place, pre-labelled from a list of names", async ({
     onTestFinished,
   }) => {
-    const server = await startServer(files.folder, "story.txt --input document --out story.jsonl --names names.tsv --port 0");
+    const server = await startServer(
+      files.folder,
+      "story.txt --input document --out story.jsonl --names names.tsv --port 0",
+    );
     onTestFinished(() => killServer(server));
     const page = await open(server);
     while (!(await recordText(page)).startsWith("Ada")) await calling(page, "answer", "s");
