@@ -101,6 +101,7 @@ describe.skipIf(isSkipped)("the labelling page", () => {
       await page.getByLabel("Name of CITY").fill("LOC");
       await calling(page, "renameType", "Enter");
       expect(saved(text)).toEqual(truth(text));
+      expect(await page.locator(":focus").getAttribute("aria-label")).toBe("Name of LOC");
     });
 
     test("the keyboard labels, skips, and undoes corrections and answers", async () => {

@@ -70,7 +70,7 @@ export function TypesView(): VNode {
           <kbd class="type" style={colourOf(name)}>
             {TYPE_KEYS[i] ?? " "}
           </kbd>
-          <input key={name} type="text" dir="auto" defaultValue={name} aria-label={`Name of ${name}`} required />
+          <input type="text" dir="auto" defaultValue={name} aria-label={`Name of ${name}`} required />
         </label>
         <span class="hint tally">{`${count(entities)} saved`}</span>
         <button type="submit" aria-label={`Rename ${name}`}>
