@@ -17,11 +17,11 @@ const INLINE_MARKUP = /<START[:>].*<END>|<(\w+)[^<>]*>[^<>]+<\/\1>|\[[^[\]]+\]\(
 
 /** `names` are the header's. `token` is the column of the tokens, or -1 if that is not known yet. */
 export function findTagColumn(columns: string[][], token: number, names: string[], rows: Row[], draft: Draft): number {
-  const isRow = ({ cells }: Row): boolean =>
-    cells.length === columns.length || cells.some((cell) => SURE_TAG.test(cell));
-  // Of two lines of prose, one always has as many words as the table would have columns.
+  const hasTag = ({ cells }: Row): boolean => cells.some((cell) => SURE_TAG.test(cell));
+  const fitting = rows.filter((row) => row.cells.length === columns.length || hasTag(row)).length;
+  // Of two lines of prose, one always has as many words as the table would have columns, so a tie needs a tag.
   const isTable =
-    columns.length > 1 && rows.filter(isRow).length >= Math.max(rows.length / 2, Math.min(rows.length, 2));
+    columns.length > 1 && (2 * fitting > rows.length || (2 * fitting === rows.length && rows.some(hasTag)));
   const kinds = columns.map((cells, column) =>
     column === token || !isTable ? undefined : kindOf(cells, column, draft),
   );
