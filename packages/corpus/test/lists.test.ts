@@ -77,3 +77,32 @@ test.each([
 test("an empty list is a warning", () => {
   expect(parseNames("\n", { file: "f" })).toEqual({ names: [], warnings: ["f: there are no names in it"] });
 });
+
+test.each([
+  ["tabs", TABS],
+  ["types first", TABS.replace(/(.*)\t(.*)/g, "$2\t$1")],
+  ["semicolons", TABS.replaceAll("\t", ";")],
+])("a title above a list with %s is skipped if it can be no name, and is refused otherwise", (_, list) => {
+  const separator = list.includes(";") ? ";" : "\t";
+  expect(read(`Our list\n\n${list}`)).toEqual(CLEAN);
+  expect(read(`Our list${separator}\nMarch 2024${separator}\n${separator}\n${list}`)).toEqual(CLEAN);
+  expect(parseNames(`Our list\n\n${list}`).warnings).toEqual([
+    "lines above the names were skipped: 1, first at line 1",
+  ]);
+  const message = /^f:1: "Our list.*" may be a title/;
+  expect(() => parseNames(`Our list\n\n${list}`, { file: "f", types: ["LOC"] })).toThrow(message);
+  expect(() => parseNames(`Our list\n${list}`, { file: "f" })).toThrow(message);
+  expect(() => parseNames(`Our list${separator}March 2024\n\n${list}`, { file: "f" })).toThrow(message);
+});
+
+test("a title above spaCy's patterns does not turn them into names", () => {
+  const text = 'Our list\n{"label": "LOC", "pattern": "Oslo"}\n';
+  expect(() => parseNames(text, { file: "f", types: ["LOC"] })).toThrow(/^f:2: this line is JSON/);
+});
+
+test.each([
+  "London\nParis\tLOC",
+  "London\nParis\tLOC\nRome\nOslo\tLOC",
+  "London\n\nParis\nRome",
+  `Name\tType\nLondon\n${TABS}`,
+])("%j begins with a name", (text) => expect(parseNames(text, { types: ["LOC"] }).names[0].text).toBe("London"));

@@ -40,6 +40,9 @@ export interface NameList {
   warnings: string[];
 }
 
+/** Adds the name on the line that is being read. */
+type Add = (text: string, type: string | undefined, more?: Partial<Name>) => void;
+
 const NAME_HEADER = /^((entity|full)[ _-]?)?(names?|text|patterns?|phrases?|terms?|words?|entity)$/i;
 const TYPE_HEADER = /^((entity|ner)[ _-]?)?(types?|labels?|tags?|category|class|kind)$/i;
 /** How types are usually written. */
@@ -53,48 +56,56 @@ export function parseNames(input: string | Uint8Array, options: NameListOptions 
   const decoded = typeof input === "string" ? input : decodeText(input, options);
   const text = withPlainLines(decoded).replace(/^((?:#|\/\/) [^\t\n]*|```\w*)$/gm, "");
   const names: Name[] = [];
-  const types = new Set<string | undefined>();
-  for (const name of detectJson(text) ? readPatterns(text, draft) : readLines(text, draft, options.types)) {
-    if (types.add(name.type).size > LIMITS.types) {
+  const types = new Map<string, string>();
+  const add: Add = (text, type, more) => {
+    // All names of a type share one string.
+    if (type && !types.has(type) && types.set(type, type).size > LIMITS.types) {
       draft.fail(`it passes the limit of ${LIMITS.types} types; each line should have a name, a tab and a type`);
     }
-    names.push(name);
-  }
+    const name = { text, type: types.get(type ?? ""), file: options.file, line: draft.line };
+    names.push(more ? { ...name, ...more } : name);
+  };
+  if (detectJson(text)) readPatterns(text, draft, add);
+  else readTable(withoutPatternLines(text, draft, add), draft, add, options.types);
   const isEmpty = names.length === 0;
   const ofEmpty = `${options.file === undefined ? "" : `${options.file}: `}there are no names in it`;
   return { names, warnings: [...draft.warnings(), ...(isEmpty ? [ofEmpty] : [])] };
 }
 
-/** The regular expressions that have a line to themselves, and then the table of the other lines. */
-function* readLines(text: string, draft: Draft, types?: readonly string[]): Generator<Name> {
-  if (!/^ *\//m.test(text)) return yield* readTable(text, draft, types);
-  const others: string[] = [];
-  for (const { content, line } of draft.each(numbered(text))) {
+/** Reads the regular expressions that have a line to themselves, and leaves their lines blank. */
+function withoutPatternLines(text: string, draft: Draft, add: Add): string {
+  if (!/^ *\//m.test(text)) return text;
+  return Array.from(draft.each(numbered(text)), ({ content }) => {
     const [, written, type] = PATTERN_LINE.exec(content) ?? [];
-    others.push(written ? "" : content);
-    if (written) yield { text: written, pattern: patternOf(written, draft), type, file: draft.options.file, line };
-  }
-  yield* readTable(others.join("\n"), draft, types);
+    if (written) add(written, type, { pattern: patternOf(written, draft) });
+    return written ? "" : content;
+  }).join("\n");
 }
 
-function* readTable(text: string, draft: Draft, types?: readonly string[]): Generator<Name> {
+function readTable(text: string, draft: Draft, add: Add, types?: readonly string[]): void {
   const separator = separatorOf(text, types);
   const table = separator === " " ? text.replace(/(?<! ) +(\S+) *$/gm, "\t$1") : text;
-  function* rows(): Generator<Row> {
-    for (const { cells, line } of readRows(table, { separator: separator.trim() || "\t", quoted: true }, 1)) {
-      if (cells.length > 0) yield { cells: cells.map((cell) => cell.trim()), line };
-    }
-  }
+  const rows = (): Iterable<Row> => readRows(table, { separator: separator.trim() || "\t", quoted: true }, 1);
   const sample: Row[] = [];
-  for (const row of rows()) if (sample.push(row) === SAMPLE_ROWS) break;
-  const { header, name, type } = rolesOf(sample);
-  const typesBelow = new Set(sample.flatMap(({ cells, line }) => (line > (header?.line ?? 0) && cells[type]) || []));
-  const { file } = draft.options;
+  for (const { cells, line } of rows()) {
+    if (cells.length > 0 && sample.push({ cells: cells.map((cell) => cell.trim()), line }) === SAMPLE_ROWS) break;
+  }
+  const json = sample.find(({ cells }) => /^\[?\s*\{\s*"/.test(cells[0]));
+  if (json) draft.fail('this line is JSON, and the file does not begin as JSON; put "# " before a title', json.line);
+  const header = sample.slice(0, 10).find((row) => columnsOf(row).every((column) => column >= 0));
+  const body = sample.slice(header ? sample.indexOf(header) + 1 : countTitles(sample, draft, types));
+  const [name, type] = header ? columnsOf(header) : hasTypesFirst(body) ? [1, 0] : [0, 1];
+  const typesBelow = new Set(body.flatMap(({ cells }) => cells[type] || []));
   for (const { cells, line } of draft.each(rows())) {
+    if (cells.length === 0) continue;
+    for (let i = 0; i < cells.length; i++) cells[i] = cells[i].trim();
     if (header && cells[name] === header.cells[name] && cells[type] === header.cells[type]) continue;
     // Sorting a list moves its header down among the names.
-    if (header && line < header.line && !typesBelow.has(cells[type]) && !CAPITALS.test(cells[type] ?? "")) {
-      draft.warn("lines above the header were skipped");
+    if (
+      line < (header?.line ?? body[0].line) &&
+      !(header && (typesBelow.has(cells[type]) || CAPITALS.test(cells[type] ?? "")))
+    ) {
+      draft.warn(`lines above the ${header ? "header" : "names"} were skipped`);
       continue;
     }
     // Without a header, cells may be padded or lined up with more separators.
@@ -110,7 +121,7 @@ function* readTable(text: string, draft: Draft, types?: readonly string[]): Gene
       draft.fail(`${quote(text)} may end in a type; put a tab before the type, or after the whole name`);
     }
     const pattern = patternOf(text, draft);
-    yield { text, ...(pattern && { pattern }), type: filled[type] || undefined, file, line };
+    add(text, filled[type], pattern && { pattern });
   }
 }
 
@@ -151,24 +162,43 @@ function endsInType(line: string, types: readonly string[]): boolean {
   return words.length > 1 && isType(words[words.length - 1], types);
 }
 
-/** Which cell is the name and which the type. Without a header the name is first, unless types plainly are. */
-function rolesOf(rows: Row[]): { header?: Row; name: number; type: number } {
-  for (const header of rows.slice(0, 10)) {
-    const [name, type] = [NAME_HEADER, TYPE_HEADER].map((title) => header.cells.findIndex((cell) => title.test(cell)));
-    if (name >= 0 && type >= 0) return { header, name, type };
-  }
-  const areTypes = (column: number): boolean => rows.every(({ cells }) => CAPITALS.test(cells[column] ?? ""));
+/** The columns that a header would give to the name and the type, or -1. */
+function columnsOf({ cells }: Row): number[] {
+  return [NAME_HEADER, TYPE_HEADER].map((title) => cells.findIndex((cell) => title.test(cell)));
+}
+
+/** Without a header the name is first, unless types plainly are. */
+function hasTypesFirst(rows: Row[]): boolean {
   const distinct = (column: number): number => new Set(rows.map(({ cells }) => cells[column])).size;
-  const isReversed = areTypes(0) && rows.every(({ cells }) => cells[1]) && distinct(0) < distinct(1);
-  return isReversed ? { name: 1, type: 0 } : { name: 0, type: 1 };
+  return rows.every(({ cells }) => CAPITALS.test(cells[0]) && cells[1]) && distinct(0) < distinct(1);
+}
+
+/** The number of title rows in a list without a header. Throws if they may be names as well. */
+function countTitles(rows: Row[], draft: Draft, types?: readonly string[]): number {
+  const hasType = ({ cells }: Row): boolean => cells.filter(Boolean).length > 1;
+  const known = [...(types ?? []), ...rows.slice(-2).flatMap(({ cells }) => cells.filter((one) => CAPITALS.test(one)))];
+  const hasUsualType = (row: Row): boolean =>
+    hasType(row) && row.cells.some((cell) => /^[A-Z][A-Z\d_-]+$/.test(cell) || isType(cell, known));
+  for (const isName of [hasUsualType, hasType]) {
+    const count = rows.findIndex(isName);
+    const [titles, below] = [rows.slice(0, count), rows.slice(count)];
+    if (count < 1 || below.length < Math.max(2, count) || !below.every(isName)) continue;
+    // Where every name needs a type, lines that have none and stand apart can only be a title.
+    const isApart = below[0].line - titles[count - 1].line > below[1].line - below[0].line;
+    if (!types && isApart && !titles.some(hasType)) return count;
+    const cause = `${quote(rows[0].cells.join(" ").trim())} may be a title, since it has no type like those below it`;
+    const ofName = 'give a name such a type, or add a header with "name" and "type"';
+    draft.fail(`${cause}; put "# " before a title, ${ofName}`, rows[0].line);
+  }
+  return 0;
 }
 
 /** The patterns of spaCy's EntityRuler, if each spells out a name. */
-function* readPatterns(text: string, draft: Draft): Generator<Name> {
+function readPatterns(text: string, draft: Draft, add: Add): void {
   // On its own, a record with a list of tokens would be taken for a wrapper around that list.
   const isAlone = /^\s*\{.*\s*$/.test(text);
   const [listed, layout] = isAlone ? [text.replace(/\{.*/, "[$&]"), "json" as const] : [text, undefined];
-  for (const { value, line } of draft.each(jsonItems(listed, draft.options.file, layout))) {
+  for (const { value } of draft.each(jsonItems(listed, draft.options.file, layout))) {
     const { pattern, label } = isFields(value) ? value : ({} as Record<string, unknown>);
     const isPattern = (typeof pattern === "string" && pattern.trim()) || (Array.isArray(pattern) && pattern.length > 0);
     if (!isPattern || typeof (label ?? "") !== "string") {
@@ -184,9 +214,8 @@ function* readPatterns(text: string, draft: Draft): Generator<Name> {
     if (anyCase && words.some((word) => !word.anyCase && /\p{Cased}/u.test(word.text))) {
       draft.fail("this pattern has LOWER for only some of its words; use LOWER for all of them, or for none");
     }
-    const type = (label as string | undefined)?.trim();
     const text = words.map((word) => word.text).join(" ");
-    yield { text, type: type || undefined, ...(anyCase && { anyCase }), file: draft.options.file, line };
+    add(text, (label as string | undefined)?.trim(), anyCase ? { anyCase } : undefined);
   }
 }
 
