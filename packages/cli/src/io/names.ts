@@ -30,8 +30,10 @@ export async function readPins(
   if (!flags.force && !flags.forbid) return taggers.map(() => ({}));
   const { types } = taggers[0];
   const force = (await readNames(flags.force, flags)) ?? [];
-  const added = [...new Set(force.flatMap(({ type }) => type ?? []))].filter((type) => !types.includes(type));
-  const forbid = (await readNames(flags.forbid, flags, [...types, ...added])) ?? [];
+  const known = new Set(types);
+  for (const { type } of force) if (type) known.add(type);
+  const added = [...known].slice(types.length);
+  const forbid = (await readNames(flags.forbid, flags, [...known])) ?? [];
   const pins = taggers.map(({ description }) => ({ ruleTable: makeRuleTable(description, force, forbid) }));
   if (added.length > 0) note(`Only --force finds ${added.join(", ")}, since the model has ${types.join(", ")}.`);
   return pins;

@@ -7,7 +7,7 @@ import { checkColumns } from "../io/models.js";
 import { note } from "../io/output.js";
 import { type Item, type Items, isBlank, itemsOf } from "./items.js";
 import { readRecords } from "./records.js";
-import { readTexts } from "./texts.js";
+import { readTexts, type TextOptions } from "./texts.js";
 
 type InputKind = "text" | "document" | "tokens" | "conll" | "jsonl" | "corpus";
 export type InputFlags = CorpusFlags & { input?: InputKind };
@@ -31,8 +31,14 @@ export function documentOf(path: string, flags: InputFlags): string | undefined 
   return !isRaw(flags, path) && path.endsWith(".ann") ? partnerOf(path) : undefined;
 }
 
-/** Streams one file. `wholeAdvice` is given if a record cannot be written in pieces. */
-export async function* readItems(path: string, flags: InputFlags, tagger: Tagger, wholeAdvice?: string): Items {
+/** Streams one file. `wholeAdvice` is given if a record cannot be tagged in pieces. */
+export async function* readItems(
+  path: string,
+  flags: InputFlags,
+  tagger: Tagger,
+  wholeAdvice?: string,
+  findNames?: TextOptions["findNames"],
+): Items {
   const file = nameOf(path);
   const checked = (item: Item): Item => {
     const { columns = [] } = item.input as Partial<Sentence>;
@@ -40,14 +46,20 @@ export async function* readItems(path: string, flags: InputFlags, tagger: Tagger
     return item;
   };
   let isInDoubt = flags.input === undefined && isRaw(flags, path);
-  for await (const items of readAs(kindOf(path, flags), path, flags, tagger, wholeAdvice)) {
+  for await (const items of readAs(kindOf(path, flags), path, flags, tagger, { wholeAdvice, findNames })) {
     if (isInDoubt) refuseCorpus(items, file);
     isInDoubt &&= items.length === 0;
     yield* itemsOf(items, checked);
   }
 }
 
-async function* readAs(input: InputKind, path: string, flags: InputFlags, tagger: Tagger, wholeAdvice?: string): Items {
+async function* readAs(
+  input: InputKind,
+  path: string,
+  flags: InputFlags,
+  tagger: Tagger,
+  cutting: Pick<TextOptions, "wholeAdvice" | "findNames">,
+): Items {
   const { splitting, featureColumns, columns: columnCount } = tagger.description;
   const { encoding } = flags;
   const file = nameOf(path);
@@ -59,7 +71,7 @@ async function* readAs(input: InputKind, path: string, flags: InputFlags, tagger
     return yield* readRecords(readLines(path, encoding), { featureColumns, ...flags, input, file, columnCount });
   }
   const options = { encoding, splitting, isDocument: input === "document" };
-  if (input !== "tokens") return yield* readTexts(path, { ...options, wholeAdvice });
+  if (input !== "tokens") return yield* readTexts(path, { ...options, ...cutting });
   for await (const lines of readTexts(path, { ...options, wholeAdvice: "for one sentence; divide it" })) {
     yield* itemsOf(lines, (line) => withTokens(line, file));
   }

@@ -8,6 +8,7 @@ import { plainToken } from "./typography.js";
 
 /** Tokens, and where they lie in their text if they have one. */
 export type Passage = Tokens & Pick<Sentence, "text" | "offsets">;
+type Placed = Passage & Required<Pick<Passage, "text" | "offsets">>;
 
 const BLANK_LINE = /\n\s*\n|\r[^\S\n]*\r|[\f\u2029]/;
 const STOPS = { few: /^[.!?।؟۔]+$/, all: /^\p{Sentence_Terminal}+$/u };
@@ -126,27 +127,38 @@ export function sentencesOf(record: Sentence, splitting: Splitting): Sentence[] 
 /** How much of a text's end is searched for a sentence's start, and how much must follow for that start to be sure. */
 const [SEARCHED, LOOKAHEAD] = [20_000, 100];
 
+/** Finds listed names, which may cut tokens. Gives the new tokens, and the runs of them that must stay together. */
+type NameFinder = (passage: Placed) => { sentence: Placed; together: Omit<Span, "type">[] };
+
 /**
  * Where a text that goes on may be cut, so that its two parts are tagged as the whole would be: at the start of a
- * late sentence. Failing that it is at the start of a token, and 0 if the text is too short to tell.
+ * late sentence. Failing that it is at the start of a token, and 0 if more of the text is needed to tell.
  */
-export function placeToCut(text: string, splitting: Splitting): number {
+export function placeToCut(text: string, splitting: Splitting, findNames?: NameFinder): number {
   const from = Math.max(0, text.length - SEARCHED);
   const end = text.slice(from);
-  const { tokens, offsets } = tokenize(end, splitting);
+  const passage = { ...tokenize(end, splitting), text: end };
+  const { sentence, together } = findNames?.(passage) ?? { sentence: passage, together: [] };
+  const { tokens, offsets } = sentence;
+  const inside = insideOf(together, tokens.length);
   const isSure = (t: number): boolean =>
-    t > 0 && offsets[t][0] < end.length - LOOKAHEAD && (from === 0 || offsets[t][0] > LOOKAHEAD);
-  const passage = { tokens, offsets, text: end };
-  const starts = sentenceStarts(passage, splitting).filter(isSure);
+    t > 0 && !inside[t] && offsets[t][0] < end.length - LOOKAHEAD && (from === 0 || offsets[t][0] > LOOKAHEAD);
   // Part of a long paragraph must not pass for a short one, which would be kept whole.
-  const { unitTokens } = splitting;
-  const breaks = new Set(findEndings(passage, splitting).flatMap(({ t, isBreak }) => (isBreak ? t : [])));
-  const start = unitTokens
-    ? (starts.findLast((t) => breaks.has(t)) ?? starts.findLast((t) => t < tokens.length - unitTokens))
-    : starts.at(-1);
+  const { unitTokens = 0 } = splitting;
+  const breaks = [
+    0,
+    ...findEndings(sentence, splitting).flatMap(({ t, isBreak }) => (isBreak ? t : [])),
+    tokens.length,
+  ];
+  const leavesNoUnit = (t: number): boolean =>
+    breaks.includes(t) || breaks.every((at) => Math.abs(at - t) > unitTokens);
+  const start = sentenceStarts(sentence, splitting).findLast((t) => isSure(t) && leavesNoUnit(t));
   if (start !== undefined) return from + offsets[start][0];
   if (from === 0) return 0;
-  const token = [...tokens.keys()].findLast(isSure);
-  // A token of that length has to be cut somewhere, but not inside a character.
-  return token === undefined ? from + end.search(/[^\uDC00-\uDFFF]|$/) : from + offsets[token][0];
+  // Half of a word might pass for a name, so a token after a space is better.
+  const sure = [...tokens.keys()].filter(isSure);
+  const token = sure.findLast((t) => offsets[t - 1][1] < offsets[t][0]) ?? sure.at(-1);
+  if (token !== undefined) return from + offsets[token][0];
+  // A token of that length has to be cut somewhere, but not inside a character or a name.
+  return findNames ? 0 : from + end.search(/[^\uDC00-\uDFFF]|$/);
 }

@@ -6,7 +6,7 @@ import type { Description } from "../model/description.js";
 import type { TaggerModel } from "../model/model.js";
 import { type Match, prefixAt } from "./match.js";
 import { findPatterns } from "./patterns.js";
-import { EMPTY_HASH, hashWith, keyOf, type Rule, type RuleTable, rulesAt, spells, UNSPACED } from "./rules.js";
+import { KeyHash, keyOf, type Rule, type RuleTable, rulesAt, spells, UNSPACED } from "./rules.js";
 
 type Placed = Passage & Required<Pick<Passage, "text" | "offsets">>;
 
@@ -40,13 +40,44 @@ const WEB_ADDRESS = /^www\.|:\/\/|.@/i;
 /** Two tokens that touch like this are parts of one word or number. */
 const ONE_WORD = /(?<=\p{Cased}\p{M}?)\p{Cased}|(?<=\p{N})\p{N}/uy;
 
-/** Finds the names in a passage. The tokens of raw text are cut where a name begins or ends inside one. */
-export function pin({ tags, description }: TaggerModel, table: RuleTable, given: Placed, isRaw: boolean): Pinned {
+/** The pieces of a passage, and every match among them, whether or not it overlaps another. */
+function findMatches(
+  description: Description,
+  table: RuleTable,
+  given: Placed,
+  isRaw: boolean,
+): { pieces: Piece[]; matches: Match<Rule>[] } {
   const inText = given.tokens.length > 0 ? findPatterns(table.patterns, given.text) : [];
   const pieces = piecesOf(given, isRaw, inText);
   const ranges = pieces.map(({ from, to }): [number, number] => [from, to]);
   const ofPatterns = inText.map((match) => amongTokens(match, ranges)).filter(({ cutsToken }) => !cutsToken);
-  const matches = settle([...findRules(table, description, given.text, pieces, isRaw), ...ofPatterns], pieces);
+  return { pieces, matches: [...findRules(table, description, given.text, pieces, isRaw), ...ofPatterns] };
+}
+
+/** For an excerpt of a long text: its tokens as `pin` cuts them, and the runs of tokens that a name may lie across. */
+export function namesInExcerpt(
+  description: Description,
+  table: RuleTable,
+  excerpt: Placed,
+): { sentence: Placed; together: Omit<Span, "type">[] } {
+  const { pieces, matches } = findMatches(description, table, excerpt, true);
+  const { sentence } = cutTokens(excerpt, pieces, settle(matches, pieces), description);
+  const together = matches.map(({ start, end }) =>
+    amongTokens({ type: "", start: pieces[start].from, end: pieces[end - 1].to }, sentence.offsets),
+  );
+  // A name may also run over either edge of the excerpt. It has no more tokens than characters.
+  const { length } = sentence.tokens;
+  const edges = [
+    { start: 0, end: table.longest + 1 },
+    { start: Math.max(0, length - table.longest - 1), end: length },
+  ];
+  return { sentence, together: [...together, ...edges] };
+}
+
+/** Finds the names in a passage. The tokens of raw text are cut where a name begins or ends inside one. */
+export function pin({ tags, description }: TaggerModel, table: RuleTable, given: Placed, isRaw: boolean): Pinned {
+  const { pieces, matches: all } = findMatches(description, table, given, isRaw);
+  const matches = settle(all, pieces);
   const { sentence, tokenAt } = cutTokens(given, pieces, matches, description);
   const labels: Label[] = sentence.tokens.map(() => null);
   const forced: Match<Rule>[] = [];
@@ -114,10 +145,11 @@ function findRules(
   };
   const matches: Match<Rule>[] = [];
   for (let start = 0; start < pieces.length; start++) {
-    for (let last = start, hash = EMPTY_HASH; keys[start] && last < pieces.length; last++) {
-      for (let at = 0; at < keys[last].length; at++) hash = hashWith(hash, keys[last].charCodeAt(at));
-      if (!table.beginnings[hash & (table.beginnings.length - 1)]) break;
-      for (const rule of keys[last] ? rulesAt(table, hash) : []) {
+    const hash = new KeyHash();
+    for (let last = start; last < pieces.length; last++) {
+      const before = hash.length;
+      if (!hash.add(keys[last], table.beginnings) || hash.length === 0) break;
+      for (const rule of hash.length > before ? rulesAt(table, hash.value) : []) {
         const { from } = pieces[start];
         const { to } = pieces[last];
         // A name may hold a full stop, but not the end of a paragraph.

@@ -29,8 +29,10 @@ export interface RuleTable {
   hashes: Int32Array;
   /** Each name's number plus 1, in the first free slot from its hash on. The length is a power of two. */
   slots: Int32Array;
-  /** 1 at the hash of every beginning of a name, so that a search can stop early. The length is a power of two. */
+  /** 1 at the hashes of each key's first 1, 2, 4... characters, so that a search can stop early. */
   beginnings: Uint8Array;
+  /** The number of characters in the longest key. */
+  longest: number;
 }
 
 /** A letter of a script that puts no spaces between words. */
@@ -41,21 +43,32 @@ const IDLE_SPACE = new RegExp(String.raw`(?!(?<=${LETTER}) ${LETTER}|(?<=\p{N}) 
 
 /** Unlike lower case alone, this makes "ß" equal to "SS", "ς" to "σ", and "İ" to "i". */
 function foldCase(text: string): string {
-  if (isAscii(text)) return text.toUpperCase();
   return text.toLowerCase().toUpperCase().replaceAll("I\u0307", "I");
 }
 
-/** What is hashed. The key of a text is the keys of its parts, joined. */
+/** What is hashed. `KeyHash` itself ignores the spaces and the letter case of ASCII. */
 export function keyOf(text: string): string {
-  return foldCase(plainToken(text)).replace(SPACES, "");
+  return isAscii(text) ? text : foldCase(plainToken(text)).replace(SPACES, "");
 }
 
-export const EMPTY_HASH: number = 0x811c9dc5;
+/** The hash FNV-1a of a key that is given in parts, with its high bits mixed into the low bits that choose a slot. */
+export class KeyHash {
+  value: number = 0x811c9dc5 | 0;
+  length = 0;
 
-/** One step of the hash function FNV-1a, with its high bits mixed into the low bits that choose a slot. */
-export function hashWith(hash: number, code: number): number {
-  const product = Math.imul(hash ^ code, 0x01000193);
-  return product ^ (product >>> 15);
+  /** Adds a part. Returns false if no name begins like this, unless `isListed` makes the key one of `beginnings`. */
+  add(part: string, beginnings: Uint8Array, isListed = false): boolean {
+    for (let at = 0; at < part.length; at++) {
+      const code = part.charCodeAt(at);
+      if (code <= 32) continue;
+      const product = Math.imul(this.value ^ (code | 32), 0x01000193);
+      this.value = product ^ (product >>> 15);
+      if (this.length & ++this.length) continue; // not a power of two
+      if (isListed) beginnings[this.value & (beginnings.length - 1)] = 1;
+      else if (!beginnings[this.value & (beginnings.length - 1)]) return false;
+    }
+    return true;
+  }
 }
 
 /** Whether a text spells a name. Spaces count only between letters or between digits: "In a" is not "Ina". */
@@ -92,24 +105,24 @@ export function makeRuleTable(
   forbid: readonly NameOrPattern[],
 ): RuleTable {
   const names = force.concat(forbid).map(withText);
-  for (let i = 0; i < names.length; i++) checkName(names[i], i < force.length);
-  const texts = names.map(({ text }) => text).join("");
   const powerOfTwoAbove = (size: number): number => 2 ** Math.ceil(Math.log2(size + 1));
   const table: RuleTable = {
     forcedCount: force.length,
     typeNames: [...description.types],
     patterns: [],
-    texts,
+    texts: names.map((name) => name?.text).join(""),
     starts: new Int32Array(names.length + 1),
     types: new Int16Array(names.length),
     anyCase: new Uint8Array(names.length),
     hashes: new Int32Array(names.length),
     slots: new Int32Array(powerOfTwoAbove(2 * names.length)),
-    beginnings: new Uint8Array(powerOfTwoAbove(texts.length + 1000)),
+    beginnings: new Uint8Array(powerOfTwoAbove(8 * names.length + 1000)),
+    longest: 0,
   };
-  const { starts, slots, beginnings } = table;
+  const { starts, hashes, slots, beginnings } = table;
   names.forEach((name, i) => {
     const isForced = i < force.length;
+    checkName(name, isForced);
     starts[i + 1] = starts[i] + name.text.length;
     table.types[i] = typeNumber(name, isForced, table.typeNames);
     if (name.pattern) {
@@ -118,19 +131,22 @@ export function makeRuleTable(
       table.patterns.splice(isForced ? i : 0, 0, rule);
       return;
     }
-    const key = keyOf(name.text);
-    let hash = EMPTY_HASH;
-    for (let at = 0; at < key.length; at++) {
-      hash = hashWith(hash, key.charCodeAt(at));
-      beginnings[hash & (beginnings.length - 1)] = 1;
-    }
+    const key = new KeyHash();
+    key.add(keyOf(name.text), beginnings, true);
+    table.longest = Math.max(table.longest, key.length);
     table.anyCase[i] = name.anyCase ? 1 : 0;
-    table.hashes[i] = hash;
-    if (!isNew(name, isForced, rulesAt(table, hash), description)) return;
-    let slot = hash;
-    while (slots[slot & (slots.length - 1)] > 0) slot++;
-    slots[slot & (slots.length - 1)] = i + 1;
+    hashes[i] = key.value;
   });
+  // In a loop of their own, the processor can fetch several slots at once.
+  for (let i = 0; i < names.length; i++) {
+    let slot = hashes[i];
+    let isShared = false;
+    for (; slots[slot & (slots.length - 1)] > 0; slot++)
+      isShared ||= hashes[slots[slot & (slots.length - 1)] - 1] === hashes[i];
+    if (names[i].pattern || (isShared && !isNew(names[i], i < force.length, rulesAt(table, hashes[i]), description)))
+      continue;
+    slots[slot & (slots.length - 1)] = i + 1;
+  }
   return table;
 }
 
