@@ -192,16 +192,14 @@ function cutTokens(
     const { token, from } = pieces[first];
     const { to } = pieces[end - 1];
     if (pieces[end]?.token === token && !edges.has(end)) continue;
-    if (from === given.offsets[token][0] && to === given.offsets[token][1]) {
-      sentence.tokens.push(given.tokens[token]);
-      sentence.offsets.push([from, to]);
-    } else {
-      // What is left of "Oslo-based" is two tokens.
-      const part = sentenceOf(given.text.slice(from, to), splitting);
-      for (const [t, [start, stop]] of part.offsets.entries()) {
-        sentence.tokens.push(part.tokens[t]);
-        sentence.offsets.push([from + start, from + stop]);
-      }
+    const isWhole = from === given.offsets[token][0] && to === given.offsets[token][1];
+    // What is left of "Oslo-based" is two tokens.
+    const part = isWhole
+      ? { tokens: [given.tokens[token]], offsets: [[0, to - from]] }
+      : sentenceOf(given.text.slice(from, to), splitting);
+    for (const [t, [start, stop]] of part.offsets.entries()) {
+      sentence.tokens.push(part.tokens[t]);
+      sentence.offsets.push([from + start, from + stop]);
     }
     tokenAt[end] = sentence.tokens.length;
     first = end;

@@ -200,12 +200,7 @@ export function ruleTableOf(
 }
 
 function areSame(copy: readonly NameOrPattern[], list: readonly NameOrPattern[]): boolean {
-  if (copy.length !== list.length) return false;
-  for (let i = 0; i < copy.length; i++) {
-    const old = copy[i];
-    const name = list[i];
-    if (!name || old.text !== name.text || old.type !== name.type || old.anyCase !== name.anyCase) return false;
-    if (old.pattern !== name.pattern) return false;
-  }
-  return true;
+  const isSame = ({ text, type, anyCase, pattern }: NameOrPattern, name?: NameOrPattern): boolean =>
+    text === name?.text && type === name?.type && anyCase === name?.anyCase && pattern === name?.pattern;
+  return copy.length === list.length && copy.every((old, i) => isSame(old, list[i]));
 }
