@@ -174,6 +174,7 @@ test.each<[string, string | RegExp, CorpusOptions?]>([
   ["a O\nOslo B-LOC rain O\nb O\n", "f:2: expected 2 columns and found 4"],
   ["in O\nNew York B-LOC\nnow O\n", /^f:2: .*separate the columns with tabs/],
   ["in O\nNew York B-LOC\nnow O\n", "f:2: expected 2 columns", { tagColumn: -1 }],
+  ["in\tO\nNew\tYork\tB-LOC\nnow\tO\n", /^f:2: expected 2 columns.*--tag-column/],
   ["in,O\n1,000,O\nnow,O\n", /^f:2: .*quotation marks/],
   ["Elm B-ORG B-LOC\nBank I-ORG O\n", "f:1: columns 2 and 3 hold different tags; choose one with --tag-column"],
   ["Oslo,LOC\nElm,B-LOC\nis,O\n", /^f:1: cannot read the tag "LOC".*header.*--tag-column/],

@@ -10,6 +10,14 @@ const marked = ({ text = "", spans, overlapping = [], offsets = [] }: Sentence) 
 ];
 const read = (text: string, options?: CorpusOptions) => parseCorpus(text, options).sentences.map(marked);
 
+test("a space before a label's parentheses is refused", () => {
+  const file = "To [Oslo](city) or [Rome] (city), see [1] (2020)\n";
+  expect(() => read(file)).toThrow('line 1: "] (city)" may end a label');
+  expect(read(file.replace("] (c", "](c"))).toEqual([
+    ["To Oslo or Rome, see [1] (2020)", "city=Oslo@3", "city=Rome@11"],
+  ]);
+});
+
 test("any text and type survive a round trip through a file's bytes", () => {
   const bits = [
     ...'[](){}\\"#`/:-é北😀\n\r\t \u00A0\u2028\u202E\uFEFF\0\x1A',

@@ -84,6 +84,35 @@ test("records may keep their entities under different keys", () => {
   expect(read(joined)).toEqual(["[Ines]X Vale left", "[Ines Vale]PER left"]);
 });
 
+test.each<[object, string, string]>([
+  [{ tokens, guess: ["O", "O", "O"], gold: tags }, "guess", "gold"],
+  [{ tokens, tags: ["O", "O", "O"], labels: tags }, "tags", "labels"],
+  [{ tokens, tags_guess: ["B-X", "O", "O"], tags_gold: tags }, "tags_guess", "tags_gold"],
+  [{ text, entities: [[0, 4, "X"]], spans: [span] }, "entities", "spans"],
+  [{ text, label: [[0, 4, "X"]], spans: [span] }, "label", "spans"],
+])("two keys with different labels need a flag: %j", (record, first, tagColumn) => {
+  expect(() => read(lines(record))).toThrow(`line 1: "${first}" and "${tagColumn}" hold different`);
+  expect(read(lines(record), { tagColumn })).toEqual(["[Ines Vale]PER left"]);
+});
+
+test.each([
+  { tokens, gold: tags, copy: tags },
+  { tokens, chunks: ["B-NP", "I-NP", "B-VP"], gold: tags },
+  { tokens, guess: ["O", "O", "O"], ner_tags: tags },
+])("one reading fits %j", (record) => expect(read(lines(record))).toEqual(["[Ines Vale]PER left"]));
+
+test("of layers without types, the first is read", () => {
+  const file = lines({ tokens, tags_skill: ["B", "I", "O"], tags_knowledge: ["O", "O", "B"] });
+  expect(read(file)).toEqual(["[Ines Vale]ENTITY left"]);
+});
+
+test("an empty entity may show that ends are included", () => {
+  const long = { text: "花子は港町", entities: [[0, 1, "X"]] };
+  const file = lines(...Array(9).fill(long), { text: "林は港町", entities: [[0, 0, "X"]] });
+  expect(() => read(file)).toThrow(/line 10: .* is empty.*--offsets/);
+  expect(read(file, { offsets: "end-included" })[9]).toBe("[林]X は 港 町");
+});
+
 test("a column file may begin with a bracket", () => {
   expect(read('[\tO\n"\tO\n')).toEqual(['[ "']);
   expect(read("[[ O\na O\n")).toEqual(["[[ a"]);

@@ -107,7 +107,7 @@ describe("WebAnno TSV", () => {
     expect(parseCorpus(text).sentences[0]).toMatchObject({ unknown: [5], overlapping: [{ type: "X" }] });
   });
 
-  test("prefers the layer of entities, and is told of another", () => {
+  test("is told which layer to read, if several may hold the entities", () => {
     const layers = [
       "dkpro.core.POS|PosValue",
       "custom.Mood|kind",
@@ -115,8 +115,9 @@ describe("WebAnno TSV", () => {
       "custom.Verb|",
     ];
     const text = file(layers, "#Text=Ines wept", "1-1 0-4 Ines N _ Q1 PER _", "1-2 5-9 wept V sad _ _ *");
-    expect(read(text)).toEqual(["[Ines]PER wept"]);
-    expect(warnings(text)).toContain('"NamedEntity.value" was read, and not "Mood.kind", "Verb"');
+    expect(() => read(text)).toThrow('any of "Mood.kind", "NamedEntity.value", "Verb"; choose one with --tag-column');
+    expect(read(text, { tagColumn: "NamedEntity" })).toEqual(["[Ines]PER wept"]);
+    expect(read(text.replace("sad\t_\t_\t*", "_\t_\t_\t_"))).toEqual(["[Ines]PER wept"]);
     for (const tagColumn of ["Mood", "kind", "Mood.kind", 5])
       expect(read(text, { tagColumn })).toEqual(["Ines [wept]sad"]);
     expect(read(text, { tagColumn: -1 })).toEqual(["Ines [wept]Verb"]);

@@ -108,6 +108,11 @@ export class Draft {
     }
   }
 
+  checkText(text: string): void {
+    if (text.length <= LIMITS.charactersInText) return;
+    this.fail(`this text passes the limit of ${LIMITS.charactersInText / 1e6} million characters; divide it`);
+  }
+
   sawTag(tag: string): void {
     if (!this.tagLines.has(tag)) this.tagLines.set(tag, this.line);
   }

@@ -1,6 +1,5 @@
 // From texts with entities marked by character offsets to tokens and spans, whatever file they came from.
 import { quote } from "../errors.js";
-import { LIMITS } from "../limits.js";
 import { type Sentence, type Span, spanKey } from "../sentence.js";
 import { amongTokens, cutAtEdges } from "../text/labelled.js";
 import type { Range } from "../text/offsets.js";
@@ -21,10 +20,7 @@ type Labels = Pick<Sentence, "spans" | "overlapping" | "unknown">;
 
 /** Adds each of a file's texts as one sentence. `known` is how the file's tool counts, if the tool is known. */
 export function addMarkedTexts(records: MarkedRecord[], draft: Draft, known?: Counting): void {
-  for (const { text } of draft.each(records)) {
-    if (text.length <= LIMITS.charactersInText) continue;
-    draft.fail(`this text passes the limit of ${LIMITS.charactersInText / 1e6} million characters; divide it`);
-  }
+  for (const { text } of draft.each(records)) draft.checkText(text);
   const named = draft.counting;
   if (named?.includes("tokens")) draft.fail("--offsets tokens needs JSON records with a list of tokens");
   const usual = known ?? CODE_POINTS;
@@ -40,6 +36,10 @@ export function addMarkedTexts(records: MarkedRecord[], draft: Draft, known?: Co
     const marks = record.marks.flatMap(({ type, start, end, quoted, line }, index) => {
       draft.line = line ?? record.line;
       const range = ranges[index];
+      // An entity of one character looks empty in a file that includes its ends.
+      if (range && range[0] === range[1] && quoted === undefined && line === undefined && !named) {
+        return dropMisfit(`the entity from ${start} to ${end} is empty, unless its end is included`, draft);
+      }
       if (range) return { type, start: range[0], end: range[1] };
       const wanted =
         quoted === undefined ? `fit its text of ${record.text.length} characters` : `cover ${quote(quoted)}`;

@@ -3,7 +3,7 @@ import { LIMITS } from "../limits.js";
 import type { TagScheme } from "../schemes.js";
 import type { Sentence } from "../sentence.js";
 import { decodeText, withPlainLines } from "../text/decode.js";
-import { readColumns } from "./columns/read.js";
+import { readColumns } from "./columns/table.js";
 import { type CorpusOptions, Draft, type Layout } from "./draft.js";
 import { readJson } from "./json/read.js";
 import { detectJson } from "./json/records.js";

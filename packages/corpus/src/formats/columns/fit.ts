@@ -43,9 +43,10 @@ export function fitRow(cells: string[], roles: Roles, separator: string, needsTa
   const mayVary = isNamed || after.length === 0 || (tagColumn === undefined && separator !== " " && !hasTag(after));
   if (tag > token && isTag(values[tag], draft) && mayVary && tagColumn !== -2) return padded(values);
 
-  // The row ends in its only tag, as after MeCab. Without tabs, a token that holds the separator would look the same.
+  // The row ends in its only tag, as after MeCab. A divided token would look the same, so it takes two signs.
   const endsInTag = values.length > token + 2 && isTag(values.at(-1), draft) && !hasTag(values.slice(1, -1));
-  const mayEndInTag = tag === width - 1 && (separator === "\t" || (tagColumn === -1 && width > 2));
+  const signs = [width > 2, separator === "\t", tagColumn === -1];
+  const mayEndInTag = tag === width - 1 && signs.filter(Boolean).length > 1;
   if (endsInTag && mayEndInTag) return padded(values.slice(0, -1)).with(tag, values[values.length - 1]);
 
   // Spreadsheets add empty cells at the end of a row. A file to be tagged may lack some tags, or have a few.

@@ -1,9 +1,9 @@
-// A column file once its layout is settled: from its lines to sentences, all at once or a stretch at a time.
+// From the lines of a CoNLL, CoNLL-U, CSV or TSV file to sentences, all at once or a stretch at a time.
 
 import { quote } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
 import type { Sentence } from "../../sentence.js";
-import type { Draft } from "../draft.js";
+import type { Draft, Layout } from "../draft.js";
 import { fitRow, isComment } from "./fit.js";
 import { detectHabits, type Habits, UNDO } from "./quirks.js";
 import { detectRoles, type Roles } from "./roles.js";
@@ -17,6 +17,25 @@ export interface Tagged {
   tags: string[];
   /** In a table of texts, the row's other cells. */
   fields?: Record<string, string>;
+}
+
+/** Adds the sentences of a column file to `draft`, and says what it took the file for. */
+export function readColumns(text: string, draft: Draft): { layout: Layout; source: string } {
+  const table = new ColumnFile(text, draft);
+  for (const { sentence, tags } of table.read(text, 1)) draft.add(sentence, tags);
+  for (const { sentence, tags } of table.close()) draft.add(sentence, tags);
+
+  const { token, tag, features, prefix } = table.roles;
+  const tokens = `tokens in column ${token + 1}${prefix && ` after "${prefix}"`}`;
+  const extras = features.map((column) => `, an extra input in column ${column + 1}`).join("");
+  const lines = table.dialect.cellsInWord ? "a sentence a line, " : "";
+  return { layout: layoutOf(table), source: `${lines}${tokens}, tags in column ${tag + 1}${extras}` };
+}
+
+function layoutOf({ habits, dialect }: ColumnFile): Layout {
+  if (habits === "conllu") return "conllu";
+  if (dialect.separator === " " || dialect.cellsInWord) return "columns";
+  return dialect.separator === "\t" ? "tsv" : "csv";
 }
 
 export class ColumnFile {

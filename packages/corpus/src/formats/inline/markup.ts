@@ -1,6 +1,5 @@
 // Entities that are marked in the text itself: `Book a [pub](type) in [Ohio]{"entity": "state"}`.
 import { quote } from "../../errors.js";
-import { LIMITS } from "../../limits.js";
 import type { Span } from "../../sentence.js";
 import type { Draft } from "../draft.js";
 import { isFields } from "../json/fields.js";
@@ -29,9 +28,7 @@ function unescaped(text: string): string {
 
 /** Adds one marked text to `draft`. Rasa's examples have no escapes. */
 export function addInline(source: string, draft: Draft, layout: "inline" | "rasa"): void {
-  if (source.length > LIMITS.charactersInText) {
-    draft.fail(`this text passes the limit of ${LIMITS.charactersInText / 1e6} million characters; divide it`);
-  }
+  draft.checkText(source);
   const plain = layout === "inline" ? unescaped : String;
   const advice = layout === "inline" ? String.raw`, or write brackets that are text as \[ and \]` : "";
   const marks: Span[] = [];
@@ -56,8 +53,11 @@ export function addInline(source: string, draft: Draft, layout: "inline" | "rasa
     for (const type of types) marks.push({ type, start, end: text.length });
     done = index + whole.length;
   }
-  const spaced = source.match(/(?<!\\)\] +\([\w-]+\)/g)?.length ?? 0;
-  draft.warn("brackets with a space before their parentheses are text, and not labels", spaced);
+  // Rasa reads these as text. In a file that a person typed, they may as well be a label.
+  const [spaced] = /(?<!\\)\] +\(\p{L}[\w-]*\)/u.exec(source) ?? [];
+  const remedy = "brackets with a space before their parentheses are text, and not labels";
+  if (spaced && layout === "rasa") draft.warn(remedy);
+  else if (spaced) draft.lose(`${quote(spaced)} may end a label; remove the space${advice}`, remedy);
   addMarkedText({ text: text + plain(source.slice(done)), marks, line: draft.line }, draft);
 }
 

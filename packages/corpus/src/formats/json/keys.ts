@@ -1,5 +1,6 @@
 // Finds which keys of JSON records hold the tokens or the text, and which the tags or the entities.
 import { splitAtSpaces } from "../columns/rows.js";
+import { holdsChunks } from "../columns/tag-column.js";
 import type { Column } from "../draft.js";
 import { ANY_NAME, findName, NAMES } from "../names.js";
 import { standardTag } from "../tags.js";
@@ -41,7 +42,7 @@ export function findTextKey(examples: Examples, given: Column | undefined): stri
   return textKeysIn(examples).sort((a, b) => wordCount(b) - wordCount(a))[0];
 }
 
-/** The key with the surest name for tags, or else all those whose values look like tags. */
+/** The keys of tags that have the surest name, or else all those whose values look like entity tags. */
 export function findTagKeys(examples: Examples, tokenKey: string | undefined, given?: Column): string[] {
   const holdsTags = (example: unknown): boolean => {
     const items = typeof example === "string" ? splitAtSpaces(example) : example;
@@ -49,11 +50,14 @@ export function findTagKeys(examples: Examples, tokenKey: string | undefined, gi
   };
   // Beside a plain text, a list of names or numbers is more likely to classify the whole of it.
   const named = findKey(examples, given, tokenKey === undefined ? holdsTags : hasCells, NAMES.tags);
-  if (named !== undefined || given !== undefined) return named === undefined ? [] : [named];
-  return [...examples.keys()].filter((key) => {
+  if (given !== undefined) return named === undefined ? [] : [named];
+  const keys = [...examples.keys()].filter((key) => {
     const example = examples.get(key);
-    return key !== tokenKey && holdsTags(example) && (Array.isArray(example) || /tags|labels/i.test(key));
+    if (key === tokenKey || key === named || !holdsTags(example)) return false;
+    return Array.isArray(example) ? !holdsChunks(example) : /tags|labels/i.test(key);
   });
+  const name = NAMES.tags.find((pattern) => pattern.test(named ?? ""));
+  return named === undefined ? keys : [named, ...keys.filter((key) => name?.test(key))];
 }
 
 export function findEntityKey(examples: Examples, given: Column | undefined): string | undefined {

@@ -2,12 +2,14 @@
 import { quote } from "../../errors.js";
 import type { Draft, Layout } from "../draft.js";
 import { NAMES } from "../names.js";
-import { hasCells, isNested, objectsIn } from "./fields.js";
+import { asText, hasCells, isNested, objectsIn } from "./fields.js";
 import { examplesIn, findEntityKey, findKey, findTagKeys, findTextKey } from "./keys.js";
 import { countsTokens, readTokenSpans } from "./positions.js";
-import { readRecords } from "./records.js";
+import { type JsonRecord, readRecords } from "./records.js";
 import { readMarkedTexts } from "./texts.js";
 import { placesOf, readTagged, unzip } from "./tokens.js";
+
+const UNTYPED_TAGS = new Set(["B", "I", "O"]);
 
 /** Adds the sentences of a JSON or JSON Lines file to `draft`, and says which keys it read. */
 export function readJson(text: string, layout: Layout, draft: Draft): string {
@@ -29,8 +31,7 @@ export function readJson(text: string, layout: Layout, draft: Draft): string {
   const toolKey = tagColumn === undefined ? records.find(({ key }) => key !== undefined)?.key : undefined;
   const tokenKey = listKey ?? textKey;
   if (tokenKey !== undefined && tagKey !== undefined && (toolKey === undefined || textKey === undefined)) {
-    const others = otherTagKeys.map(quote).join(", ");
-    if (others) draft.warn(`the tags in ${quote(tagKey)} were read, and not ${others} (--tag-column chooses)`);
+    checkRivals(records, tagKey, otherTagKeys, draft);
     for (const { fields } of draft.each(records)) readTagged(fields, tokenKey, tagKey, draft);
     return `tokens in ${quote(tokenKey)}, tags in ${quote(tagKey)}`;
   }
@@ -58,4 +59,22 @@ export function readJson(text: string, layout: Layout, draft: Draft): string {
     readTagged(unzip(fields.tokens), "tokens", "tags", draft);
   }
   return "each token with its tag";
+}
+
+/** Refuses a file in which one of the `others` holds different tags from `key`. */
+function checkRivals(records: JsonRecord[], key: string, others: string[], draft: Draft): void {
+  const { labels } = draft.options;
+  const spelled = (tags: unknown): string =>
+    hasCells(tags) ? (labels ? tags.map((tag) => labels[Number(tag)] ?? tag) : tags).join(" ") : asText(tags);
+  // SkillSpan has a layer for each type, such as `tags_skill`, and so its tags have no types.
+  const isUntyped = (tags: unknown): boolean => Array.isArray(tags) && tags.every((tag) => UNTYPED_TAGS.has(tag));
+  const isLayer = (one: string): boolean =>
+    one.startsWith("tags_") && records.every(({ fields }) => isUntyped(fields[one]));
+  for (const other of others) {
+    const differing = records.find(({ fields }) => spelled(fields[other]) !== spelled(fields[key]));
+    if (!differing) continue;
+    const cause = `${quote(key)} and ${quote(other)} hold different tags; choose one with --tag-column`;
+    if (!isLayer(key) || !isLayer(other)) draft.fail(cause, differing.line);
+    draft.warn(`the layer ${quote(key)} was read, and not ${quote(other)} (--tag-column chooses)`);
+  }
 }

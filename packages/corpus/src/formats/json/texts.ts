@@ -7,10 +7,11 @@ import type { Draft } from "../draft.js";
 import { addMarkedTexts, type MarkedRecord } from "../marks.js";
 import { findName, NAMES } from "../names.js";
 import { marksIn } from "./entities.js";
-import { asText, isNested } from "./fields.js";
+import { asText } from "./fields.js";
 import { examplesIn, findEntityKey, textKeysIn } from "./keys.js";
 import type { JsonRecord } from "./records.js";
 import { ifCovering, placesOf } from "./tokens.js";
+import { isEntity } from "./tools.js";
 
 /** Where the file's records have their text and, unless their tool has a key of its own, their entities. */
 interface Keys {
@@ -74,26 +75,30 @@ function textKeyOf(group: string | undefined, records: WithMarks[], usual: strin
   const fitting = all.length < 2 ? all : all.filter((key) => onlyFit(textsIn(key), CODE_POINTS));
   const isAlone = records.every(({ marks }) => marks.every((mark) => mark.group === group));
   if (group !== undefined && (fitting.length > 0 ? fitting : all).includes(group)) return group;
-  if (fitting.length === 0 || (isNamed && isAlone && fitting.includes(usual))) return usual;
-  if (fitting.length === 1) return fitting[0];
-  if (draft.options.tokenColumn !== undefined && fitting.includes(usual)) return usual;
+  if (fitting.length < 2) return fitting[0] ?? usual;
+  if (fitting.includes(usual) && (draft.options.tokenColumn !== undefined || (isNamed && isAlone))) return usual;
   const cause = `the entities fit each of ${fitting.map(quote).join(", ")}; name the text with --token-column`;
   return draft.fail(cause, records[0].line);
 }
 
+/** A tool's own key wins over the keys that it imported. In other records, only one key may hold entities. */
 function entityKeyOf(record: JsonRecord, keys: Keys, draft: Draft): string {
-  const { fields, key } = record;
-  const { tagColumn } = draft.options;
-  if (key === undefined || tagColumn !== undefined) {
-    // Exports of different versions, joined into one file, have different keys.
-    return keys.entities in fields ? keys.entities : (findEntityKey(examplesIn([record]), tagColumn) ?? keys.entities);
+  const { fields } = record;
+  if (draft.options.tagColumn !== undefined) return keys.entities;
+  // Exports of different versions, joined into one file, have different keys.
+  const own = keys.entities in fields ? undefined : findEntityKey(examplesIn([record]), undefined);
+  const key = record.key ?? own ?? keys.entities;
+  const isRival = ([other, value]: [string, unknown]): boolean =>
+    other !== key &&
+    Array.isArray(value) &&
+    isEntity(value[0]) &&
+    findName([other], NAMES.entities) >= 0 &&
+    JSON.stringify(value) !== JSON.stringify(fields[key]);
+  const [rival] = Object.entries(fields).find(isRival) ?? [];
+  if (rival !== undefined && (record.key === undefined || record.isLookalike)) {
+    draft.fail(`${quote(key)} and ${quote(rival)} hold different entities; choose one with --tag-column`);
   }
-  const holdsEntities = (other: string): boolean => isNested(fields[other]) && findName([other], NAMES.entities) >= 0;
-  const imported =
-    Object.keys(fields).find((other) => other !== key && Array.isArray(fields[other]) && holdsEntities(other)) ??
-    keys.tags;
-  if (imported !== undefined) {
-    draft.warn(`the annotation tool's ${quote(key)} was read, and not ${quote(imported)} (--tag-column chooses)`);
-  }
+  const imported = rival ?? (record.key && keys.tags);
+  if (imported) draft.warn(`the tool's ${quote(key)} was read, and not ${quote(imported)}, which it imported`);
   return key;
 }

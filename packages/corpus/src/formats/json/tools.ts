@@ -18,109 +18,79 @@ export interface Task {
   /** When it was labelled, in a form that sorts. */
   date?: string;
   countsUtf16?: boolean;
+  /** Set if the record has the shape of an export, and none of the keys that the tool adds. */
+  isLookalike?: boolean;
   /** What the tool keeps around `fields`, apart from labels. */
   envelope?: Fields;
 }
 
-interface Tool {
-  wrote(record: Fields): boolean;
-  open(record: Fields, draft: Draft): Task[];
+/** The tasks in one item of a file. The tools with the surest signs are tried first. */
+export function tasksIn(record: unknown, draft: Draft): Task[] {
+  if (record === null) return [];
+  if (Array.isArray(record)) return [{ fields: fromList(record) }];
+  if (!isFields(record)) return draft.fail("expected an object with tokens and tags, or with text and entities");
+  if (isRejected(record) && !isFields(record.data)) return [{ fields: record, state: "skipped" }];
+  // spaCy's training format has a document in each record.
+  if (objectsIn(record.paragraphs).some((paragraph) => "sentences" in paragraph)) {
+    const sentences = objectsIn(record.paragraphs).flatMap((paragraph) => objectsIn(paragraph.sentences));
+    return sentences.map((fields) => ({ fields, envelope: without(record, ["paragraphs"]) }));
+  }
+  const task = fromUbiai(record) ?? fromLabelStudio(record, draft) ?? fromJsonMin(record, draft) ?? fromProdigy(record);
+  return [task ?? fromDoccano(record) ?? fromAnyOther(record)];
 }
 
-/** The first that fits is taken, so those with the surest signs come first. */
-const TOOLS: Record<string, Tool> = {
-  "spaCy's training format": {
-    wrote: ({ paragraphs }) => objectsIn(paragraphs).some(({ sentences }) => sentences !== undefined),
-    open: (record) =>
-      objectsIn(record.paragraphs)
-        .flatMap(({ sentences }) => objectsIn(sentences))
-        .map((fields) => ({ fields, envelope: without(record, ["paragraphs"]) })),
-  },
-  "UBIAI, whose tokens are its entities": {
-    wrote: ({ document, tokens }) =>
-      typeof document === "string" && isListOf(tokens, (one) => isFields(one) && "entityLabel" in one),
-    open: ({ tokens, ...rest }) => {
-      const entities = objectsIn(tokens).map(({ start, end, text, entityLabel }) => ({
-        start,
-        end,
-        text,
-        label: entityLabel,
-      }));
-      return [{ fields: { ...rest, entities }, key: "entities" }];
-    },
-  },
-  "Label Studio": {
-    wrote: (record) => isFields(record.data) && (!("text" in record || "tokens" in record) || "annotations" in record),
-    open: (record, draft) => [fromLabelStudio(record, draft)],
-  },
-  "Label Studio's JSON-MIN, which has a row for each annotation": {
-    wrote: (record) =>
-      "annotation_id" in record &&
-      ("lead_time" in record ||
-        Object.values(record).some(hasRegions) ||
-        ("annotator" in record && ["spans", "label", "labels", "tags"].every((key) => isEmpty(record[key])))),
-    open: (record, draft) => {
-      // Each set of labels has the key that the project gave it, which is left out if nothing was marked.
-      const keys = Object.keys(record).filter((key) => hasRegions(record[key]));
-      const [key = "entities"] = keys;
-      const regions = regionsIn(
-        keys.flatMap((one) => objectsIn(record[one]).map((value) => ({ ...value, to_name: one }))),
-        draft,
-      );
-      const fields = draft.options.tagColumn === undefined ? { ...without(record, keys), [key]: regions } : record;
-      const state = keys.length === 0 && isEmpty(record.annotation_id) ? "unopened" : undefined;
-      return [
-        { fields, key, state: record.was_cancelled ? "skipped" : state, id: asText(record.id), date: dateOf(record) },
-      ];
-    },
-  },
-  "Prodigy, answered": {
-    wrote: (record) =>
-      record.answer === "accept" &&
-      !("Comments" in record && "label" in record) && // doccano adds these, so the record went there afterwards.
-      (isListOf(record.spans, isFields) || /^(ner|spans)/.test(asText(record._view_id))),
-    open: (record) => {
-      // The view "ner" asks yes or no of what it highlights.
-      const isYesOrNo = record._view_id === "ner" || record._is_binary === true;
-      const state = isYesOrNo && !isEmpty(record.spans) ? "partial" : undefined;
-      return [{ fields: { spans: [], ...record }, key: "spans", state, id: state && "yes or no" }];
-    },
-  },
-  "doccano, with relations or intents": {
-    wrote: ({ entities, relations, cats }) =>
-      (Array.isArray(relations) && isListOf(entities, hasOffsets)) ||
-      (Array.isArray(cats) && isListOf(entities, isTriple)),
-    open: (fields) => [{ fields, key: "entities", countsUtf16: true }],
-  },
-  doccano: {
-    wrote: ({ text, data, label }) => typeof (text ?? data) === "string" && isListOf(label, isTriple),
-    open: (fields) => [{ fields, key: "label", countsUtf16: true }],
-  },
-  "doccano's early versions": {
-    wrote: (record) => "annotation_approver" in record && keyBesideOurs(record) === undefined,
-    open: (fields) => [{ fields, countsUtf16: true }],
-  },
-  "any other, given what `tag` wrote": {
-    wrote: (record) => keyBesideOurs(record) !== undefined,
-    open: (fields) => [{ fields, key: keyBesideOurs(fields) }],
-  },
-  "Prodigy, not answered": {
-    wrote: ({ answer, spans, tokens, _task_hash }) =>
-      answer === undefined &&
-      Array.isArray(spans) &&
-      (_task_hash !== undefined || objectsIn(tokens)[0]?.ws !== undefined),
-    open: (fields) => [{ fields, key: "spans", state: "predicted" }],
-  },
-};
+/** UBIAI's tokens are its entities. */
+function fromUbiai(record: Fields): Task | undefined {
+  const isEntities = isListOf(record.tokens, (one) => isFields(one) && "entityLabel" in one);
+  if (typeof record.document !== "string" || !isEntities) return undefined;
+  const entities = objectsIn(record.tokens).map((one) => ({ ...one, label: one.entityLabel }));
+  return { fields: { ...without(record, ["tokens"]), entities }, key: "entities" };
+}
 
-/** The tasks in one item of a file. */
-export function tasksIn(value: unknown, draft: Draft): Task[] {
-  if (value === null) return [];
-  if (Array.isArray(value)) return [{ fields: fromList(value) }];
-  if (!isFields(value)) return draft.fail("expected an object with tokens and tags, or with text and entities");
-  if (isRejected(value) && !isFields(value.data)) return [{ fields: value, state: "skipped" }];
-  const tool = Object.values(TOOLS).find(({ wrote }) => wrote(value));
-  return tool?.open(value, draft) ?? [{ fields: value }];
+/** Label Studio's JSON-MIN has a row for each annotation. */
+function fromJsonMin(row: Fields, draft: Draft): Task | undefined {
+  if (!("annotation_id" in row)) return undefined;
+  // Each set of labels has the key that the project gave it, which is left out if nothing was marked.
+  const keys = Object.keys(row).filter((key) => hasRegions(row[key]));
+  const isBlank = "annotator" in row && ["spans", "label", "labels", "tags"].every((key) => isEmpty(row[key]));
+  if (!("lead_time" in row || keys.length > 0 || isBlank)) return undefined;
+  const [key = "entities"] = keys;
+  const values = keys.flatMap((one) => objectsIn(row[one]).map((value) => ({ ...value, to_name: one })));
+  const regions = regionsIn(values, draft);
+  const fields = draft.options.tagColumn === undefined ? { ...without(row, keys), [key]: regions } : row;
+  const state = keys.length === 0 && isEmpty(row.annotation_id) ? "unopened" : undefined;
+  return { fields, key, state: row.was_cancelled ? "skipped" : state, id: asText(row.id), date: dateOf(row) };
+}
+
+function fromProdigy(record: Fields): Task | undefined {
+  // doccano adds these keys, so the record went there afterwards.
+  if (record.answer !== "accept" || ("Comments" in record && "label" in record)) return undefined;
+  if (!isListOf(record.spans, isFields) && !/^(ner|spans)/.test(asText(record._view_id))) return undefined;
+  // The view "ner" asks yes or no of what it highlights.
+  const isYesOrNo = record._view_id === "ner" || record._is_binary === true;
+  const state = isYesOrNo && !isEmpty(record.spans) ? "partial" : undefined;
+  return { fields: { spans: [], ...record }, key: "spans", state, id: state && "yes or no" };
+}
+
+/** doccano's key is `entities` in a project with relations or intents, and its early versions had others. */
+function fromDoccano(fields: Fields): Task | undefined {
+  const { text, data, label, entities, relations, cats } = fields;
+  const hasRelations = Array.isArray(relations) && isListOf(entities, hasOffsets);
+  const hasIntents = Array.isArray(cats) && isListOf(entities, isTriple);
+  if (hasRelations || hasIntents) return { fields, key: "entities", countsUtf16: true };
+  if (typeof (text ?? data) === "string" && isListOf(label, isTriple)) {
+    const isLookalike = !("id" in fields || "Comments" in fields || keyBesideOurs(fields));
+    return { fields, key: "label", countsUtf16: true, isLookalike };
+  }
+  return "annotation_approver" in fields && !keyBesideOurs(fields) ? { fields, countsUtf16: true } : undefined;
+}
+
+/** Another tool's correction of what `tag` wrote, a task that waits for its answer in Prodigy, or a plain record. */
+function fromAnyOther(fields: Fields): Task {
+  const key = keyBesideOurs(fields);
+  const isProdigy = fields._task_hash !== undefined || objectsIn(fields.tokens)[0]?.ws !== undefined;
+  const isWaiting = !key && isProdigy && fields.answer === undefined && Array.isArray(fields.spans);
+  return isWaiting ? { fields, key: "spans", state: "predicted" } : { fields, key };
 }
 
 /** Prodigy stores the annotator's answer on each record, and in its yes-or-no recipes on each entity. */
@@ -141,7 +111,8 @@ function fromList(list: unknown[]): Fields {
   return isTags ? { tokens: first, tags: second } : { tokens: list };
 }
 
-function fromLabelStudio(task: Fields, draft: Draft): Task {
+function fromLabelStudio(task: Fields, draft: Draft): Task | undefined {
+  if (!isFields(task.data) || (("text" in task || "tokens" in task) && !("annotations" in task))) return undefined;
   const all = objectsIn(task.annotations ?? task.completions);
   const done = all.filter((one) => !one.was_cancelled && !one.skipped);
   if (done.length > 1) draft.warn("tasks with several annotations were read by the ground truth or the newest");
@@ -153,7 +124,7 @@ function fromLabelStudio(task: Fields, draft: Draft): Task {
     to_name,
   }));
   return {
-    fields: { ...(task.data as Fields), entities: regionsIn(values, draft) },
+    fields: { ...task.data, entities: regionsIn(values, draft) },
     key: "entities",
     state: chosen ? prediction && "predicted" : all.length > 0 ? "skipped" : "unopened",
     envelope: without(task, ["data", "annotations", "completions", "predictions", "drafts"]),
@@ -183,13 +154,15 @@ function regionsIn(values: Fields[], draft: Draft): Fields[] {
 function keyBesideOurs(record: Fields): string | undefined {
   const [first] = objectsIn(record.entities);
   if (first?.type === undefined || first.start === undefined) return undefined;
-  const isEntity = (item: unknown): boolean =>
-    isTriple(item) || hasOffsets(item) || (isFields(item) && "start" in item);
   return (
     Object.keys(record).find((key) => key !== "entities" && hasRegions(record[key])) ??
     ["spans", "label", "labels", "annotations"].find((key) => isListOf(record[key], isEntity)) ??
     ("content" in record && "annotation" in record ? "annotation" : undefined)
   );
+}
+
+export function isEntity(item: unknown): boolean {
+  return isTriple(item) || hasOffsets(item) || (isFields(item) && "start" in item);
 }
 
 function isListOf(value: unknown, fits: (item: unknown) => boolean): boolean {

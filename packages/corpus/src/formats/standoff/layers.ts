@@ -8,8 +8,8 @@ export interface Feature {
   /** As in `NamedEntity.value`. */
   name: string;
   column: number;
-  /** How likely it is to hold the types of entities. Below 0 it does not. */
-  rank: number;
+  /** Whether it may hold the types of entities. */
+  isLikely: boolean;
   /** Set if the layer itself is the type, whatever the column says. */
   type?: string;
 }
@@ -20,19 +20,17 @@ function featuresOf(layers: string[], rows: Row[]): Feature[] {
   return layers.flatMap((declaration) => {
     const [path, ...names] = declaration.split("|");
     const layer = path.slice(path.lastIndexOf(".") + 1);
-    const isEntity = /entit|^ner?$/i.test(layer);
     // The other built-in layers are parts of speech, lemmas and the like.
-    const isBuiltIn = path.includes("dkpro.") && !isEntity;
+    const isBuiltIn = path.includes("dkpro.") && !/entit|^ner?$/i.test(layer);
     const features = (names.length > 0 ? names : [""]).map((name): Feature => {
       const own = column++;
       const hasTypes = rows.some(({ cells }) => /(^|\|)(?!(true|false|[_*])(\[|\||$))./.test(cells[own] ?? ""));
       const isLink = /^ROLE_|\.|^(identifier|id|comment|notes?)$/i.test(name);
-      const isType = /value|label|type|tag|class/i.test(name);
-      const rank = isBuiltIn || isLink || !(hasTypes || isType) ? -1 : 2 * Number(isEntity) + Number(isType);
-      return { name: `${layer}.${name}`, column: own, rank };
+      const isLikely = !isBuiltIn && !isLink && (hasTypes || /value|label|type|tag|class/i.test(name));
+      return { name: `${layer}.${name}`, column: own, isLikely };
     });
-    if (isBuiltIn || features.some(({ rank }) => rank >= 0)) return features;
-    return [{ name: layer, column: features[0].column, rank: 0, type: layer }, ...features];
+    if (isBuiltIn || features.some(({ isLikely }) => isLikely)) return features;
+    return [{ name: layer, column: features[0].column, isLikely: true, type: layer }, ...features];
   });
 }
 
@@ -40,13 +38,13 @@ function featuresOf(layers: string[], rows: Row[]): Feature[] {
 export function chooseFeatures(layers: string[], rows: Row[], draft: Draft): Feature[] {
   const features = featuresOf(layers, rows);
   const wanted = draft.options.tagColumn;
-  const isWanted = ({ name, column, rank }: Feature): boolean => {
+  const isWanted = ({ name, column, isLikely }: Feature): boolean => {
     if (typeof wanted === "string") return name === wanted || name.split(".").includes(wanted);
-    return wanted === undefined
-      ? rank >= 0
-      : column === (wanted < 0 ? features[features.length - 1].column + 1 + wanted : wanted - 1);
+    if (wanted === undefined) return isLikely;
+    return column === (wanted < 0 ? features[features.length - 1].column + 1 + wanted : wanted - 1);
   };
-  const candidates = features.filter(isWanted).sort((a, b) => b.rank - a.rank);
+  const matching = features.filter(isWanted);
+  const candidates = matching.some(({ isLikely }) => isLikely) ? matching.filter(({ isLikely }) => isLikely) : matching;
   const list = (some: Feature[]): string => some.map(({ name }) => quote(name)).join(", ");
   if (candidates.length === 0 && features.length > 0 && wanted !== undefined) {
     draft.fail(`there is no column ${JSON.stringify(wanted)}: the columns of spans are ${list(features)}`);
@@ -56,12 +54,7 @@ export function chooseFeatures(layers: string[], rows: Row[], draft: Draft): Fea
   }
 
   const used = candidates.filter(({ column }) => rows.some(({ cells }) => cells[column] !== "_"));
-  if (used.length < 2 || wanted !== undefined) return [...used, ...candidates].slice(0, 1);
-  if (used.every(({ type }) => type !== undefined)) return used;
-  const [best, ...others] = used;
-  if (best.rank < 2 || best.rank === others[0].rank) {
-    draft.fail(`the entities may be in any of ${list(used)}; choose one with --tag-column`);
-  }
-  draft.warn(`${list([best])} was read, and not ${list(others)} (--tag-column chooses another)`);
-  return [best];
+  if (used.length === 0) return candidates.slice(0, 1);
+  if (used.length === 1 || used.every(({ type }) => type !== undefined)) return used;
+  return draft.fail(`the entities may be in any of ${list(used)}; choose one with --tag-column`, rows[0].line);
 }
