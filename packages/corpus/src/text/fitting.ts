@@ -3,7 +3,7 @@ import { countEach, type Sentence, type Span } from "../sentence.js";
 import { findEndings, insideOf } from "./documents.js";
 import { contextsAtStop, contextsInToken, isException, learnExceptions } from "./exceptions.js";
 import { joined } from "./input.js";
-import { amongTokens, inText, type TextRecord } from "./labelled.js";
+import { amongTokens, firstThat, inText, type TextRecord } from "./labelled.js";
 import { type Splitting, tokenize } from "./tokenize.js";
 
 /**
@@ -18,12 +18,8 @@ export function fitToLabels(splitting: Splitting, records: readonly Sentence[]):
   const withCuts = { ...splitting, cuts: [...(splitting.cuts ?? []), ...learnCuts(splitting, texts)] };
   // Sentences that came as tokens also show which stops their entities hold.
   const tokenized = records.map((record) => asTokenized(record, withCuts));
-  const unitTokens =
-    splitting.unitTokens ??
-    learnUnitTokens(
-      withCuts,
-      tokenized.filter((_, i) => hasText(records[i])),
-    );
+  const tokenizedTexts = tokenized.filter((_, i) => hasText(records[i]));
+  const unitTokens = splitting.unitTokens ?? learnUnitTokens(withCuts, tokenizedTexts);
   const withUnits = { ...withCuts, unitTokens };
   return { ...withUnits, bridges: [...(splitting.bridges ?? []), ...learnBridges(withUnits, tokenized)] };
 }
@@ -38,16 +34,10 @@ function learnCuts(splitting: Splitting, records: readonly TextRecord[]): string
   const needed = records.flatMap((record) => {
     const { tokens, offsets } = tokenize(record.text, uncut);
     for (const [token, times] of countEach(tokens)) counts.set(token, (counts.get(token) ?? 0) + times);
-    return (tokens.length > 0 ? record.spans : []).flatMap((span) => {
-      const entity = inText(span, record.offsets);
-      const { start, end } = amongTokens(entity, offsets);
-      const edges = [
-        [start, entity.start - offsets[start][0]],
-        [end - 1, entity.end - offsets[end - 1][0]],
-      ];
-      return edges
-        .filter(([t, at]) => at > 0 && at < tokens[t].length)
-        .map(([t, at]) => contextsInToken(tokens[t], at));
+    const edges = record.spans.map((span) => inText(span, record.offsets)).flatMap(({ start, end }) => [start, end]);
+    return edges.flatMap((edge) => {
+      const t = firstThat(offsets, ([, to]) => to > edge);
+      return offsets[t]?.[0] < edge ? [contextsInToken(tokens[t], edge - offsets[t][0])] : [];
     });
   });
   return learnExceptions(unmet(needed, splitting.cuts), function* () {

@@ -21,20 +21,16 @@ export function inText<Some extends Span>(span: Some, offsets: readonly Range[])
 
 /** From string indices to the positions of the tokens that the span touches. */
 export function amongTokens<Some extends Span>(span: Some, offsets: readonly Range[]): Some {
-  const start = Math.min(
-    firstThat(offsets, ([, to]) => to > span.start),
-    offsets.length - 1,
-  );
-  const end = Math.max(
-    firstThat(offsets, ([from]) => from >= span.end),
-    start + 1,
-  );
+  const first = firstThat(offsets, ([, to]) => to > span.start);
+  const after = firstThat(offsets, ([from]) => from >= span.end);
+  const start = Math.min(first, offsets.length - 1);
+  const end = Math.max(after, start + 1);
   const cutsToken = offsets[start][0] < span.start || offsets[end - 1][1] > span.end;
   return { ...span, start, end, ...(cutsToken && { cutsToken }) };
 }
 
-/** By binary search. */
-function firstThat(offsets: readonly Range[], passes: (range: Range) => boolean): number {
+/** The position of the first token that passes, by binary search. */
+export function firstThat(offsets: readonly Range[], passes: (range: Range) => boolean): number {
   let low = 0;
   for (let high = offsets.length; low < high; ) {
     const middle = (low + high) >> 1;

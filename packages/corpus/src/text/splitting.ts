@@ -10,16 +10,6 @@ const SAMPLE_TOKENS = 500_000;
 const MOST_WHOLE = 30_000;
 /** A mark that is a token may have had spaces around it, so a small fraction of attached marks already shows a rule. */
 const RULE_FRACTION = 0.2;
-const CHARACTERS: Splitting = {
-  unit: "characters",
-  wordJoiners: "",
-  numberJoiners: "",
-  prefixes: "",
-  clitics: false,
-  urls: false,
-  whole: [],
-  allStops: true,
-};
 
 type Counts = Map<string, number>;
 type IsAttached = (token: string, at: number) => boolean;
@@ -34,7 +24,8 @@ export function learnSplitting(sentences: readonly Pick<Sentence, "tokens">[]): 
     if (total > SAMPLE_TOKENS) break;
   }
   const counts = countEach(sample.flat());
-  if (count(counts, (token) => /[\p{L}\p{N}]{2}/u.test(token)) < total / 500) return CHARACTERS;
+  const areCharacters = count(counts, (token) => /[\p{L}\p{N}]{2}/u.test(token)) < total / 500;
+  if (areCharacters) return { ...DEFAULT_SPLITTING, unit: "characters", clitics: false };
 
   const isBetweenDigits = (_: string, at: number, tokens: string[]): boolean =>
     isDigit(tokens[at - 1]?.at(-1)) && isDigit(tokens[at + 1]?.[0]);
@@ -80,15 +71,13 @@ function learnRules(counts: Counts, betweenDigits: Counts): Splitting {
   const inNumber: IsAttached = (token, at) => isDigit(token[at - 1]) && isDigit(token[at + 1]);
   const cliticAt = (token: string): number => token.search(CLITIC);
   return {
-    unit: "words",
+    ...DEFAULT_SPLITTING,
     wordJoiners: keep("-'’_&/.@", DEFAULT_SPLITTING.wordJoiners, counts, inWord),
     numberJoiners: keep(".,:/-", DEFAULT_SPLITTING.numberJoiners, betweenDigits, inNumber),
     prefixes: keep("@#", DEFAULT_SPLITTING.prefixes, counts, (token, at) => at === 0 && token.length > 1),
     clitics:
       count(counts, (token) => cliticAt(token) === 0) > RULE_FRACTION * count(counts, (token) => cliticAt(token) > 0),
     urls: count(counts, (token) => /^https?:?$/.test(token)) <= count(counts, (token) => /^https?:\/\/./.test(token)),
-    whole: [],
-    allStops: true,
   };
 }
 
