@@ -1,7 +1,6 @@
 // Reads pretrained word vectors. Their format is told by their first bytes, whatever the file is called.
 import { InputError } from "./errors.js";
-import type { Chunks } from "./text/decode.js";
-import { chunksOf, withHead } from "./vectors/chunks.js";
+import { type Chunks, chunksOf, joinFirst } from "./text/chunks.js";
 import { Selection, type Vectors } from "./vectors/selection.js";
 import { readText } from "./vectors/text.js";
 import { isWink, readWink } from "./vectors/wink.js";
@@ -22,6 +21,7 @@ export interface VectorOptions {
   file?: string;
 }
 
+const HEAD_BYTES = 8192;
 const FASTTEXT_MODEL = "\xBA\x16\x4F\x2F";
 
 /**
@@ -46,11 +46,21 @@ export async function readVectors(
   return kept.toVectors();
 }
 
+/** Gives `use` the stream's start, with a character for each byte, and then all of it. The first chunk holds that start. */
+async function withHead(chunks: Chunks, use: (head: string, chunks: Chunks) => Promise<void>): Promise<void> {
+  const source = joinFirst(chunks, (head) => head.length >= HEAD_BYTES);
+  const all = async function* (first: Uint8Array): AsyncGenerator<Uint8Array> {
+    yield first;
+    yield* source;
+  };
+  // Leaving the loop closes a file, even if `use` has not read to its end.
+  for await (const first of source) return await use(String.fromCharCode(...first.subarray(0, HEAD_BYTES)), all(first));
+}
+
 function readRows(chunks: Chunks, kept: Selection, head: string, file?: string): Promise<void> {
   if (head.startsWith(FASTTEXT_MODEL)) {
-    throw new InputError("it is a whole fastText model, in a binary format of its own; use the .vec download", {
-      file,
-    });
+    const cause = "it is a whole fastText model, in a binary format of its own; use the .vec download";
+    throw new InputError(cause, { file });
   }
   if (isWink(head)) return readWink(chunks, kept, head, file);
   return isWord2vec(head) ? readWord2vec(chunks, kept, head, file) : readText(chunks, kept, file);

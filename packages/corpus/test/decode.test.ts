@@ -89,3 +89,6 @@ test.each([
   expect(() => read(bytes(content))).toThrow(message);
   for (const size of [1, 5, 1000]) await expect(streamed(bytes(content), size)).rejects.toThrow(message);
 });
+
+test("lossy, which is about labels, does not let a stray byte through", () =>
+  expect(() => read(bytes("Zo\xEB B-PER\n"), { lossy: true })).toThrow("--encoding"));

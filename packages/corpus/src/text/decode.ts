@@ -2,16 +2,17 @@
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { InputError } from "../errors.js";
 import { LIMITS } from "../limits.js";
+import { type Chunks, joinFirst } from "./chunks.js";
 
 /** The name of the file, for messages, and its encoding if the user gave one. */
-export interface DecodeOptions {
+interface DecodeOptions {
   file?: string;
   encoding?: string;
   /** Put U+FFFD for bytes that cannot be read, where the default is to refuse the file. */
-  lossy?: boolean;
+  replacesBadBytes?: boolean;
+  /** `decodeLines` calls this with a last line that has no line end. */
+  onUnendedLine?: (line: string) => void;
 }
-
-export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 /** CR CR LF is what a program on Windows leaves when it writes CR LF in text mode. */
 export const LINE_END: RegExp = /\r\r\n|\r\n?|\n/;
@@ -33,21 +34,15 @@ export function decodeText(bytes: Uint8Array, options: DecodeOptions): string {
 /** Decodes a stream as `decodeText` would. No piece ends in the middle of a `LINE_END`. */
 export async function* decodeChunks(chunks: Chunks, options: DecodeOptions): AsyncGenerator<string> {
   let decode: ReturnType<typeof decoderFor> | undefined;
-  let head = new Uint8Array();
   let returns = "";
-  for await (let bytes of chunks) {
-    if (!decode) {
-      // A byte-order mark may come in pieces. Someone typing at a terminal should wait for no more than a line.
-      if (head.length > 0) bytes = Uint8Array.from([...head, ...bytes]);
-      head = Uint8Array.from(bytes.subarray(0, 4));
-      if (head.length < 4 && !head.includes(10)) continue;
-      decode = decoderFor(bytes, options);
-    }
+  // A byte-order mark may come in pieces. Someone typing at a terminal should wait for no more than a line.
+  for await (const bytes of joinFirst(chunks, (head) => head.length >= 4 || head.includes(10))) {
+    decode ??= decoderFor(bytes, options);
     const text = returns + decode(bytes, true);
     returns = /\r*$/.exec(text.slice(-2))?.[0] ?? "";
     yield text.slice(0, text.length - returns.length);
   }
-  yield decode ? returns + decode(new Uint8Array(), false) : decodeText(head, options);
+  if (decode) yield returns + decode(new Uint8Array(), false);
 }
 
 /** Decodes a stream, and yields the lines that each chunk completes. Memory is bounded by the longest line. */
@@ -62,7 +57,9 @@ export async function* decodeLines(chunks: Chunks, options: DecodeOptions): Asyn
     unfinished = lines.pop() ?? "";
     if (lines.length > 0) yield lines;
   }
-  if (unfinished !== "") yield [unfinished];
+  if (unfinished === "") return;
+  options.onUnendedLine?.(unfinished);
+  yield [unfinished];
 }
 
 /** Ends every line with a line feed, and removes the marks that are no part of any line. */
@@ -90,7 +87,7 @@ function encodingOf(head: Uint8Array, { file, encoding }: DecodeOptions): string
 function decoderFor(head: Uint8Array, options: DecodeOptions): (bytes: Uint8Array, stream: boolean) => string {
   const encoding = encodingOf(head, options);
   // The second decoder stays a piece behind, so that it can go through a faulty piece again and find the line.
-  const [decoder, behind] = [0, 1].map(() => new TextDecoder(encoding, { fatal: !options.lossy }));
+  const [decoder, behind] = [0, 1].map(() => new TextDecoder(encoding, { fatal: !options.replacesBadBytes }));
   let line = 1;
   const countLines = (bytes: Uint8Array): void => {
     line += behind.decode(bytes, { stream: true }).split("\n").length - 1;
@@ -98,7 +95,7 @@ function decoderFor(head: Uint8Array, options: DecodeOptions): (bytes: Uint8Arra
   return (bytes, stream) => {
     try {
       const text = decoder.decode(bytes, { stream });
-      if (stream && !options.lossy) countLines(bytes);
+      if (stream && !options.replacesBadBytes) countLines(bytes);
       return text;
     } catch {
       try {

@@ -19,7 +19,6 @@ export class Selection {
   readonly wanted: ReadonlySet<string>;
   private readonly words = new Set<string>();
   private readonly blocks: Float32Array[] = [];
-  private usedOfBlock = 0;
   private others = 0;
 
   constructor(
@@ -40,14 +39,12 @@ export class Selection {
 
   add(word: string, vector: ArrayLike<number>): void {
     if (!this.wanted.has(word)) this.others++;
+    const rowsInBlock = Math.ceil(NUMBERS_IN_BLOCK / this.size);
+    const row = this.words.size % rowsInBlock;
+    if (row === 0) this.blocks.push(new Float32Array(rowsInBlock * this.size));
+    this.blocks[this.blocks.length - 1].set(vector, row * this.size);
     // A slice of a string keeps the whole chunk that it came from alive, and a copy does not.
     this.words.add(structuredClone(word));
-    if (this.usedOfBlock === (this.blocks.at(-1)?.length ?? 0)) {
-      this.blocks.push(new Float32Array(Math.ceil(NUMBERS_IN_BLOCK / this.size) * this.size));
-      this.usedOfBlock = 0;
-    }
-    this.blocks[this.blocks.length - 1].set(vector, this.usedOfBlock);
-    this.usedOfBlock += this.size;
   }
 
   toVectors(): Vectors {

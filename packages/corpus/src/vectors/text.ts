@@ -1,6 +1,7 @@
 // The text format of GloVe, word2vec and fastText: a word and its numbers on each line, with or without a header.
 import { InputError, quote } from "../errors.js";
-import { type Chunks, decodeLines } from "../text/decode.js";
+import type { Chunks } from "../text/chunks.js";
+import { decodeLines } from "../text/decode.js";
 import type { Selection } from "./selection.js";
 
 type VectorRow = { word: string; vector: Float32Array };
@@ -12,17 +13,12 @@ export async function readText(chunks: Chunks, kept: Selection, file?: string): 
   let promised: number | undefined;
   let last = { text: "", line };
   let endsItsLine = true;
-  const watched = async function* (): AsyncGenerator<Uint8Array> {
-    for await (const chunk of chunks) {
-      // Zeros are the other halves of UTF-16's characters.
-      const byte = chunk.findLast((value) => value !== 0);
-      if (byte !== undefined) endsItsLine = /\s/.test(String.fromCharCode(byte));
-      yield chunk;
-    }
+  const onUnendedLine = (text: string): void => {
+    endsItsLine = /\s$/.test(text);
   };
 
   // word2vec cuts long words in the middle of a character. That is no reason to refuse a file.
-  for await (const lines of decodeLines(watched(), { file, lossy: true })) {
+  for await (const lines of decodeLines(chunks, { file, replacesBadBytes: true, onUnendedLine })) {
     for (const [index, text] of lines.entries()) {
       line++;
       if (text.trim() === "") continue;

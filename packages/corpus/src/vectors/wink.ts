@@ -2,7 +2,7 @@
 // {"precision":8,…,"size":COUNT,"dimensions":SIZE,"words":[…],"vectors":{"the":[SIZE numbers,norm,index],…},…}
 // It is one line of 300 MB, which JSON.parse would take a gigabyte to hold, so it is parsed a word at a time.
 import { InputError, quote } from "../errors.js";
-import type { Chunks } from "../text/decode.js";
+import type { Chunks } from "../text/chunks.js";
 import type { Selection } from "./selection.js";
 
 const HEADER = /^\{"precision":[^[]*"size":(\d+),"dimensions":([1-9]\d*),"words":\[/;

@@ -1,8 +1,7 @@
 // word2vec's binary format: "COUNT SIZE" on a line, then each word, a space, and its numbers as little-endian float32.
 // word2vec itself writes a line feed after each vector, and some other programs do not.
 import { InputError, quote } from "../errors.js";
-import type { Chunks } from "../text/decode.js";
-import { joinBytes } from "./chunks.js";
+import { type Chunks, joinBytes } from "../text/chunks.js";
 import type { Selection } from "./selection.js";
 
 const HEADER = /^(\d+) ([1-9]\d{0,4}) ?\r?\n/;
@@ -34,7 +33,7 @@ export async function readWord2vec(chunks: Chunks, kept: Selection, head: string
   let at = header[0].length;
   let count = 0;
   for await (const chunk of chunks) {
-    bytes = joinBytes([bytes, chunk]);
+    bytes = joinBytes(bytes, chunk);
     const view = new DataView(bytes.buffer);
     for (; count < promised; count++) {
       while (bytes[at] === LINE_FEED) at++;

@@ -1,8 +1,7 @@
 // Streams one file out of a zip archive.
 import { BlobReader, type FileEntry, ZipReader } from "@zip.js/zip.js/lib/zip-core-native.js";
 import { InputError, quote } from "../errors.js";
-import type { Chunks } from "../text/decode.js";
-import { chunksOf } from "./chunks.js";
+import { type Chunks, chunksOf } from "../text/chunks.js";
 
 /** Hidden files, and what comes with vectors to describe them. */
 const NOT_VECTORS = /(^|\/)(__MACOSX\/|\.[^/]*$|(readme|licen[cs]e|copying|notice)[^/]*$|meta\.json$)/i;
