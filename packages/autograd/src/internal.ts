@@ -1,7 +1,7 @@
 // What the other packages need and users do not. It is not part of the released interface.
 
 export { strict } from "./arguments.js";
-export { allFinite, checkCount, checkNumber, checkRange, describe, NotFiniteError } from "./checks.js";
+export { allFinite, checkCount, checkNumber, checkRange, describe } from "./checks.js";
 export { inDtype, reserve, widest } from "./data.js";
 export { isGradEnabled, isRecorded } from "./graph.js";
 export { pin } from "./kernels/arena.js";
@@ -25,5 +25,5 @@ export { linear } from "./ops/matmul.js";
 export { watch } from "./ops/reshape.js";
 export { productWith } from "./ops/semiring.js";
 export { checkOptions, checkSizes } from "./options.js";
-export { defaultRandom, withRandom } from "./random.js";
+export { defaultRandom } from "./random.js";
 export { cornerOf, fromBigInt, resolveLengths, sameShape, showShape, stridesOf } from "./shape.js";

@@ -1,13 +1,5 @@
-import { cast, concat, slice, Tensor, tensor, unsqueeze, where, zeros } from "@backtag/autograd";
-import {
-  checkOptions,
-  checkTensor,
-  NotFiniteError,
-  resolveLengths,
-  sameShape,
-  showShape,
-  stridesOf,
-} from "@backtag/autograd/internal";
+import { cast, concat, NotFiniteError, slice, Tensor, tensor, unsqueeze, where, zeros } from "@backtag/autograd";
+import { checkOptions, checkTensor, resolveLengths, sameShape, showShape, stridesOf } from "@backtag/autograd/internal";
 
 /** How many tokens each sentence has. Without it, every sentence fills the batch. */
 export type Lengths = ArrayLike<number | bigint> | undefined;

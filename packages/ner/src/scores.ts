@@ -1,10 +1,11 @@
 // The first half of tagging: from sentences to each member's emissions.
 import {
+  clone,
   concat,
   moveRows,
   noGrad,
   Random,
-  Tensor,
+  type Tensor,
   withArena,
   withoutArena,
   withRounding,
@@ -34,7 +35,7 @@ export function scoreSentences({ members }: Model, sentences: readonly Tokens[],
 function scoreBatch(member: Member, batch: readonly Tokens[]): Tensor {
   return withArena(() => {
     const { scores } = withRounding(() => noGrad(() => runEncoder(member, batch, taggingPass())));
-    return withoutArena(() => new Tensor(scores.data.slice(), scores.shape));
+    return withoutArena(() => noGrad(() => clone(scores)));
   });
 }
 

@@ -2,6 +2,7 @@
 // megabytes of them, and each must be fetched from the system and copied to and from the kernels. An arena's tensors
 // lie in the kernels' own memory, and all end together.
 import { refuseAsync } from "../checks.js";
+import { Setting } from "../setting.js";
 import { currentBackend } from "./backend.js";
 import {
   compiledKernels,
@@ -23,21 +24,11 @@ export interface Arena {
   hasEnded: boolean;
 }
 
-let current: Arena | null = null;
+const current = new Setting<Arena | null>(null);
 
 /** The arena that new tensors belong to. */
 export function currentArena(): Arena | null {
-  return current;
-}
-
-function within<Result>(caller: string, arena: Arena | null, compute: () => Result): Result {
-  const before = current;
-  current = arena;
-  try {
-    return refuseAsync(caller, compute());
-  } finally {
-    current = before;
-  }
+  return current.value;
 }
 
 /**
@@ -49,7 +40,7 @@ export function withArena<Result>(compute: () => Result): Result {
   const first = currentWorkspace();
   const start = first?.arenaEnd ?? FIRST_BYTE;
   try {
-    return within("withArena", arena, compute);
+    return current.during(arena, () => refuseAsync("withArena", compute()));
   } finally {
     arena.hasEnded = true;
     const last = currentWorkspace();
@@ -59,11 +50,11 @@ export function withArena<Result>(compute: () => Result): Result {
 
 /** Runs a synchronous function whose new tensors are ordinary ones, even inside `withArena`. */
 export function withoutArena<Result>(compute: () => Result): Result {
-  return within("withoutArena", null, compute);
+  return current.during(null, () => refuseAsync("withoutArena", compute()));
 }
 
 function roomInArena(bytes: number): Workspace | null {
-  return current && currentBackend() === "simd" && compiledKernels() ? workspaceWithRoom(bytes) : null;
+  return current.value && currentBackend() === "simd" && compiledKernels() ? workspaceWithRoom(bytes) : null;
 }
 
 type ArrayKind<Kind> = { BYTES_PER_ELEMENT: number; new (buffer: ArrayBuffer, at: number, size: number): Kind };
@@ -71,7 +62,8 @@ type ArrayKind<Kind> = { BYTES_PER_ELEMENT: number; new (buffer: ArrayBuffer, at
 /** An array in the current arena, which holds whatever was there before. Null if it should be an ordinary array. */
 export function takeFromArena<Kind>(Kind: ArrayKind<Kind>, size: number): Kind | null {
   const bytes = padded(size * Kind.BYTES_PER_ELEMENT);
-  if (!current || size <= SMALL_LENGTH || (currentWorkspace()?.arenaEnd ?? 0) + bytes > MOST_ARENA_BYTES) return null;
+  if (!current.value || size <= SMALL_LENGTH || (currentWorkspace()?.arenaEnd ?? 0) + bytes > MOST_ARENA_BYTES)
+    return null;
   const workspace = roomInArena(bytes);
   if (!workspace) return null;
   workspace.arenaEnd += bytes;

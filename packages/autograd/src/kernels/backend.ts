@@ -29,10 +29,10 @@ export function usesFusedOps(): boolean {
   return backend.value !== "plain";
 }
 
-let rounds = false;
+const rounds = new Setting(false);
 
 export function isRounding(): boolean {
-  return rounds;
+  return rounds.value;
 }
 
 /**
@@ -40,13 +40,7 @@ export function isRounding(): boolean {
  * as quick, and good to about four digits.
  */
 export function withRounding<Result>(compute: () => Result): Result {
-  const before = rounds;
-  rounds = true;
-  try {
-    return refuseAsync("withRounding", compute());
-  } finally {
-    rounds = before;
-  }
+  return rounds.during(true, () => refuseAsync("withRounding", compute()));
 }
 
 /** Threads that divide a kernel's work. */
