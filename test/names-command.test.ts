@@ -26,6 +26,16 @@ test("every thread forces and forbids", () => {
   expect(new Set(found)).toEqual(new Set(["the train"]));
 });
 
+test.each([
+  ["Yahoo! Japan", 5000],
+  ["/^at|(?<=! )Japan/", 5001],
+])("%s is forced wherever a long document might be cut", (name, count) => {
+  write("document.txt", "at Yahoo! Japan ".repeat(5000));
+  write("firm.tsv", `${name}\tFIRM\n`);
+  const [{ entities }] = records("tag model document.txt --input document --force firm.tsv");
+  expect(entities.filter(({ type }: { type: string }) => type === "FIRM")).toHaveLength(count);
+});
+
 test("a faulty list is named with its line, before any text is read", () => {
   fails("tag model --forbid people.jsonl", 'people.jsonl:1: "chidi" has the type PERSON', "");
   fails(

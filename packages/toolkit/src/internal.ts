@@ -12,6 +12,7 @@ export { partsOfModel } from "./model/file.js";
 export { asModelInput } from "./model/input.js";
 export { recipeOf, takesVectors } from "./model/recipes.js";
 export type { TaggerDecoder } from "./model/scores.js";
+export { namesInExcerpt } from "./names/pins.js";
 export { makeRuleTable } from "./names/rules.js";
 export { type Found, Shortlist, sentencesIn } from "./suggest/shortlist.js";
 export { progressIn } from "./training/checkpoint.js";

@@ -1,5 +1,6 @@
 import v8 from "node:v8";
 import { InputError } from "@backtag/corpus";
+import { namesInExcerpt } from "@backtag/toolkit/internal";
 import { pMapIterable } from "p-map";
 import { nameOf } from "../io/files.js";
 import { isFolder, listFiles } from "../io/folders.js";
@@ -9,6 +10,7 @@ import { FORMATS, type Format, formatOf } from "../tag/formats.js";
 import { documentOf, type InputFlags, isRaw, readItems } from "../tag/inputs.js";
 import { type Item, isBlank, sizeOf } from "../tag/items.js";
 import type { Batch, Outcome } from "../tag/tasks.js";
+import type { TextOptions } from "../tag/texts.js";
 import { Writer } from "../tag/writer.js";
 import { TaggerPool } from "../threads/pool.js";
 import { DEFAULT_THREADS } from "../threads/start.js";
@@ -42,11 +44,14 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   // A folder's records name their file even if it holds only one.
   const namesFile = given.length > 1 || given.some(isFolder);
   const options = { namesFile, format, nBest, minConfidence: flags.minConfidence };
-  const wholeAdvice = nBest
-    ? "with --n-best; divide it"
-    : needsWhole
-      ? `for --format ${format}; divide it, or write jsonl`
-      : undefined;
+  const { ruleTable } = pins;
+  const findNames: TextOptions["findNames"] =
+    ruleTable && ((excerpt) => namesInExcerpt(model.tagger.description, ruleTable, excerpt));
+  let wholeAdvice: string | undefined;
+  if (nBest) wholeAdvice = "with --n-best; divide it";
+  else if (needsWhole) wholeAdvice = `for --format ${format}; divide it, or write jsonl`;
+  // A regular expression may look any distance ahead or behind, so no place is safe to cut.
+  else if (ruleTable?.patterns.length) wholeAdvice = "with a regular expression in --force or --forbid; divide it";
 
   // An annotation tool has no use for a task that is only a blank line.
   const isWanted = (item: Item): boolean => !needsWhole || item.rest !== undefined || !isBlank(item);
@@ -58,7 +63,7 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
     for (const path of paths) {
       const document = documentOf(path, flags);
       const input = document ? "document" : flags.input;
-      for await (const read of readItems(document ?? path, { ...flags, input }, model.tagger, wholeAdvice)) {
+      for await (const read of readItems(document ?? path, { ...flags, input }, model.tagger, wholeAdvice, findNames)) {
         for (const waiting = read.filter(isWanted); waiting.length > 0; mostItems *= 2) {
           const items = waiting.splice(0, mostItems);
           yield { ...options, items, file: nameOf(document ?? path), isDocument: Boolean(document) };
