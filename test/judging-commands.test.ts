@@ -23,6 +23,11 @@ beforeAll(() => {
   for (const name of ["much", "little", "flights", "fruit"]) ok(`train ${name}.conll --out ${name}.model ${QUICK}`);
 });
 
+test("eval says how many of the records the model was trained on", () => {
+  expect(ok("eval flights.model three.conll").stderr).toContain("trained on 3 of these 3 records");
+  expect(ok("eval flights.model test.conll").stderr).not.toContain("trained on");
+});
+
 describe("crossval", () => {
   test("gives a score with its interval, a curve, and the wrong label with its line and fix", () => {
     const { f1, interval, folds, curve, suspects } = json(`crossval flights.conll --folds 3 ${QUICK}`);

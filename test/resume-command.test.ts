@@ -112,9 +112,9 @@ test.each([
   ["notes.html", `${training("noted")} --report notes.html`],
   ["index.html", "explore --out index.html"],
 ])("%s is not replaced if backtag did not write it", (name, args) => {
-  write(name, "<!doctype html>\n<title>Mine</title>");
+  write(name, "<!doctype html>\n<title>My notes on backtag</title>");
   fails(args, `${name}: cannot be written: it exists, and is not a \\w+ that backtag wrote`);
-  expect(read(name).toString()).toBe("<!doctype html>\n<title>Mine</title>");
+  expect(read(name).toString()).toBe("<!doctype html>\n<title>My notes on backtag</title>");
 });
 
 test("an empty file or an earlier output of the same kind is replaced, though each rename fails once", () => {

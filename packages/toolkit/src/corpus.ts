@@ -1,11 +1,13 @@
-// The functions of `corpus` that take options, as users get them: a misspelt option is reported.
+// The functions of `corpus` as users get them: a misspelt option is reported, and a corrected result of `tag` counts.
 import { checkOptions } from "@backtag/autograd/internal";
 import type {
   Corpus,
   CorpusOptions,
   FormatOptions,
+  Mistake,
   NameList,
   NameListOptions,
+  Scores,
   Sentence,
   Span,
   TagScheme,
@@ -13,6 +15,7 @@ import type {
   Vectors,
 } from "@backtag/corpus";
 import * as corpus from "@backtag/corpus";
+import { type Labelled, sentencesFrom } from "./labelled.js";
 
 /** Reads labelled sentences from the text or bytes of a file. Throws an `InputError` that names the line at fault. */
 export function parseCorpus(input: string | Uint8Array, options?: CorpusOptions): Corpus {
@@ -44,7 +47,43 @@ export function parseNames(input: string | Uint8Array, options?: NameListOptions
 
 /** Writes sentences as text that `parseCorpus` reads back. */
 export function formatCorpus(sentences: readonly Sentence[], options: FormatOptions): string {
-  return corpus.formatCorpus(sentences, checkOptions("formatCorpus", options, ["to", "scheme", "unknownTag", "lossy"]));
+  checkOptions("formatCorpus", options, ["to", "scheme", "unknownTag", "lossy"]);
+  return corpus.formatCorpus(sentencesFrom(sentences, "given"), options);
+}
+
+/** Scores entities as conlleval does: one is correct when its type and both of its ends are. */
+export function score(
+  gold: readonly Pick<Sentence, "spans" | "overlapping">[],
+  predicted: readonly Pick<Sentence, "spans" | "overlapping">[],
+): Scores {
+  return corpus.score(...comparable(gold, predicted));
+}
+
+/** Lists what the predictions got wrong, in the order of the text. Each wrong entity is in exactly one mistake. */
+export function findMistakes<Some extends Span>(
+  gold: readonly Pick<Sentence, "spans" | "overlapping">[],
+  predicted: readonly { spans: Some[]; overlapping?: Some[] }[],
+): Mistake<Some>[] {
+  return corpus.findMistakes(...comparable(gold, predicted));
+}
+
+type Scored = Pick<Sentence, "spans" | "overlapping"> & { tokens?: string[] };
+
+/** Applies corrections to gold results of `tag`. Spans count tokens, so it refuses two sides whose tokens differ. */
+function comparable<Some extends Scored>(
+  given: readonly Scored[],
+  predicted: readonly Some[],
+): [Scored[], readonly Some[]] {
+  const gold = given.map((one) => ("entities" in one ? sentencesFrom([one as Labelled], "gold")[0] : one));
+  for (const [i, { tokens }] of gold.entries()) {
+    const others = predicted[i]?.tokens;
+    if (!tokens || !others || gold.length !== predicted.length) continue;
+    const differing = tokens.filter((token, t) => token.toLowerCase() !== others[t]?.toLowerCase());
+    if (tokens.length === others.length && differing.length <= tokens.length / 2) continue;
+    const advice = "tag the gold sentences themselves, in their order, or use tagger.evaluate";
+    throw new corpus.InputError(`sentence ${i} has other tokens in the predictions than in the gold set; ${advice}`);
+  }
+  return [gold, predicted];
 }
 
 /** Reads a vector file from chunks of its bytes. Only the rows that are kept are parsed and held in memory. */

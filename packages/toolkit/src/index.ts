@@ -1,56 +1,27 @@
-// `backtag/ner`, as users import it.
-export {
-  type AnnotationTool,
-  type Column,
-  type Corpus,
-  type CorpusOptions,
-  type Duplicates,
-  type FormatOptions,
-  findDuplicates,
-  findMistakes,
-  InputError,
-  type Layout,
-  type Mistake,
-  type Name,
-  type NameList,
-  type NameListOptions,
-  plainToken,
-  type Rates,
-  type Scores,
-  type Sentence,
-  type Span,
-  score,
-  spansToTags,
-  type TagInput,
-  type TagScheme as Scheme,
-  type Tally,
-  type Tokens,
-  type VectorOptions,
-  type Vectors,
-} from "@backtag/corpus";
-export type { Encoder, Pass } from "@backtag/ner";
-export { formatCorpus, parseCorpus, parseNames, readVectors, tagsToSpans, tokenize } from "./corpus.js";
-export { type Pin, tagWithPins } from "./corrections.js";
-export { DivergenceError } from "./errors.js";
-export { type Assessment, type AssessOptions, assess } from "./judging/assess.js";
-export { type Comparison, compare, type Difference } from "./judging/compare.js";
-export {
-  type CrossValidation,
-  type CrossValidationOptions,
-  crossValidate,
-  type LearningCurve,
-} from "./judging/crossval.js";
-export type { Fix } from "./judging/fixes.js";
-export type { Guess } from "./judging/guesses.js";
-export { type Counts, type Interval, intervalOfF1 } from "./judging/resampling.js";
-export type { Suspect } from "./judging/suspects.js";
-export type { Labelled } from "./labelled.js";
-export type { EncoderClass, EncoderContext } from "./model/encoder.js";
-export type { LoadOptions } from "./model/file.js";
-export type { Pretrained } from "./model/pretrained.js";
-export type { NameOrPattern } from "./names/rules.js";
-export type { ModelKind, Settings } from "./settings.js";
-export { type Suggestion, type SuggestOptions, suggest, suggestAsync } from "./suggest/suggest.js";
-export { type Entity, type Reading, type Strongest, type Tagged, Tagger, type TagOptions } from "./tagger.js";
-export { train } from "./train.js";
-export type { EpochReport, StartReport, StepReport, TrainingWorker, TrainOptions } from "./training/options.js";
+// `backtag/ner` as users import it: the exports of library.ts, with the most arguments that each function takes.
+// The marks let a bundler drop the functions that a page does not use.
+import { strict } from "@backtag/autograd/internal";
+import * as library from "./library.js";
+
+export * from "./library.js";
+
+export const findMistakes = /* @__PURE__ */ checked("findMistakes", library.findMistakes, 2);
+export const formatCorpus = /* @__PURE__ */ checked("formatCorpus", library.formatCorpus, 2);
+export const parseCorpus = /* @__PURE__ */ checked("parseCorpus", library.parseCorpus, 2);
+export const parseNames = /* @__PURE__ */ checked("parseNames", library.parseNames, 2);
+export const readVectors = /* @__PURE__ */ checked("readVectors", library.readVectors, 2);
+export const score = /* @__PURE__ */ checked("score", library.score, 2);
+export const tagsToSpans = /* @__PURE__ */ checked("tagsToSpans", library.tagsToSpans, 2);
+export const tokenize = /* @__PURE__ */ checked("tokenize", library.tokenize, 1);
+export const tagWithPins = /* @__PURE__ */ checked("tagWithPins", library.tagWithPins, 3);
+export const assess = /* @__PURE__ */ checked("assess", library.assess, 3);
+export const compare = /* @__PURE__ */ checked("compare", library.compare, 3);
+export const crossValidate = /* @__PURE__ */ checked("crossValidate", library.crossValidate, 2);
+export const suggest = /* @__PURE__ */ checked("suggest", library.suggest, 3);
+export const suggestAsync = /* @__PURE__ */ checked("suggestAsync", library.suggestAsync, 3);
+export const train = /* @__PURE__ */ checked("train", library.train, 2);
+
+/** The build renames functions that share a name, so messages take the name from here. */
+function checked<Given extends object>(name: string, given: Given, most: number): Given {
+  return strict(Object.defineProperty(given, "name", { value: name }), most);
+}

@@ -10,6 +10,7 @@ export { checkTypeSpellings } from "./labelled.js";
 export { roundRows, VECTOR_BITS, VECTORS } from "./model/compact.js";
 export { partsOfModel } from "./model/file.js";
 export { asModelInput } from "./model/input.js";
+export { hashOf } from "./model/learnt.js";
 export { recipeOf, takesVectors } from "./model/recipes.js";
 export type { TaggerDecoder } from "./model/scores.js";
 export { namesInExcerpt } from "./names/pins.js";

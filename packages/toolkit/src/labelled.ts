@@ -35,24 +35,24 @@ export function sentencesFrom(records: readonly Labelled[], name: string): Sente
     const refuse = (cause: string): never => {
       throw new InputError(`sentence ${i} of the ${name} set ${cause}`);
     };
-    if (typeof record !== "object" || !record) refuse("needs `tokens` and `spans`, or `text` and `entities`");
-    return "entities" in record && typeof record.text === "string" ? fromEntities(record, refuse) : record;
+    const { text, entities, tokens, spans } = { ...record } as Sentence & { entities?: Span[] };
+    const misplaced = tokens && spans?.find?.(({ end }) => end > tokens.length);
+    if (misplaced)
+      refuse(`has the span ${JSON.stringify(misplaced)}; spans count tokens, and entities count characters`);
+    if (Array.isArray(entities) && typeof text === "string") return fromEntities(record as WithEntities, refuse);
+    return tokens && spans ? (record as Sentence) : refuse("needs `tokens` and `spans`, or `text` and `entities`");
   });
 }
 
-function fromEntities(
-  record: Partial<Sentence> & { text: string; entities: readonly Span[] },
-  refuse: (cause: string) => never,
-): Sentence {
-  const { entities: given, text, ...rest } = record;
-  const { spans, offsets: ownOffsets } = rest;
-  if (!Array.isArray(given)) refuse("needs `entities` to be a list");
+type WithEntities = Partial<Sentence> & { text: string; entities: readonly Span[] };
+
+function fromEntities(record: WithEntities, refuse: (cause: string) => never): Sentence {
+  const { entities: given, ...rest } = record;
+  const { text, spans, offsets: ownOffsets } = rest;
   let entities: readonly Span[] = given;
   if (spans && ownOffsets) {
-    const misplaced = spans.find(({ start, end }) => !ownOffsets[start] || !ownOffsets[end - 1]);
-    if (misplaced)
-      refuse(`has the span ${JSON.stringify(misplaced)}; spans count tokens, and entities count characters`);
-    const [ofSpans, original] = [spans.map((span) => inText(span, ownOffsets)), asTagged.get(ownOffsets)];
+    const ofSpans = spans.map((span) => inText(span, ownOffsets));
+    const original = asTagged.get(ownOffsets);
     if (original && areSame(given, original)) entities = ofSpans;
     else if (!areSame(ofSpans, given) && !(original && areSame(ofSpans, original))) {
       refuse("has `spans` and `entities` that disagree; delete the ones that you did not correct");
@@ -60,25 +60,26 @@ function fromEntities(
   }
 
   const sorted = entities.toSorted((a, b) => a.start - b.start);
-  const bad = sorted.find(({ start, end }, i) => {
+  const bad = sorted.find(({ type, start, end, text: said }: Span & { text?: string }, i) => {
+    // An entity's own text may be stale after its edge was corrected, but one of the same length shows a shift.
+    if (!type || (said?.length === end - start && said !== text.slice(start, end))) return true;
     const isInPlace = start >= (sorted[i - 1]?.end ?? 0) && start < end && end <= text.length;
-    return !Number.isInteger(start) || !Number.isInteger(end) || !isInPlace || !text.slice(start, end).trim();
+    return ![start, end].every(Number.isInteger) || !isInPlace || !text.slice(start, end).trim();
   });
   if (bad)
-    refuse(`has the entity ${JSON.stringify(bad)}; entities count string indices of the text, and do not overlap`);
+    refuse(`has the entity ${JSON.stringify(bad)}; entities have a type, count string indices and do not overlap`);
   // Extra inputs belong to the record's own tokens.
-  const keepsTokens = ownOffsets !== undefined && Boolean(rest.columns?.length || rest.tokenVectors || rest.unknown);
+  const keepsTokens = ownOffsets && (rest.columns?.length || rest.tokenVectors || rest.unknown);
   const offsets = keepsTokens ? ownOffsets : cutAtEdges(ownOffsets ?? tokenize(text).offsets, sorted);
   const placed = sorted.map(({ type, start, end }) => amongTokens<Span>({ type, start, end }, offsets));
-  const inToken = placed.findIndex(({ cutsToken }) => cutsToken);
-  if (inToken >= 0) refuse(`has the entity ${JSON.stringify(sorted[inToken])}, which begins or ends inside a token`);
-  const tokens = offsets.map(([start, end]) => text.slice(start, end));
-  return { ...rest, text, tokens, offsets, spans: placed, isRaw: !ownOffsets || rest.isRaw };
+  const inToken = sorted.find((_, i) => placed[i].cutsToken);
+  if (inToken) refuse(`has the entity ${JSON.stringify(inToken)}, which begins or ends inside a token`);
+  const tokens = offsets.map((range) => text.slice(...range));
+  return { ...rest, tokens, offsets, spans: placed, isRaw: !ownOffsets || rest.isRaw };
 }
 
 function areSame(a: readonly Span[], b: readonly Span[]): boolean {
-  const [keysOfA, keysOfB] = [a, b].map((spans) => JSON.stringify(spans.map(spanKey).sort()));
-  return keysOfA === keysOfB;
+  return a.map(spanKey).sort().join() === b.map(spanKey).sort().join();
 }
 
 /** Refuses a new type that is another spelling of one that is `known`, or of another new one. */
@@ -89,13 +90,11 @@ export function checkTypeSpellings(known: readonly string[], sentences: readonly
     const other = spellings.get(keyOf(type)) ?? type;
     spellings.set(keyOf(type), other);
     if (other === type || known.includes(type)) continue;
-    const { line, file } = sentences.find(({ spans }) => spans.some((span) => span.type === type)) as Sentence & {
-      file?: string;
-    };
+    const place = sentences.find(({ spans }) => spans.some((span) => span.type === type));
     const whose = known.includes(other) ? "the model's type" : "the type";
     throw new InputError(
       `the type ${type} differs from ${whose} ${other} only in case or Unicode form; spell it ${other}`,
-      { file, line },
+      place,
     );
   }
 }

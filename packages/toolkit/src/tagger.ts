@@ -125,7 +125,7 @@ export class Tagger {
   tag(input: TagInput, options?: TagOptions): Tagged {
     const text = Array.isArray(input) && input.find((item) => RUNNING_TEXT.test(item));
     if (text) {
-      const cause = `a list is read as one sentence's tokens, and ${JSON.stringify(text.slice(0, 60))} looks like a text`;
+      const cause = `a list is one sentence's tokens, and ${JSON.stringify(text.slice(0, 60))} looks like a text`;
       throw new InputError(`tag: ${cause}; use tagAll(texts) for several texts, or tag({ tokens }) if it is a token`);
     }
     return this.tagAll([input], options)[0];
@@ -134,7 +134,7 @@ export class Tagger {
   /** The same as `tag` on each input, and much faster. */
   tagAll(inputs: readonly TagInput[], options: TagOptions = {}): Tagged[] {
     if (!Array.isArray(inputs)) {
-      throw new InputError("tagAll takes an array of inputs; use tag(text) for one, or [...texts] for an iterable");
+      throw new InputError("tagAll takes an array of inputs; use tag(text), or [...texts]");
     }
     const { nBest, force, forbid, ruleTable } = checkOptions("tag", options, ["nBest", "force", "forbid", "ruleTable"]);
     const { model, description } = this;
@@ -193,7 +193,8 @@ export class Tagger {
   }
 
   /** Tags labelled sentences and scores the result, as `score` does. */
-  evaluate(records: readonly Labelled[]): Scores {
+  evaluate(records: readonly Labelled[], options?: never): Scores {
+    if (options) throw new InputError("evaluate takes no options; see assess");
     const gold = goldFor(this, records);
     return score(gold, judgeable(gold, this.decoder().predict(gold)));
   }

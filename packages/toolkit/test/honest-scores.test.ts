@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { readSafetensors, writeSafetensors } from "@backtag/autograd/internal";
 import { describe, expect, test } from "vitest";
-import { crossValidate, parseCorpus, type StartReport, Tagger, train } from "../src/index.js";
+import { crossValidate, formatCorpus, parseCorpus, type StartReport, score, Tagger, train } from "../src/index.js";
 import { assessGuesses } from "../src/internal.js";
 import { CORPUS, sentence, trainTiny, vectorsOf, withMetadata } from "./tiny.js";
 
@@ -16,6 +16,55 @@ test("no copy of a held-out sentence is trained on", async () => {
   const trained = new Set(start.train.map(({ tokens }) => tokens.join()));
   expect(start.dev).toHaveLength(24);
   expect(start.dev.filter(({ tokens }) => trained.has(tokens.join()))).toEqual([]);
+});
+
+test("no sentence that the model to go on from has learnt is held out", async () => {
+  const from = await train(some, QUICK);
+  let dev: StartReport["dev"] = [];
+  await train(sentences.slice(0, 80), { from, epochs: 1, devShare: 0.5, onStart: (report) => (dev = report.dev) });
+  expect(dev).toHaveLength(10);
+  const learnt = new Set(some.map(({ tokens }) => tokens.join()));
+  expect(dev.filter(({ tokens }) => learnt.has(tokens.join()))).toEqual([]);
+});
+
+test("a fold's own sentences do not choose its epoch", async () => {
+  const sizes: number[] = [];
+  await crossValidate(CORPUS, {
+    ...QUICK,
+    folds: 3,
+    curve: false,
+    dev: CORPUS,
+    onStart: ({ dev }) => sizes.push(dev.length),
+  });
+  expect(sizes).toEqual([8, 8, 8]);
+});
+
+test("a stray label does not make a model forget its type", async () => {
+  const from = await train(some, { ...QUICK, epochs: 5 });
+  const stray = some.findIndex(({ spans }) => spans.some(({ type }) => type === "PER"));
+  const file = some.map((one, i) => ({ ...one, spans: one.spans.filter(({ type }) => type !== "PER" || i === stray) }));
+  await expect(train(file, { from, epochs: 1 })).rejects.toThrow(/of the type PER.*would unlearn/);
+  expect((await train(file, { from, epochs: 1, partial: true })).types).toEqual(from.types);
+});
+
+test("the library scores what was meant, or refuses", async () => {
+  const tagger = await train(CORPUS, { ...QUICK, epochs: 8 });
+  const [found, corrected] = tagger.tagAll(["Ines left Porto", "Ines left Porto"]);
+  corrected.entities[0].type = "LOC";
+  expect(score([corrected], [found]).f1).toBe(50);
+  expect(formatCorpus([corrected], { to: "conll" })).toMatch(/^Ines\sB-LOC/);
+  expect(() => score(CORPUS, CORPUS.toReversed())).toThrow("sentence 0 has other tokens");
+  expect(() => tagger.evaluate([{ tokens: ["Ines"], spans: [{ type: "PER", start: 0, end: 4 }] }])).toThrow(
+    "count tokens",
+  );
+  const inCodePoints = { type: "PER", start: 2, end: 6, text: "Ines" };
+  expect(() => tagger.evaluate([{ text: "😀 Ines left", entities: [inCodePoints] }])).toThrow("string indices");
+  // @ts-expect-error
+  expect(() => tagger.evaluate(CORPUS, { forbid: [] })).toThrow("takes no options");
+  // @ts-expect-error
+  expect(() => score(CORPUS, CORPUS, { strict: true })).toThrow("at most 2 arguments");
+  // @ts-expect-error
+  expect(() => train(CORPUS, QUICK, { dev: CORPUS })).toThrow("at most 2 arguments");
 });
 
 describe("the interval", () => {

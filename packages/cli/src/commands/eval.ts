@@ -1,6 +1,6 @@
 import { countTokens, countTypes, type Sentence } from "@backtag/corpus";
 import type { Guess } from "@backtag/toolkit";
-import { assessGuesses, checkTypeSpellings, compareGuesses, unsharedTypes } from "@backtag/toolkit/internal";
+import { assessGuesses, checkTypeSpellings, compareGuesses, hashOf, unsharedTypes } from "@backtag/toolkit/internal";
 import { readCorpus } from "../io/corpora.js";
 import { nameOf, readBytes } from "../io/files.js";
 import { listFiles } from "../io/folders.js";
@@ -46,6 +46,9 @@ export async function run(modelPath: string, goldPaths: string[], flags: EvalFla
   checkTypeSpellings([...known], gold);
   const lacking = [...countTypes(gold)].flatMap(([type, count]) => (known.has(type) ? [] : `${type} (${count})`));
   if (lacking.length > 0) warn(`types that the model lacks count as missed: ${lacking.join(", ")}`);
+  const learnt = new Set(model.tagger.description.learnt);
+  const seen = gold.filter((sentence) => learnt.has(hashOf(sentence))).length;
+  if (seen > 0) note(`The model was trained on ${seen} of these ${gold.length} records, so new text may score lower.`);
 
   const began = performance.now();
   const guesses = await guessAll(model, pins, gold, flags);

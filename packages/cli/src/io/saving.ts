@@ -16,7 +16,7 @@ const LOCK: Suffix = [".locked-by-", ""];
 const SIGNATURES = {
   model: /^.{8}\{"__metadata__":.*"format":"backtag-model"/s,
   checkpoint: /^.{8}\{"__metadata__":.*"format":"backtag-checkpoint"/s,
-  page: /^<!doctype html>.*(<title>[^<]* backtag<\/title>|default-src 'none'; style-src 'unsafe-inline'">\n<title>)/s,
+  page: /^<!doctype html>.*(<title>Backpropagation through a CRF \S+ backtag<|default-src 'none'; style-src 'unsafe-inline'">\n<title>)/s,
 };
 
 export type OutputFile = [path: string, kind: keyof typeof SIGNATURES];

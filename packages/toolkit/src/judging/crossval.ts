@@ -12,7 +12,7 @@ import {
   shifted,
 } from "@backtag/corpus";
 import { type Labelled, sentencesFrom } from "../labelled.js";
-import { mayHaveLearnt } from "../model/learnt.js";
+import { hashOf, mayHaveLearnt } from "../model/learnt.js";
 import type { Tagger } from "../tagger.js";
 import { train } from "../train.js";
 import { checkSentences } from "../training/data.js";
@@ -127,12 +127,14 @@ async function crossValidateWith(
       // A half without entities would teach a model to find none.
       if (countTypes(trainingSet).size === 0) continue;
       onFold?.({ fold: fold + 1, folds: count, half, sentences: chosen.length });
-      const tagger = await trainer(trainingSet, training);
-      // A stopped run gives its best model so far, whose score would mislead.
-      training.signal?.throwIfAborted();
       const heldParts = held.map((i) => fresh[i]);
       const judged = rejoin(records, parts, heldParts);
       const heldRecords = judged.map(({ sentence }) => sentence);
+      const dev = devWithout([...heldRecords, ...pick(held)], training.dev);
+      const partial = unlabelledTypes(trainingSet, from).length > 0;
+      const tagger = await trainer(trainingSet, { partial, ...training, dev });
+      // A stopped run gives its best model so far, whose score would mislead.
+      training.signal?.throwIfAborted();
       for (const [i, found] of guessEntities(tagger, heldRecords).entries()) {
         const { sentence, members } = judged[i];
         const starts = members.map((part) => parts[part].offset - parts[members[0]].offset);
@@ -169,6 +171,16 @@ async function crossValidateWith(
   };
 }
 
+/** The sentences that a model is scored on must not choose its epoch. */
+function devWithout(scored: readonly Sentence[], dev: TrainOptions["dev"]): TrainOptions["dev"] {
+  if (dev === undefined || dev === "none") return dev;
+  const hashes = new Set(scored.map(hashOf));
+  const given = sentencesFrom(dev, "dev");
+  checkSentences("dev", given, scored[0].columns?.length ?? 0);
+  const others = given.filter((sentence) => !hashes.has(hashOf(sentence)));
+  return others.length > 0 ? others : "none";
+}
+
 /** Whether the learning curve still rises. Null if it is unclear: a handful of sentences shows no significant gain either. */
 function isRising({ difference, significant, interval }: Difference, correct: number): boolean | null {
   if (significant && difference > 0) return true;
@@ -192,7 +204,7 @@ function inRecord(suspect: Suspect, { record, offset }: Part): Suspect {
 
 /** Sentences that the model to go on from has learnt would raise its score, so they are trained on and never scored. */
 function separateLearnt(parts: Part[], from?: Tagger): { fresh: number[]; learnt: number[] } {
-  const isLearnt = from ? mayHaveLearnt(from.description.learnt, from.description.vocabularies) : () => false;
+  const isLearnt = mayHaveLearnt(from?.description);
   const sets = { fresh: [] as number[], learnt: [] as number[] };
   for (const [i, { sentence }] of parts.entries()) sets[isLearnt(sentence) ? "learnt" : "fresh"].push(i);
   if (sets.learnt.length <= sets.fresh.length) return sets;

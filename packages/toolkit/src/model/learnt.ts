@@ -9,10 +9,12 @@ export function hashOf({ tokens }: Sentence): number {
 }
 
 /** Models of formats 1 and 2 keep no hashes. They may have learnt any sentence whose words they all know. */
-export function mayHaveLearnt(
-  learnt: number[] | undefined,
-  vocabularies: Record<string, string[]>,
-): (sentence: Sentence) => boolean {
+export function mayHaveLearnt(model?: {
+  learnt?: number[];
+  vocabularies: Record<string, string[]>;
+}): (sentence: Sentence) => boolean {
+  if (!model) return () => false;
+  const { learnt, vocabularies } = model;
   const hashes = new Set(learnt);
   if (learnt) return (sentence) => hashes.has(hashOf(sentence));
   const [words, features] = [vocabularies.word, vocabularies.features].map((list) => new Set(list));

@@ -16,6 +16,7 @@ import {
   sentencesOf,
 } from "@backtag/corpus";
 import type { Description } from "../model/description.js";
+import { mayHaveLearnt } from "../model/learnt.js";
 import type { Settings } from "../settings.js";
 import type { TrainOptions } from "./options.js";
 
@@ -66,11 +67,13 @@ export function split(
   dev: readonly Sentence[] | "none" | undefined,
   { splitting, settings, columns }: Description,
   format: number,
+  from?: Description,
 ): Split {
   const forTraining = (record: Sentence): Sentence[] =>
     format < 2 ? [record] : sentencesOf(format < 3 ? record : retokenized(record, splitting, "training"), splitting);
   const train = records.filter(({ tokens }) => tokens.length > 0).flatMap(forTraining);
-  if (dev === undefined) return holdOut(train, format < 3 ? train.map((_, i) => [i]) : groupCopies(train), settings);
+  if (dev === undefined)
+    return holdOut(train, format < 3 ? train.map((_, i) => [i]) : newGroups(train, from), settings);
   if (dev === "none") return { train, dev: [] };
   checkSentences("dev", dev, columns);
   // The labels of a dev set have no say in how it is cut.
@@ -79,6 +82,12 @@ export function split(
     return cutAt(cut, sentenceStarts(cut, splitting));
   };
   return { train, dev: dev.flatMap(format < 3 ? forTraining : forScoring) };
+}
+
+/** The groups of copies that may be held out: those that the model to go on from has not learnt. */
+export function newGroups(sentences: readonly Sentence[], from?: Description): number[][] {
+  const isLearnt = mayHaveLearnt(from);
+  return groupCopies(sentences).filter(([first]) => !isLearnt(sentences[first]));
 }
 
 /**

@@ -5,7 +5,6 @@ import {
   countTokens,
   countTypes,
   fitToLabels,
-  groupCopies,
   InputError,
   learnSplitting,
   type Sentence,
@@ -14,7 +13,7 @@ import { areColumns, type Description } from "../model/description.js";
 import { NETWORK_ALONE, recipeOf, takesVectors } from "../model/recipes.js";
 import { allows, DEFAULT_KIND, DEV_SHARE, isFixed, refuseChanges, SETTINGS, type Settings } from "../settings.js";
 import { clusterPaths } from "./clusters.js";
-import { MIN_DEV_ENTITIES } from "./data.js";
+import { MIN_DEV_ENTITIES, newGroups } from "./data.js";
 import { defaultSettings } from "./defaults.js";
 import type { ReadyOptions } from "./options.js";
 
@@ -29,7 +28,7 @@ export function describeModel(
   const splitting = fitToLabels(old?.splitting ?? learnSplitting(sentences), sentences);
   const kind = old?.settings.model ?? given.model ?? (Encoder || pretrained ? NETWORK_ALONE : DEFAULT_KIND);
   const recipe = recipeOf(kind, Encoder);
-  const entities = countEntities(groupCopies(sentences).map(([first]) => sentences[first]));
+  const entities = countEntities(newGroups(sentences, old).map(([first]) => sentences[first]));
   const defaults = defaultSettings(kind, recipe, {
     tokens: countTokens(sentences),
     isSmall: DEV_SHARE * entities < MIN_DEV_ENTITIES,

@@ -1,6 +1,6 @@
 // Adding a type to a model. A file that labels only the new type says O where it means "not the new type".
 // Read literally, it would teach the model to stop finding the old types.
-import { countTypes, type Sentence } from "@backtag/corpus";
+import { countTokens, countTypes, InputError, type Sentence } from "@backtag/corpus";
 import type { Label } from "@backtag/crf";
 import type { Example, SpanReading } from "@backtag/ner";
 import { scoreInChunks } from "../model/scores.js";
@@ -9,6 +9,28 @@ import type { TrainOptions } from "./options.js";
 
 /** An entity that the old model is this sure of becomes a label. */
 const SURE = 0.5;
+
+/** A type is nearly unlabelled if, in a `sample` of the sentences, the old model finds `times` as many more as are labelled. */
+const NEARLY_UNLABELLED = { sample: 500, times: 10 };
+
+/** Refuses sentences that label an old type only here and there, since their other Os would make the model forget it. */
+export function refuseForgetting(sentences: readonly Sentence[], from?: Tagger): void {
+  const labelled = countTypes(sentences);
+  const mostUnlabelled = (type: string): number => NEARLY_UNLABELLED.times * ((labelled.get(type) ?? Infinity) + 1);
+  const tokens = countTokens(sentences);
+  if (!from?.types.some((type) => mostUnlabelled(type) < tokens)) return;
+  const step = Math.ceil(sentences.length / NEARLY_UNLABELLED.sample);
+  const sample = sentences.filter((_, i) => i % step === 0);
+  const sure = predictOldTypes(from, sample, []).map(({ spans, confidences }) => ({
+    spans: spans.filter((_, j) => confidences[j] >= SURE),
+  }));
+  for (const [type, found] of countTypes(sure)) {
+    if (step * found <= mostUnlabelled(type)) continue;
+    const cause = `the sentences label ${labelled.get(type)} of the type ${type}, and the model to go on from finds about ${step * found} more`;
+    const advice = `label them all, or remove every ${type} label to keep the type as it is`;
+    throw new InputError(`${cause}, which it would unlearn; ${advice}. If the labels are right, give --partial`);
+  }
+}
 
 /** The types of the model to go on from that the sentences never label. */
 export function unlabelledTypes(sentences: readonly Sentence[], from?: Tagger): string[] {

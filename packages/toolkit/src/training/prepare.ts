@@ -16,7 +16,7 @@ import { checkSentences, devSetWarnings, fingerprint, split } from "./data.js";
 import { describeModel } from "./describe.js";
 import { OTHER_OPTIONS, type ReadyOptions } from "./options.js";
 import { withoutOutliers } from "./outliers.js";
-import { unlabelledTypes, withOldTypes } from "./partial.js";
+import { refuseForgetting, unlabelledTypes, withOldTypes } from "./partial.js";
 import { checkSize } from "./size.js";
 import { TrainingState } from "./state.js";
 
@@ -42,6 +42,7 @@ export function prepare(records: readonly Labelled[], options: ReadyOptions): Ru
   const sentences = sentencesFrom(records, "training");
   checkSentences("training", sentences, from?.description.columns ?? sentences[0]?.columns?.length ?? 0);
   if (from && encoder !== from.description.Encoder) throw new InputError("the model to go on from has another encoder");
+  if (![undefined, true, false].includes(options.partial)) throw new InputError("partial must be true or false");
   if (options.partial && !from)
     throw new InputError("partial needs a model to go on from, which knows the other types");
   const given = checkSettings(options, OTHER_OPTIONS);
@@ -67,8 +68,9 @@ function makeRun(
     : withNames(describeModel(sentences, given, options), options.names);
   // A run in a checkpoint of format 1 took each record and each vector as it came, and must go on so.
   const readsAsIs = format < 2;
-  const sets = split(sentences, givenDev, described, format);
+  const sets = split(sentences, givenDev, described, format, options.from?.description);
   if (!checkpoint) checkTypeSpellings(described.types, [...sentences, ...sets.dev]);
+  if (!checkpoint && asGivenOptions.partial === undefined) refuseForgetting(sets.train, options.from);
   const asGiven = withOldTypes(sets.train, sentences, options);
   const dev = withOldTypes(sets.dev, options.dev ? sets.dev : sentences, options);
   const train = readsAsIs ? asGiven : asModelInput(described, asGiven);
