@@ -79,8 +79,10 @@ function runTasks(board: Board, kernels: Kernel[], kernel: Kernel, tasks: readon
   state[TASKS] = tasks.length;
   state[KERNEL] = kernels.indexOf(kernel);
   Atomics.store(state, UNFINISHED, tasks.length);
-  Atomics.store(state, UNCLAIMED, tasks.length);
+  // The caller always takes the first task, so that it finds in its own cache what its last first task left there.
+  Atomics.store(state, UNCLAIMED, tasks.length - 1);
   Atomics.notify(state, UNCLAIMED, tasks.length - 1);
+  runTask(board, kernels, 0);
   takeTasks(board, kernels);
   for (let left = Atomics.load(state, UNFINISHED); left > 0; left = Atomics.load(state, UNFINISHED)) {
     waitWhile(state, UNFINISHED, left, IDLE_MILLISECONDS);
@@ -116,18 +118,23 @@ async function invite(worker: KernelWorker, invitation: Invitation): Promise<voi
   }
 }
 
-function takeTasks({ state, args }: Board, kernels: Kernel[]): void {
+function takeTasks(board: Board, kernels: Kernel[]): void {
+  const { state } = board;
   for (let left = Atomics.load(state, UNCLAIMED); left > 0; left = Atomics.load(state, UNCLAIMED)) {
-    if (Atomics.compareExchange(state, UNCLAIMED, left, left - 1) !== left) continue; // another thread was first
-    const kernel = kernels[state[KERNEL]];
-    const first = (state[TASKS] - left) * MOST_ARGUMENTS;
-    try {
-      kernel(...args.subarray(first, first + kernel.length));
-    } catch {
-      Atomics.store(state, FAILED, 1);
-    }
-    if (Atomics.sub(state, UNFINISHED, 1) === 1) Atomics.notify(state, UNFINISHED);
+    const isFirst = Atomics.compareExchange(state, UNCLAIMED, left, left - 1) === left;
+    if (isFirst) runTask(board, kernels, state[TASKS] - left);
   }
+}
+
+function runTask({ state, args }: Board, kernels: Kernel[], task: number): void {
+  const kernel = kernels[state[KERNEL]];
+  const first = task * MOST_ARGUMENTS;
+  try {
+    kernel(...args.subarray(first, first + kernel.length));
+  } catch {
+    Atomics.store(state, FAILED, 1);
+  }
+  if (Atomics.sub(state, UNFINISHED, 1) === 1) Atomics.notify(state, UNFINISHED);
 }
 
 /** Waits for a count to change, and says whether it did so in time. */
