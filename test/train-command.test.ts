@@ -47,7 +47,7 @@ describe("train", () => {
   test("holds sentences out unless --dev none, and prints plain lines when not on a terminal", () => {
     const { stderr } = ok(`train train --out held ${QUICK} --dev-share 0.2`);
     expect(stderr).toMatch(/24 held-out sentences.*largely luck.*learns from the held-out sentences too/s);
-    expect(stderr).toMatch(/^epoch 1\/1 +loss +[\d.]+ +F1 +[\d.]+ +[\d.]+k tok\/s/m);
+    expect(stderr).toMatch(/^epoch 1\/1 +loss +[\d.]+ +F1 +[\d.]+ +[\d.]+k? tok\/s/m);
     expect(stderr).not.toContain("\r");
     const all = ok(`train train --dev none --out all ${QUICK} --json`);
     expect(all.stderr).toContain("on 120 sentences");

@@ -6,6 +6,7 @@ import {
   describeDefault,
   flagOf,
   SETTING_GROUPS,
+  SETTINGS,
   type Setting,
 } from "@backtag/toolkit/settings";
 import { createOption as flag, InvalidArgumentError, type Option } from "commander";
@@ -35,7 +36,10 @@ export function corpusFlags(schemeFlag = "--scheme"): Option[] {
     flag(`${schemeFlag} <scheme>`, "the file's tag scheme").choices(SCHEMES),
     flag("--token-column <column>", "a number (from 1, or -1 for the last), header name or JSON key").argParser(column),
     flag("--tag-column <column>", "the same, for the tags").argParser(column),
-    featureColumnsFlag(),
+    flag(
+      "--feature-columns <columns>",
+      "extra input columns, such as 2,3; a model remembers those that it was trained with",
+    ).argParser((value) => list(value).map(column)),
     flag("--labels <tags>", "the names of integer tags in order, such as O,B-PER,I-PER").argParser(list),
     flag("--unknown-tag <tag>", 'the marker of a tag that is not known (default: "?")'),
     flag("--outside-tag <tag>", 'the tag of a token outside every entity (default: "O")'),
@@ -43,17 +47,8 @@ export function corpusFlags(schemeFlag = "--scheme"): Option[] {
     flag("--entity-keys <keys>", "an entity's keys in JSON, such as type=tag_name,start=from").argParser(entityKeys),
     flag("--unchecked", "read a file that holds only pre-labels, which no person has checked"),
     flag("--lossy", "go on where a label cannot be kept as it is (default: refuse)"),
-    encodingFlag(),
+    flag("--encoding <name>", "the text's encoding, such as gbk or windows-1251"),
   ].map((option) => option.helpGroup("Reading a corpus (detected unless given):"));
-}
-
-function featureColumnsFlag(): Option {
-  const help = "extra input columns, such as 2,3; a model remembers those that it was trained with";
-  return flag("--feature-columns <columns>", help).argParser((value) => list(value).map(column));
-}
-
-function encodingFlag(): Option {
-  return flag("--encoding <name>", "the text's encoding, such as gbk or windows-1251");
 }
 
 /** A flag for each setting of a tagger. None has a default value here, since defaults depend on the model and the data. */
@@ -63,6 +58,11 @@ export function settingFlags(): Option[] {
       .flatMap(([name, setting]) => flagsOfSetting(flagOf(name), setting))
       .map((option) => option.helpGroup(`${heading} (stored in the model; some kinds have other defaults):`)),
   );
+}
+
+/** Picks the tagger's settings out of a command's flags. */
+export function settingsIn(flags: object): object {
+  return Object.fromEntries(Object.entries(flags).filter(([name]) => Object.hasOwn(SETTINGS, name)));
 }
 
 function flagsOfSetting(name: string, setting: Setting): Option[] {

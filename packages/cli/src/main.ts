@@ -20,6 +20,7 @@ function command(name: string, description: string, flags: Option[]): Command {
 const json = flag("--json", "print the result as one JSON object");
 const threads = flag("--threads <n>", "how many threads may work (default: one for each core, up to 4)");
 threads.argParser(wholeNumber(1, 64));
+const port = (): Option => flag("--port <n>", "the port (default: a free one)").argParser(wholeNumber(0, 65535));
 const CORPORA = "one corpus or several: files, or folders of them";
 const again = (path: string, earlier: string[] = []): string[] => [...earlier, path];
 const devFlag = (help: string): Option =>
@@ -136,7 +137,7 @@ command("suggest", "pick the sentences of raw text that are most worth labelling
 command("label", "label raw text in the browser, with a model that learns as you go", [
   flag("--out <file>", "the JSON Lines file of your answers; if it exists, the work goes on").makeOptionMandatory(),
   flag("--types <names>", "entity types, such as PERSON,PLACE; more can be added in the page"),
-  flag("--port <n>", "the port (default: a free one)").argParser(wholeNumber(0, 65535)),
+  port(),
   flag("--model-out <file>", "where the page's button writes the model (default: as --out, ending in .model)"),
   ...textFlags().filter((option) => option.name() === "input"),
   ...learningFlags.filter((option) => option.name() !== "from"),
@@ -176,7 +177,7 @@ command("explain", "walk through a CRF's loss and gradients, or show why a model
 
 command("explore", "serve the interactive page about backpropagation through a CRF, to this computer only", [
   flag("--out <file>", "write the page as one HTML file instead"),
-  flag("--port <n>", "the port (default: a free one)").argParser(wholeNumber(0, 65535)).conflicts("out"),
+  port().conflicts("out"),
 ]);
 
 command("learn", "write a workbook in which you build autograd and a CRF, or check your work in it", [

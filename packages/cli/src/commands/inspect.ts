@@ -1,5 +1,6 @@
-import { countTypes, reviewCorpus } from "@backtag/corpus";
+import { countTokens, countTypes, reviewCorpus } from "@backtag/corpus";
 import { isSafetensors } from "@backtag/toolkit/internal";
+import { max, sum } from "d3-array";
 import type { CorpusFlags } from "../flags.js";
 import { describeRepeated, findRepeated, formatRepeated } from "../inspect/duplicates.js";
 import { inspectModel } from "../inspect/model.js";
@@ -28,13 +29,13 @@ export async function run(given: string[], flags: InspectFlags): Promise<void> {
   if (contradictions > 0) advice.push(`sentences whose copies are labelled differently: ${contradictions}`);
   for (const warning of advice) warn(warning);
 
-  const counts = { sentences: sentences.length, tokens: 0, entities: 0, unknownTags: 0, longestSentence: 0 };
-  for (const { tokens, spans, unknown } of sentences) {
-    counts.tokens += tokens.length;
-    counts.entities += spans.length;
-    counts.unknownTags += unknown?.length ?? 0;
-    counts.longestSentence = Math.max(counts.longestSentence, tokens.length);
-  }
+  const counts = {
+    sentences: sentences.length,
+    tokens: countTokens(sentences),
+    entities: sum(sentences, ({ spans }) => spans.length),
+    unknownTags: sum(sentences, ({ unknown }) => unknown?.length),
+    longestSentence: max(sentences, ({ tokens }) => tokens.length) ?? 0,
+  };
   const types = countTypes(sentences);
   const result = { ...counts, types: Object.fromEntries(types), layout, scheme, warnings: [...warnings, ...advice] };
   if (flags.json) return printJson({ ...result, duplicates: repeated.map(describeRepeated), contradictions });

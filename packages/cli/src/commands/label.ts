@@ -3,7 +3,7 @@ import type { AddressInfo } from "node:net";
 import { InputError, tokenize } from "@backtag/corpus";
 import { type Disk, type PoolRecord, type RemoteLearner, Session, Store, serve, TypeList } from "@backtag/label";
 import type { TrainOptions } from "@backtag/toolkit";
-import { SETTINGS } from "@backtag/toolkit/settings";
+import { settingsIn } from "../flags.js";
 import { nameOf } from "../io/files.js";
 import { listFiles } from "../io/folders.js";
 import { readNames } from "../io/names.js";
@@ -83,9 +83,8 @@ async function startLearner(
 ): Promise<RemoteLearner> {
   const sentences = flags.vectors ? records.map(({ text }) => ({ tokens: tokenize(text).tokens, spans: [] })) : [];
   const vectors = await loadVectors(sentences, flags);
-  const settings = Object.fromEntries(Object.entries(flags).filter(([name]) => Object.hasOwn(SETTINGS, name)));
   const { tasks } = startThread<{ callLearner: typeof callLearner }>();
-  await tasks.callLearner("open", [{ ...settings, names, vectors, pretrained: flags.pretrained }]);
+  await tasks.callLearner("open", [{ ...settingsIn(flags), names, vectors, pretrained: flags.pretrained }]);
   const methods = ["learn", "choose", "tag", "decode", "suspects", "finish"] as const;
   const entries = methods.map((method) => [method, (...given: unknown[]) => tasks.callLearner(method, given)]);
   return Object.fromEntries(entries);

@@ -84,17 +84,11 @@ async function writeAll(tagger: Tagger, chosen: Found<Source>[], flags: SuggestF
   await writer.begin();
   for (const [i, tagged] of tagger.tagAll(chosen.map(({ sentence }) => sentence)).entries()) {
     const { origin, rest } = chosen[i].source;
-    const whole = { before: 0, isLast: true, isDocument: false };
-    const output = FORMATS[format].record(tagged, {
-      ...whole,
-      rest: { origin, ...(typeof rest === "function" ? rest() : rest) },
-    });
+    const keys = { origin, ...(typeof rest === "function" ? rest() : rest) };
+    const output = FORMATS[format].record(tagged, { before: 0, isLast: true, rest: keys });
     // A format without keys has the place as a heading.
     const file = origin.line === undefined ? origin.file : `${origin.file}:${origin.line}`;
-    await writer.add(
-      { items: [{ input: tagged }], file, namesFile: true, isDocument: false, format },
-      { outputs: [output] },
-    );
+    await writer.add({ items: [{ input: tagged }], file, namesFile: true }, [output]);
   }
   await writer.end();
 }

@@ -7,7 +7,7 @@ import { isFolder, listFiles } from "../io/folders.js";
 import { loadModel } from "../io/models.js";
 import { readPins } from "../io/names.js";
 import { FORMATS, type Format, formatOf } from "../tag/formats.js";
-import { documentOf, type InputFlags, isRaw, readItems } from "../tag/inputs.js";
+import { type InputFlags, inputFileOf, isRaw, readItems } from "../tag/inputs.js";
 import { type Item, isBlank, sizeOf } from "../tag/items.js";
 import type { Batch, Outcome } from "../tag/tasks.js";
 import type { TextOptions } from "../tag/texts.js";
@@ -44,9 +44,10 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   // A folder's records name their file even if it holds only one.
   const namesFile = given.length > 1 || given.some(isFolder);
   const options = { namesFile, format, nBest, minConfidence: flags.minConfidence };
+  const { description } = model.tagger;
   const { ruleTable } = pins;
   const findNames: TextOptions["findNames"] =
-    ruleTable && ((excerpt) => namesInExcerpt(model.tagger.description, ruleTable, excerpt));
+    ruleTable && ((excerpt) => namesInExcerpt(description, ruleTable, excerpt));
   let wholeAdvice: string | undefined;
   if (nBest) wholeAdvice = "with --n-best; divide it";
   else if (needsWhole) wholeAdvice = `for --format ${format}; divide it, or write jsonl`;
@@ -57,16 +58,15 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   const isWanted = (item: Item): boolean => !needsWhole || item.rest !== undefined || !isBlank(item);
 
   // A transformer takes seconds over all that one read gives. So its batches start small, and the first answers come soon.
-  let mostItems = model.tagger.description.pretrained ? 1 : Infinity;
+  let mostItems = description.pretrained ? 1 : Infinity;
 
   async function* batches(): AsyncGenerator<Batch> {
     for (const path of paths) {
-      const document = documentOf(path, flags);
-      const input = document ? "document" : flags.input;
-      for await (const read of readItems(document ?? path, { ...flags, input }, model.tagger, wholeAdvice, findNames)) {
+      const source = inputFileOf(path, flags);
+      for await (const read of readItems(source, flags, { description, wholeAdvice, findNames })) {
         for (const waiting = read.filter(isWanted); waiting.length > 0; mostItems *= 2) {
           const items = waiting.splice(0, mostItems);
-          yield { ...options, items, file: nameOf(document ?? path), isDocument: Boolean(document) };
+          yield { ...options, items, file: nameOf(source.path), isDocument: source.kind === "document" };
         }
       }
     }
@@ -86,7 +86,7 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   try {
     // Outputs and failures keep their order. Reading waits for writing, so memory is bounded however slow our reader is.
     for await (const [batch, outcome] of pMapIterable(batches(), tag, { concurrency: 2 * threads })) {
-      await writer.add(batch, outcome);
+      await writer.add(batch, outcome.outputs);
       if (outcome.refusal) throw new InputError(outcome.refusal);
     }
   } finally {

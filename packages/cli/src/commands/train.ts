@@ -9,7 +9,7 @@ import { lockOutput, type OutputFile, prepareOutputs, writeAtomically } from "..
 import { DEFAULT_THREADS } from "../threads/start.js";
 import { CheckpointFile } from "../train/checkpoint.js";
 import { findInputs, type InputFlags, readInputs } from "../train/inputs.js";
-import { ENCODING, FractionDisplay, ProgressDisplay } from "../train/progress.js";
+import { ENCODING, TaskProgress, TrainingProgress } from "../train/progress.js";
 import { formatReport } from "../train/report.js";
 import { startWorkers } from "../workers.js";
 
@@ -35,8 +35,8 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
   prepareOutputs(outputs, inputs.all);
   lockOutput(flags.out);
 
-  const encoding = new FractionDisplay(ENCODING);
-  let display: ProgressDisplay | undefined;
+  const encoding = new TaskProgress(ENCODING);
+  let display: TrainingProgress | undefined;
   let history: EpochReport[] = [];
   let startingF1: number | undefined;
   let [resumedFromEpoch, bytes] = [0, 0];
@@ -71,7 +71,7 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
         resumedFromEpoch = history.length;
         checkpoint.isOurs = resume !== undefined;
         announce(start, flags, threads);
-        display = new ProgressDisplay(start.settings.epochs, history);
+        display = new TrainingProgress(start.settings.epochs, history);
       },
       onStep: (step) => display?.step(step),
       onEpoch(epoch) {
@@ -122,8 +122,10 @@ function conclude(history: EpochReport[], flags: TrainFlags, facts: Facts): void
   const tokensPerSecond = epochs / history.reduce((total, epoch) => total + 1 / epoch.tokensPerSecond, 0);
   const score = devF1 === null ? "" : `, with dev F1 ${devF1.toFixed(2)}`;
   if (devF1 !== null && devF1 < (facts.startingF1 ?? 0)) warn(`the new model scores less than ${flags.from} did`);
-  if (flags.json) printJson({ devF1, bestEpoch, epochs, ...facts, tokensPerSecond, history });
-  else print(`Wrote ${flags.out}: epoch ${bestEpoch} of ${epochs}${score}.`);
-  if (!flags.json)
-    note(`It took ${facts.seconds.toFixed(1)} s, and the model is ${(facts.bytes / 1e6).toFixed(2)} MB.`);
+  if (flags.json) {
+    printJson({ devF1, bestEpoch, epochs, ...facts, tokensPerSecond, history });
+    return;
+  }
+  print(`Wrote ${flags.out}: epoch ${bestEpoch} of ${epochs}${score}.`);
+  note(`It took ${facts.seconds.toFixed(1)} s, and the model is ${(facts.bytes / 1e6).toFixed(2)} MB.`);
 }

@@ -1,5 +1,6 @@
 // The sentences that a corpus repeats, for `inspect`.
 import { DEFAULT_SPLITTING, findDuplicates, sentencesOf } from "@backtag/corpus";
+import { rollup } from "d3-array";
 import type { Sourced } from "../io/corpora.js";
 import { describeEntity, inContext, placeOf } from "../score/mistakes.js";
 
@@ -35,12 +36,11 @@ export function describeRepeated({ contradictory, copies }: Repeated): object {
 /** Each way in which a repeated sentence is labelled, under the places that label it so. */
 export function formatRepeated(repeated: Repeated[]): string {
   const blocks = repeated.slice(0, SHOWN.sentences).map(({ contradictory, copies }) => {
-    const places = new Map<string, string[]>();
-    for (const copy of copies) {
-      const labelled = inContext(copy.tokens, copy.spans, { start: 0, end: copy.tokens.length });
-      if (!places.has(labelled)) places.set(labelled, []);
-      places.get(labelled)?.push(placeOf(copy, copy.record));
-    }
+    const places = rollup(
+      copies,
+      (alike) => alike.map((copy) => placeOf(copy, copy.record)),
+      ({ tokens, spans }) => inContext(tokens, spans, { start: 0, end: tokens.length }),
+    );
     const lines = [...places].map(
       ([labelled, some]) => `  ${some.slice(0, SHOWN.places).join(", ")}${more(some, SHOWN.places)}: ${labelled}`,
     );

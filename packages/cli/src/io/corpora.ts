@@ -1,5 +1,6 @@
 // Reading labelled files, one or many, and saying how they were read.
 import { type Column, type Corpus, InputError, LIMITS, parseCorpus, type Sentence } from "@backtag/corpus";
+import { group, sum } from "d3-array";
 import type { CorpusFlags } from "../flags.js";
 import { nameOf, partnerOf, readBytes } from "./files.js";
 import { counted, note, warn } from "./output.js";
@@ -38,7 +39,7 @@ export async function readCorpus(
       throw new InputError(`with this file, the corpus passes the limit of ${LIMITS.tokensInCorpus} tokens`, corpus);
     }
   }
-  describe(files);
+  noteLayouts(files);
   const warnings = files.flatMap((corpus) => corpus.warnings);
   for (const warning of warnings) warn(warning);
   return { sentences: files.flatMap(({ sentences }) => sentences), warnings, files };
@@ -67,16 +68,12 @@ export function checkSameColumns(first: CorpusFile, other: CorpusFile): void {
   throw new InputError(`${cause}; every file needs the same ones (--feature-columns names them)`, other);
 }
 
-/** Files that were read alike share a line, since a folder may hold thousands. */
-function describe(files: CorpusFile[]): void {
-  const groups = new Map<string, { file: string; others: number; sentences: number }>();
-  for (const { file, sentences, layout, source, scheme } of files) {
-    const reading = `layout ${layout} (${source}); scheme ${scheme}`;
-    const group = groups.get(reading) ?? { file, others: -1, sentences: 0 };
-    groups.set(reading, { ...group, others: group.others + 1, sentences: group.sentences + sentences.length });
-  }
-  for (const [reading, { file, others, sentences }] of groups) {
-    const name = others === 0 ? file : `${file} and ${counted(others, "other file")}`;
-    note(`${name}: ${counted(sentences, "sentence")}; ${reading}`);
+/** Says how the files were read. Those that were read alike get one line, since a folder may hold thousands. */
+function noteLayouts(files: CorpusFile[]): void {
+  const groups = group(files, ({ layout, source, scheme }) => `layout ${layout} (${source}); scheme ${scheme}`);
+  for (const [reading, alike] of groups) {
+    const others = alike.length > 1 ? ` and ${counted(alike.length - 1, "other file")}` : "";
+    const count = sum(alike, ({ sentences }) => sentences.length);
+    note(`${alike[0].file}${others}: ${counted(count, "sentence")}; ${reading}`);
   }
 }

@@ -32,9 +32,11 @@ export async function openModel(bytes: Uint8Array, path: string): Promise<Tagger
   return Tagger.load(bytes, { file: nameOf(path) });
 }
 
+type HasColumns = { description: { columns: number } };
+
 /** Refuses input with another number of extra columns than the model was trained with. A model with none reads none. */
-export function checkColumns(tagger: Tagger, given: number, advice: string, file?: string, line?: number): void {
-  const { columns } = tagger.description;
+export function checkColumns(model: HasColumns, given: number, advice: string, file?: string, line?: number): void {
+  const { columns } = model.description;
   if (given === columns || columns === 0) return;
   const cause = `the model was trained with ${counted(columns, "extra input column")}, and is given ${given}`;
   throw new InputError(`${cause}; ${advice}`, { file, line });

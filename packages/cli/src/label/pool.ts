@@ -8,28 +8,24 @@ import {
   toCodePoints,
 } from "@backtag/corpus";
 import type { PoolRecord } from "@backtag/label";
-import type { Tagger } from "@backtag/toolkit";
 import { nameOf } from "../io/files.js";
-import { documentOf, type InputFlags, readItems } from "../tag/inputs.js";
+import { type InputFlags, inputFileOf, readItems } from "../tag/inputs.js";
 
 /** A record of more characters than this is a document. A shorter one stays whole, as a reference or an address must. */
 const LONGEST_RECORD = 1000;
 const CONTEXT = 300;
 
-/** The readers ask a model only how it splits text and which columns it takes, and there is no model yet. */
-const NO_MODEL = { description: { splitting: DEFAULT_SPLITTING, columns: 0 } } as Tagger;
-
 export async function readPool(paths: string[], flags: InputFlags): Promise<PoolRecord[]> {
   const records: PoolRecord[] = [];
+  const description = { splitting: DEFAULT_SPLITTING, columns: 0 };
   for (const path of paths) {
-    const document = documentOf(path, flags);
-    const asRead: InputFlags = document ? { ...flags, input: "document" } : flags;
-    for await (const items of readItems(document ?? path, asRead, NO_MODEL, "to label; divide it")) {
+    const source = inputFileOf(path, flags);
+    for await (const items of readItems(source, flags, { description, wholeAdvice: "to label; divide it" })) {
       for (const { input, rest, line } of items) {
         const text = textOf(input);
         if (!text.trim()) continue;
-        if (!document && text.length <= LONGEST_RECORD) records.push({ text, rest });
-        else for (const one of sentencesOf(text, rest, { file: nameOf(document ?? path), line })) records.push(one);
+        if (source.kind !== "document" && text.length <= LONGEST_RECORD) records.push({ text, rest });
+        else for (const one of sentencesOf(text, rest, { file: nameOf(source.path), line })) records.push(one);
       }
     }
   }

@@ -11,10 +11,8 @@ export function align(gold: Sentence[], predicted: Sentence[], file: string): vo
   for (const [index, sentence] of predicted.slice(0, gold.length).entries()) {
     const wanted = gold[index];
     const refuse = (cause: string): never => {
-      throw new InputError(`${cause}; both files need the same sentences in the same order`, {
-        file,
-        line: sentence.line,
-      });
+      const advice = "both files need the same sentences in the same order";
+      throw new InputError(`${cause}; ${advice}`, { file, line: sentence.line });
     };
     splitAlike(wanted, sentence);
     const { tokens, line } = sentence;
@@ -68,17 +66,9 @@ function splitAlike(a: Sentence, b: Sentence): void {
     const piece = text.slice(cut, cuts[index + 1] ?? cut);
     if (piece.trim() !== "") tokens.push(piece);
   }
-  const positionOf = (cut: number): number => positions.get(cut) as number;
-  retokenize(
-    a,
-    tokens,
-    ours.offsets.map((range) => range.map(positionOf) as Range),
-  );
-  retokenize(
-    b,
-    tokens,
-    theirs.offsets.map((range) => range.map(positionOf) as Range),
-  );
+  const inNewTokens = (range: Range): Range => range.map((cut) => positions.get(cut)) as Range;
+  retokenize(a, tokens, ours.offsets.map(inNewTokens));
+  retokenize(b, tokens, theirs.offsets.map(inNewTokens));
 }
 
 type Placed = Required<Pick<Sentence, "text" | "offsets">>;

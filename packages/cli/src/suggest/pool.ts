@@ -1,10 +1,9 @@
 // The sentences of a pool, read as `tag` reads them, each with the place that it came from.
-import { InputError, type Sentence, toCodePoints } from "@backtag/corpus";
+import { InputError, toCodePoints } from "@backtag/corpus";
 import type { Tagger } from "@backtag/toolkit";
 import { type Found, sentencesIn } from "@backtag/toolkit/internal";
 import { nameOf } from "../io/files.js";
-import { checkColumns } from "../io/models.js";
-import { documentOf, type InputFlags, readItems } from "../tag/inputs.js";
+import { type InputFlags, inputFileOf, readItems } from "../tag/inputs.js";
 import type { Item } from "../tag/items.js";
 
 export interface Source {
@@ -15,8 +14,8 @@ export interface Source {
 }
 
 export async function* readPool(path: string, flags: InputFlags, tagger: Tagger): AsyncGenerator<Found<Source>[]> {
-  const document = documentOf(path, flags);
-  const file = nameOf(document ?? path);
+  const inputFile = inputFileOf(path, flags);
+  const file = nameOf(inputFile.path);
   // A document is one record with no line of its own, so its lines are counted here.
   let line = 1;
   const sentencesOf = ({ input, piece, rest, line: lineOfRecord }: Item): Found<Source>[] => {
@@ -30,7 +29,7 @@ export async function* readPool(path: string, flags: InputFlags, tagger: Tagger)
     try {
       const found = sentencesIn(tagger, input).map(({ sentence, start }) => {
         const place = {
-          line: document ? lineAt(start) : lineOfRecord,
+          line: inputFile.kind === "document" ? lineAt(start) : lineOfRecord,
           start: (piece?.before ?? 0) + codePoints(start),
         };
         return { sentence, source: { origin: { file, ...place }, rest } };
@@ -42,12 +41,7 @@ export async function* readPool(path: string, flags: InputFlags, tagger: Tagger)
     }
   };
 
-  let isFirst = true;
-  for await (const items of readItems(document ?? path, document ? { ...flags, input: "document" } : flags, tagger)) {
-    if (items.length === 0) continue;
-    const columns = (items[0].input as Partial<Sentence>).columns?.length ?? 0;
-    if (isFirst) checkColumns(tagger, columns, "give them with --input conll or jsonl", file);
-    isFirst = false;
-    yield items.flatMap(sentencesOf);
+  for await (const items of readItems(inputFile, flags, { description: tagger.description })) {
+    if (items.length > 0) yield items.flatMap(sentencesOf);
   }
 }

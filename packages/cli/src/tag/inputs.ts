@@ -15,7 +15,18 @@ export type InputFlags = CorpusFlags & { input?: InputKind };
 const CORPUS_ENDING = /\.(conll\w*|(nd)?jsonl?|[ct]sv|iob[12]?|bio(es)?|bilou|bmes|ann|pubtator|inline|ya?ml)(\.gz)?$/i;
 const COLUMN_ADVICE = "give them with --input conll or jsonl, and name them with --feature-columns";
 
-/** What `--input` says, or else what the file's name does. */
+/** A file to read, and how to read it. */
+export interface InputFile {
+  path: string;
+  kind: InputKind;
+}
+
+/** What the readers need to know about the model that will tag the items. */
+type ModelNeeds = Pick<Tagger["description"], "splitting" | "columns" | "featureColumns">;
+
+type ReadOptions = Pick<TextOptions, "wholeAdvice" | "findNames"> & { description: ModelNeeds };
+
+/** The kind of input that `--input` gives, or else the one that the file's ending suggests. */
 function kindOf(path: string, { input }: InputFlags): InputKind {
   return input ?? (/\.(jsonl|ndjson)(\.gz)?$/i.test(path) ? "jsonl" : CORPUS_ENDING.test(path) ? "corpus" : "text");
 }
@@ -25,54 +36,43 @@ export function isRaw(flags: InputFlags, path = ""): boolean {
   return ["text", "document", "tokens"].includes(kindOf(path, flags));
 }
 
-/** The file to read as a document, if there is one. Of a brat pair, there is only the text to tag. */
-export function documentOf(path: string, flags: InputFlags): string | undefined {
-  if (flags.input === "document") return path;
-  return !isRaw(flags, path) && path.endsWith(".ann") ? partnerOf(path) : undefined;
+/** Decides how to read a listed file. Of a brat pair, only the text is read, as a document. */
+export function inputFileOf(path: string, flags: InputFlags): InputFile {
+  const text = !isRaw(flags, path) && path.endsWith(".ann") && partnerOf(path);
+  return text ? { path: text, kind: "document" } : { path, kind: kindOf(path, flags) };
 }
 
-/** Streams one file. `wholeAdvice` is given if a record cannot be tagged in pieces. */
-export async function* readItems(
-  path: string,
-  flags: InputFlags,
-  tagger: Tagger,
-  wholeAdvice?: string,
-  findNames?: TextOptions["findNames"],
-): Items {
-  const file = nameOf(path);
+/** Streams the items of one file, and refuses those that lack the model's extra columns. */
+export async function* readItems(source: InputFile, flags: InputFlags, options: ReadOptions): Items {
+  const file = nameOf(source.path);
   const checked = (item: Item): Item => {
     const { columns = [] } = item.input as Partial<Sentence>;
-    if (!isBlank(item)) checkColumns(tagger, columns.length, COLUMN_ADVICE, file, item.line);
+    if (!isBlank(item)) checkColumns(options, columns.length, COLUMN_ADVICE, file, item.line);
     return item;
   };
-  let isInDoubt = flags.input === undefined && isRaw(flags, path);
-  for await (const items of readAs(kindOf(path, flags), path, flags, tagger, { wholeAdvice, findNames })) {
-    if (isInDoubt) refuseCorpus(items, file);
-    isInDoubt &&= items.length === 0;
+  let mayBeCorpus = flags.input === undefined && source.kind === "text";
+  for await (const items of readByKind(source, flags, options)) {
+    if (mayBeCorpus) refuseCorpus(items, file);
+    mayBeCorpus &&= items.length === 0;
     yield* itemsOf(items, checked);
   }
 }
 
-async function* readAs(
-  input: InputKind,
-  path: string,
-  flags: InputFlags,
-  tagger: Tagger,
-  cutting: Pick<TextOptions, "wholeAdvice" | "findNames">,
-): Items {
-  const { splitting, featureColumns, columns: columnCount } = tagger.description;
+async function* readByKind({ path, kind }: InputFile, flags: InputFlags, options: ReadOptions): Items {
+  const { description, ...cutting } = options;
+  const { splitting, featureColumns, columns: columnCount } = description;
   const { encoding } = flags;
   const file = nameOf(path);
   if (path === "-" && process.stdin.isTTY) {
-    note(input === "document" ? "Type the text. Ctrl-D ends it." : "Type a sentence on each line. Ctrl-C ends.");
+    note(kind === "document" ? "Type the text. Ctrl-D ends it." : "Type a sentence on each line. Ctrl-C ends.");
   }
 
-  if (!isRaw({ input })) {
-    return yield* readRecords(readLines(path, encoding), { featureColumns, ...flags, input, file, columnCount });
+  if (!isRaw({ input: kind })) {
+    return yield* readRecords(readLines(path, encoding), { featureColumns, ...flags, input: kind, file, columnCount });
   }
-  const options = { encoding, splitting, isDocument: input === "document" };
-  if (input !== "tokens") return yield* readTexts(path, { ...options, ...cutting });
-  for await (const lines of readTexts(path, { ...options, wholeAdvice: "for one sentence; divide it" })) {
+  const asText = { encoding, splitting, isDocument: kind === "document" };
+  if (kind !== "tokens") return yield* readTexts(path, { ...asText, ...cutting });
+  for await (const lines of readTexts(path, { ...asText, wholeAdvice: "for one sentence; divide it" })) {
     yield* itemsOf(lines, (line) => withTokens(line, file));
   }
 }

@@ -35,11 +35,8 @@ export function taggingTasks(tagger: Tagger, pins: Pins = {}): TaggingTasks {
   return {
     tag(batch) {
       const { items, file } = batch;
-      const slow = findSlowPattern(
-        pins,
-        items.map(({ input }) => input),
-        splitting,
-      );
+      const inputs = items.map(({ input }) => input);
+      const slow = findSlowPattern(pins, inputs, splitting);
       if (!slow) return tag(tagger, pins, batch);
       const before = tag(tagger, pins, { ...batch, items: items.slice(0, slow.index) });
       return { refusal: new InputError(slow.error.message, { file, line: items[slow.index].line }).message, ...before };
@@ -58,9 +55,8 @@ function tag(tagger: Tagger, pins: Pins, batch: Batch): Outcome {
     const inputs = items.map(({ input }) => input);
     const outputs = tagger.tagAll(inputs, { nBest, ...pins }).map((tagged, i) => {
       const { piece, rest } = items[i];
-      const place = { before: 0, isLast: true, ...piece };
       return FORMATS[format].record(keepConfident(tagged, batch), {
-        ...place,
+        ...(piece ?? { before: 0, isLast: true }),
         splitting: isDocument ? tagger.description.splitting : undefined,
         rest: { ...(namesFile && { file }), ...rest },
       });

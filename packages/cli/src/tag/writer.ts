@@ -2,8 +2,8 @@
 import { harmless, write } from "../io/output.js";
 import { Spool } from "../io/spool.js";
 import { EvenRecords } from "./even-records.js";
-import { FORMATS, type Format } from "./formats.js";
-import type { Batch, Outcome } from "./tasks.js";
+import { FORMATS, type Format, type Output } from "./formats.js";
+import type { Batch } from "./tasks.js";
 
 export class Writer {
   private hasRecords = false;
@@ -24,7 +24,7 @@ export class Writer {
     await write(FORMATS[this.format].opening ?? "");
   }
 
-  async add({ items, file, namesFile }: Batch, { outputs }: Outcome): Promise<void> {
+  async add({ items, file, namesFile }: Pick<Batch, "items" | "file" | "namesFile">, outputs: Output[]): Promise<void> {
     if (this.held) {
       for (const [index, { now }] of outputs.entries()) this.held.add(now, { file, line: items[index].line });
       return;

@@ -1,8 +1,7 @@
 // From the files and flags of `backtag train` to the arguments of `train`.
 import { InputError, reviewCorpus, type Sentence } from "@backtag/corpus";
 import type { TrainOptions } from "@backtag/toolkit";
-import { SETTINGS } from "@backtag/toolkit/settings";
-import type { CorpusFlags } from "../flags.js";
+import { type CorpusFlags, settingsIn } from "../flags.js";
 import { checkSameColumns, readCorpus } from "../io/corpora.js";
 import { partnerOf } from "../io/files.js";
 import { listFiles } from "../io/folders.js";
@@ -46,8 +45,7 @@ export async function readInputs(inputs: Inputs, flags: InputFlags): Promise<[Se
   const names = await readNames(flags.names, flags);
   if (names) note(`The list has ${counted(names.length, "name")}.`);
   const vectors = await loadVectors(sentences, flags);
-  const settings = Object.fromEntries(Object.entries(flags).filter(([name]) => Object.hasOwn(SETTINGS, name)));
   const { pretrained, featureColumns } = flags;
   if (pretrained !== undefined) (await import("./pretrained.js")).findPretrainedAloud();
-  return [sentences, { ...settings, dev, vectors, names, from, pretrained, featureColumns }];
+  return [sentences, { ...settingsIn(flags), dev, vectors, names, from, pretrained, featureColumns }];
 }

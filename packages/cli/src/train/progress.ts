@@ -3,49 +3,57 @@ import type { EpochReport, StepReport } from "@backtag/toolkit";
 import { Presets, SingleBar } from "cli-progress";
 import { note } from "../io/output.js";
 
-export function canShowBar(): boolean {
-  return process.stderr.isTTY && process.env.TERM !== "dumb";
-}
+const HAS_BAR = process.stderr.isTTY && process.env.TERM !== "dumb";
+const SECONDS_BETWEEN_LINES = 10;
 
-/** With `linewrap`, a long line is cut. Without it, a killed run would leave the terminal's wrapping off. */
-export function makeBar(format: string): SingleBar {
-  return new SingleBar({ format, barsize: 16, clearOnComplete: true, linewrap: true }, Presets.shades_classic);
-}
+/** Shows a label and a bar on a terminal. Anywhere else, it prints the label as a line from time to time. */
+export class ProgressBar {
+  // With `linewrap`, a long line is cut. Without it, a killed run would leave the terminal's wrapping off.
+  private readonly bar = new SingleBar(
+    { format: "{label}  {bar}", barsize: 16, clearOnComplete: true, linewrap: true },
+    Presets.shades_classic,
+  );
+  private lastLineAt = performance.now();
 
-/** Where there is no bar, work that takes long says this often how far it has come. */
-export const SECONDS_BETWEEN_LINES = 10;
-
-/** Announces a long task when it begins, and then shows a bar or an occasional line. */
-export class FractionDisplay {
-  private readonly bar = makeBar("  {percentage}%  {bar}");
-  private lastLine?: number;
-
-  constructor(private readonly task: string) {}
-
-  show(fraction: number): void {
-    if (this.lastLine === undefined) {
-      note(`${this.task}.`);
-      this.lastLine = performance.now();
-    }
-    if (fraction >= 1) this.clear();
-    else if (this.bar.isActive) this.bar.update(fraction);
-    else if (canShowBar()) this.bar.start(1, fraction);
-    else if (performance.now() - this.lastLine > 1000 * SECONDS_BETWEEN_LINES) {
-      note(`  ${Math.floor(100 * fraction)}%`);
-      this.lastLine = performance.now();
+  show(fraction: number, label: string): void {
+    if (this.bar.isActive) this.bar.update(fraction, { label });
+    else if (HAS_BAR) this.bar.start(1, fraction, { label });
+    else if (performance.now() - this.lastLineAt > 1000 * SECONDS_BETWEEN_LINES) {
+      note(label);
+      this.lastLineAt = performance.now();
     }
   }
 
+  /** Takes the bar away, so that a message can be printed. */
   clear(): void {
     this.bar.stop();
+    this.lastLineAt = performance.now();
+  }
+}
+
+/** Announces a long task when it begins, and then shows the percentage that is done. */
+export class TaskProgress extends ProgressBar {
+  private hasBegun = false;
+
+  constructor(private readonly task: string) {
+    super();
+  }
+
+  override show(fraction: number): void {
+    if (!this.hasBegun) {
+      this.clear();
+      note(`${this.task}.`);
+      this.hasBegun = true;
+    }
+    if (fraction >= 1) this.clear();
+    else super.show(fraction, `  ${Math.floor(100 * fraction)}%`);
   }
 }
 
 export const ENCODING = "Encoding the sentences with the transformer";
 
-export class ProgressDisplay {
-  private readonly hasBar = canShowBar();
-  private readonly bar = makeBar("{figures}  {bar}");
+/** Prints a line for each epoch, and shows a bar during the epoch. */
+export class TrainingProgress extends ProgressBar {
   private began = performance.now();
   private readonly epochsBefore: number;
   private devF1: number | null;
@@ -56,6 +64,7 @@ export class ProgressDisplay {
     private readonly epochs: number,
     history: EpochReport[],
   ) {
+    super();
     this.epochsBefore = history.length;
     this.devF1 = history.at(-1)?.devF1 ?? null;
   }
@@ -71,26 +80,20 @@ export class ProgressDisplay {
       note("The best epoch's model now learns from the held-out sentences too.");
       this.isFinal = true;
     }
-    if (!this.hasBar) return;
+    if (!HAS_BAR) return;
     const done = isFinal ? fraction * this.epochs : epoch - 1 + fraction;
     const figures = isFinal
       ? "all sentences"
       : `${this.describe(epoch, loss, tokensPerSecond)}  ${this.timeLeft(done)}`;
-    if (this.bar.isActive) this.bar.update(done, { figures });
-    else this.bar.start(this.epochs, done, { figures });
+    this.show(done / this.epochs, figures);
   }
 
   epoch({ epoch, loss, devF1, bestEpoch, tokensPerSecond }: EpochReport): void {
     this.devF1 = devF1;
     this.clear();
-    const left = this.hasBar || epoch === this.epochs ? "" : `  ${this.timeLeft(epoch)}`;
+    const left = HAS_BAR || epoch === this.epochs ? "" : `  ${this.timeLeft(epoch)}`;
     const best = devF1 !== null && bestEpoch === epoch ? "  best" : "";
     note(this.describe(epoch, loss, tokensPerSecond) + left + best);
-  }
-
-  /** Takes the bar away, so that a message can be printed. */
-  clear(): void {
-    this.bar.stop();
   }
 
   private describe(epoch: number, loss: number, tokensPerSecond: number): string {
@@ -100,7 +103,7 @@ export class ProgressDisplay {
     return `epoch ${count}  loss ${loss.toFixed(3).padStart(6)}${f1} ${rate.padStart(6)} tok/s`;
   }
 
-  /** If every epoch is run: stopping early makes it less. */
+  /** Estimates the time that the remaining epochs will take. Early stopping may end the run sooner. */
   private timeLeft(done: number): string {
     const secondsInEpoch = (performance.now() - this.began) / 1000 / (done - this.epochsBefore);
     const seconds = Math.ceil(secondsInEpoch * (this.epochs - done));
