@@ -22,16 +22,16 @@ const threads = flag("--threads <n>", "how many threads may work (default: one f
 threads.argParser(wholeNumber(1, 64));
 const port = (): Option => flag("--port <n>", "the port (default: a free one)").argParser(wholeNumber(0, 65535));
 const CORPORA = "one corpus or several: files, or folders of them";
-const again = (path: string, earlier: string[] = []): string[] => [...earlier, path];
+const appendPath = (path: string, earlier: string[] = []): string[] => [...earlier, path];
 const devFlag = (help: string): Option =>
-  flag("--dev <file>", `${help}; a folder, or the flag again, gives several files`).argParser(again);
+  flag("--dev <file>", `${help}; a folder, or the flag again, gives several files`).argParser(appendPath);
 const scoring = [
   flag("--strict", "count only entities that keep the scheme's rules, as seqeval's strict mode does"),
   flag("--errors", "list the mistakes in context"),
 ];
 
 const namesFlag = (name: string, help: string): Option =>
-  flag(`--${name} <file>`, `${help}; it can be repeated`).argParser(again);
+  flag(`--${name} <file>`, `${help}; it can be repeated`).argParser(appendPath);
 /** What a model learns from besides its sentences, wherever one is trained. train/inputs.ts reads them. */
 const learningFlags = [
   flag(
@@ -103,7 +103,7 @@ command("eval", "score a model on labelled sentences", [
 
 const TOOLS = ["doccano", "prodigy", "label-studio"];
 const formats = ["text", "jsonl", "conll", "inline", "html", ...TOOLS];
-// Bare text has no layout and no columns.
+// Bare text has no layout and no columns, so a flag about either implies --input corpus.
 const asCorpus = (option: Option): Option =>
   /^(layout|(token|tag)-column)$/.test(option.name()) ? option.implies({ input: "corpus" }) : option;
 const inputHelp =

@@ -2,7 +2,7 @@ import { type FormatOptions, formatCorpus, InputError, type TagScheme } from "@b
 import type { CorpusFlags } from "../flags.js";
 import { type CorpusFile, readCorpus } from "../io/corpora.js";
 import { listFiles } from "../io/folders.js";
-import { harmless, write } from "../io/output.js";
+import { escapeControls, write } from "../io/output.js";
 
 type ConvertFlags = CorpusFlags & { to: FormatOptions["to"]; scheme: TagScheme; inputScheme?: TagScheme };
 
@@ -11,7 +11,7 @@ export async function run(paths: string[], flags: ConvertFlags): Promise<void> {
   const options = { ...flags, scheme: flags.inputScheme, unchecked: true };
   const { sentences, files } = await readCorpus(listFiles(paths), options);
   try {
-    await write(harmless(formatCorpus(sentences, flags), flags.to));
+    await write(escapeControls(formatCorpus(sentences, flags), flags.to));
   } catch (error) {
     // The writer knows the line that it cannot write, but not the file.
     if (error instanceof InputError) for (const corpus of files) checkWritable(corpus, flags);

@@ -1,11 +1,11 @@
 import { crossValidate, type Suspect } from "@backtag/toolkit";
-import type { Sourced } from "../io/corpora.js";
+import type { SentenceWithFile } from "../io/corpora.js";
 import { print, printJson, warn } from "../io/output.js";
-import { showProgress } from "../judging/progress.js";
-import { formatAssessment, formatCurve, formatSuspects } from "../judging/report.js";
+import { formatAssessment, formatCurve, formatSuspects } from "../score/assessment.js";
 import { describeEntity } from "../score/mistakes.js";
 import { formatScores } from "../score/report.js";
 import { DEFAULT_THREADS } from "../threads/start.js";
+import { showProgress } from "../train/crossval-progress.js";
 import { findInputs, type InputFlags, readInputs } from "../train/inputs.js";
 import { startWorkers } from "../workers.js";
 
@@ -39,7 +39,7 @@ export async function run(paths: string[], flags: CrossvalFlags): Promise<void> 
   print(parts.join("\n\n"));
 }
 
-function describeSuspect(suspect: Suspect, sentences: Sourced[]): object {
+function describeSuspect(suspect: Suspect, sentences: SentenceWithFile[]): object {
   const { tokens, file, line } = sentences[suspect.sentence];
   const [given, proposed] = [suspect.given, suspect.proposed].map((spans) =>
     spans.map((span) => describeEntity(span, tokens)),

@@ -7,7 +7,7 @@ import { listFiles } from "../io/folders.js";
 import { checkColumns, type LoadedModel, loadModel } from "../io/models.js";
 import { type Pins, readPins } from "../io/names.js";
 import { note, print, warn } from "../io/output.js";
-import { formatAssessment, formatComparison } from "../judging/report.js";
+import { formatAssessment, formatComparison } from "../score/assessment.js";
 import { describeMistakes } from "../score/mistakes.js";
 import { printScores, type ScoreFlags } from "../score/report.js";
 import { TaggerPool } from "../threads/pool.js";
@@ -36,16 +36,16 @@ export async function run(modelPath: string, goldPaths: string[], flags: EvalFla
   const [pins, otherPins] = await readPins(other ? [model.tagger, other.tagger] : [model.tagger], flags);
   const paths = listFiles(goldPaths, { except: [...modelPaths, ...(flags.force ?? []), ...(flags.forbid ?? [])] });
   const bytes = paths.length === 1 ? await readBytes(paths[0]) : undefined;
-  const readFor = async ({ tagger }: LoadedModel, name?: string): Promise<Sentence[]> => {
+  const readGoldFor = async ({ tagger }: LoadedModel, name?: string): Promise<Sentence[]> => {
     const { sentences } = await readCorpus(paths, flags, { remembered: tagger.description.featureColumns, bytes });
     checkColumns(tagger, sentences[0].columns?.length ?? 0, "name them with --feature-columns", name);
     return sentences;
   };
-  const gold = await readFor(model);
+  const gold = await readGoldFor(model);
   const known = new Set(pins.ruleTable?.typeNames ?? model.tagger.types);
   checkTypeSpellings([...known], gold);
-  const lacking = [...countTypes(gold)].flatMap(([type, count]) => (known.has(type) ? [] : `${type} (${count})`));
-  if (lacking.length > 0) warn(`types that the model lacks count as missed: ${lacking.join(", ")}`);
+  const missingTypes = [...countTypes(gold)].flatMap(([type, count]) => (known.has(type) ? [] : `${type} (${count})`));
+  if (missingTypes.length > 0) warn(`types that the model lacks count as missed: ${missingTypes.join(", ")}`);
   const learnt = new Set(model.tagger.description.learnt);
   const seen = gold.filter((sentence) => learnt.has(hashOf(sentence))).length;
   if (seen > 0) note(`The model was trained on ${seen} of these ${gold.length} records, so new text may score lower.`);
@@ -54,10 +54,15 @@ export async function run(modelPath: string, goldPaths: string[], flags: EvalFla
   const guesses = await guessAll(model, pins, gold, flags);
   const tokensPerSecond = (1000 * countTokens(gold)) / (performance.now() - began);
   const result = { ...assessGuesses(gold, guesses), tokensPerSecond };
-  const rival =
+  const otherGuesses =
     other &&
-    (await guessAll(other, otherPins, readsAlike(model, other) ? gold : await readFor(other, names[1]), flags));
-  const comparison = rival && compareGuesses(gold, guesses, rival, ignored);
+    (await guessAll(
+      other,
+      otherPins,
+      takeSameColumns(model, other) ? gold : await readGoldFor(other, names[1]),
+      flags,
+    ));
+  const comparison = otherGuesses && compareGuesses(gold, guesses, otherGuesses, ignored);
   const against = comparison && {
     ...comparison,
     mended: describeMistakes(comparison.mended, gold),
@@ -71,7 +76,7 @@ export async function run(modelPath: string, goldPaths: string[], flags: EvalFla
 }
 
 /** Whether two models take the same extra columns of a file. */
-function readsAlike(...models: LoadedModel[]): boolean {
+function takeSameColumns(...models: LoadedModel[]): boolean {
   const [a, b] = models.map(({ tagger: { description } }) =>
     JSON.stringify([description.columns, description.featureColumns]),
   );

@@ -68,7 +68,7 @@ export async function run(given: string[], flags: LabelFlags): Promise<void> {
 
   // The build puts this module in dist/command/, and the page in dist/.
   const server = await serve(session, readFileSync(new URL("../label.html", import.meta.url), "utf8"), flags.port ?? 0);
-  // Answers are written synchronously, so a handler never runs in the middle of one. Leaving so removes the lock.
+  // Answers are written synchronously, so a handler never runs in the middle of one. Exiting removes the lock.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit());
   const { accepted, left } = session.state().counts;
   note(`${out} has ${counted(accepted, "labelled record")}, and the pool has ${left} more.`);

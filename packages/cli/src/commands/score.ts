@@ -7,12 +7,12 @@ import { printScores, type ScoreFlags } from "../score/report.js";
 
 /** `backtag score GOLD [PREDICTED]` */
 export async function run(goldPath: string, predictedPath: string | undefined, flags: ScoreFlags): Promise<void> {
-  const alone = predictedPath === undefined;
+  const isOneFile = predictedPath === undefined;
   const path = predictedPath ?? goldPath;
   const goldBytes = await readBytes(goldPath);
-  const bytes = alone ? goldBytes : await readBytes(path);
-  const goldFlags = alone ? { ...flags, tagColumn: flags.tagColumn ?? -2 } : flags;
-  const predictedFlags = { ...flags, unchecked: true, ...(alone && { tagColumn: -1 }) };
+  const bytes = isOneFile ? goldBytes : await readBytes(path);
+  const goldFlags = isOneFile ? { ...flags, tagColumn: flags.tagColumn ?? -2 } : flags;
+  const predictedFlags = { ...flags, unchecked: true, ...(isOneFile && { tagColumn: -1 }) };
 
   const gold = await readCorpus([goldPath], goldFlags, { bytes: goldBytes });
   const scheme = flags.scheme ?? schemeOfPredictions(gold.files[0], await parseFile(path, predictedFlags, { bytes }));
@@ -20,20 +20,22 @@ export async function run(goldPath: string, predictedPath: string | undefined, f
   align(gold.sentences, predicted.sentences, nameOf(path));
   const [goldTypes, types] = [gold, predicted].map(({ sentences }) => [...countTypes(sentences).keys()]);
   for (const type of types.filter((type) => !goldTypes.includes(type))) {
-    const twin = goldTypes.find((other) => other.toLowerCase() === type.toLowerCase());
-    if (twin)
-      throw new InputError(`its type ${type} is ${twin} in the gold file; spell them alike`, { file: nameOf(path) });
+    const inOtherCase = goldTypes.find((other) => other.toLowerCase() === type.toLowerCase());
+    if (inOtherCase)
+      throw new InputError(`its type ${type} is ${inOtherCase} in the gold file; spell them alike`, {
+        file: nameOf(path),
+      });
   }
   if (goldTypes.length > 0 && types.length > 0 && !types.some((type) => goldTypes.includes(type))) {
     warn(`no predicted type (such as ${types[0]}) is a gold type (such as ${goldTypes[0]})`);
   }
-  const judge = (key: "spans" | "overlapping"): Pick<Sentence, "spans">[] =>
+  const predictionsOf = (key: "spans" | "overlapping"): Pick<Sentence, "spans">[] =>
     judgeable(
       gold.sentences,
       predicted.sentences.map((sentence) => sentence[key] ?? []),
     );
-  const overlapping = judge("overlapping");
-  const judged = judge("spans").map(({ spans }, index) => ({ spans, overlapping: overlapping[index].spans }));
+  const overlapping = predictionsOf("overlapping");
+  const judged = predictionsOf("spans").map(({ spans }, index) => ({ spans, overlapping: overlapping[index].spans }));
   const errors = flags.errors ? findMistakes(gold.sentences, judged) : [];
   printScores(gold.sentences, { ...score(gold.sentences, judged), errors }, flags);
 }

@@ -32,38 +32,38 @@ const CHARACTERS_BEFORE_WORKERS = 200_000;
 export async function run(modelPath: string, given: string[], flags: TagFlags): Promise<void> {
   const { nBest, threads = DEFAULT_THREADS } = flags;
   const format = formatOf(flags);
-  const { needsWhole } = FORMATS[format];
-  if (nBest && (format === "conll" || needsWhole))
+  const { needsWholeRecord } = FORMATS[format];
+  if (nBest && (format === "conll" || needsWholeRecord))
     throw new InputError(`--n-best needs another --format than ${format}`);
-  // With memory to spare, V8 lets garbage pile up to three times what is in use, and a stream makes little else.
+  // By default V8 lets garbage grow to three times the live heap. Streaming makes mostly garbage, so collect sooner.
   if (!process.versions.bun) v8.setFlagsFromString("--heap-growing-percent=100");
   const model = await loadModel(modelPath);
   const [pins] = await readPins([model.tagger], flags);
   const except = [modelPath, ...(flags.force ?? []), ...(flags.forbid ?? [])];
   const paths = listFiles(given.length > 0 ? given : ["-"], { isRaw: isRaw(flags), except });
   // A folder's records name their file even if it holds only one.
-  const namesFile = given.length > 1 || given.some(isFolder);
-  const options = { namesFile, format, nBest, minConfidence: flags.minConfidence };
+  const showsFile = given.length > 1 || given.some(isFolder);
+  const options = { showsFile, format, nBest, minConfidence: flags.minConfidence };
   const { description } = model.tagger;
   const { ruleTable } = pins;
   const findNames: TextOptions["findNames"] =
     ruleTable && ((excerpt) => namesInExcerpt(description, ruleTable, excerpt));
-  let wholeAdvice: string | undefined;
-  if (nBest) wholeAdvice = "with --n-best; divide it";
-  else if (needsWhole) wholeAdvice = `for --format ${format}; divide it, or write jsonl`;
+  let tooLongAdvice: string | undefined;
+  if (nBest) tooLongAdvice = "with --n-best; divide it";
+  else if (needsWholeRecord) tooLongAdvice = `for --format ${format}; divide it, or write jsonl`;
   // A regular expression may look any distance ahead or behind, so no place is safe to cut.
-  else if (ruleTable?.patterns.length) wholeAdvice = "with a regular expression in --force or --forbid; divide it";
+  else if (ruleTable?.patterns.length) tooLongAdvice = "with a regular expression in --force or --forbid; divide it";
 
   // An annotation tool has no use for a task that is only a blank line.
-  const isWanted = (item: Item): boolean => !needsWhole || item.rest !== undefined || !isBlank(item);
+  const isWanted = (item: Item): boolean => !needsWholeRecord || item.rest !== undefined || !isBlank(item);
 
-  // A transformer takes seconds over all that one read gives. So its batches start small, and the first answers come soon.
+  // A transformer needs seconds for a full batch. Its batches start small and double, so the first results come soon.
   let mostItems = description.pretrained ? 1 : Infinity;
 
   async function* batches(): AsyncGenerator<Batch> {
     for (const path of paths) {
       const source = inputFileOf(path, flags);
-      for await (const read of readItems(source, flags, { description, wholeAdvice, findNames })) {
+      for await (const read of readItems(source, flags, { description, tooLongAdvice, findNames })) {
         for (const waiting = read.filter(isWanted); waiting.length > 0; mostItems *= 2) {
           const items = waiting.splice(0, mostItems);
           yield { ...options, items, file: nameOf(source.path), isDocument: source.kind === "document" };
@@ -76,9 +76,9 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   let characters = 0;
   const tag = async (batch: Batch): Promise<[Batch, Outcome]> => {
     for (const item of batch.items) characters += sizeOf(item);
-    // Each thread has a heap and a model of its own, so a long text, which promises little memory, gets more only if asked.
-    const isSparing = flags.threads === undefined && batch.items.some(({ piece }) => piece);
-    return [batch, await pool.next(isSparing || characters < CHARACTERS_BEFORE_WORKERS ? 1 : threads).tag(batch)];
+    // Each thread has its own heap and model. To keep memory low, a long text uses one thread unless --threads is given.
+    const savesMemory = flags.threads === undefined && batch.items.some(({ piece }) => piece);
+    return [batch, await pool.next(savesMemory || characters < CHARACTERS_BEFORE_WORKERS ? 1 : threads).tag(batch)];
   };
 
   const writer = new Writer(format, { hasSameKeys: paths.every((path) => isRaw(flags, path)) });

@@ -9,7 +9,7 @@ import { lockOutput, type OutputFile, prepareOutputs, writeAtomically } from "..
 import { DEFAULT_THREADS } from "../threads/start.js";
 import { CheckpointFile } from "../train/checkpoint.js";
 import { findInputs, type InputFlags, readInputs } from "../train/inputs.js";
-import { ENCODING, TaskProgress, TrainingProgress } from "../train/progress.js";
+import { ENCODING_TASK, TaskProgress, TrainingProgress } from "../train/progress.js";
 import { formatReport } from "../train/report.js";
 import { startWorkers } from "../workers.js";
 
@@ -35,13 +35,13 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
   prepareOutputs(outputs, inputs.all);
   lockOutput(flags.out);
 
-  const encoding = new TaskProgress(ENCODING);
+  const encoding = new TaskProgress(ENCODING_TASK);
   let display: TrainingProgress | undefined;
   let history: EpochReport[] = [];
   let startingF1: number | undefined;
   let [resumedFromEpoch, bytes] = [0, 0];
   const advice = (): string =>
-    checkpoint.isOurs ? ` To go on after epoch ${history.length}, run the same command with --resume.` : "";
+    checkpoint.belongsToRun ? ` To go on after epoch ${history.length}, run the same command with --resume.` : "";
   // Files are written synchronously, so a handler never runs in the middle of one and can leave at once.
   const stop = (signal: "SIGINT" | "SIGTERM"): void => {
     encoding.clear();
@@ -69,8 +69,8 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
       onStart(start) {
         ({ history, startingF1 } = start);
         resumedFromEpoch = history.length;
-        checkpoint.isOurs = resume !== undefined;
-        announce(start, flags, threads);
+        checkpoint.belongsToRun = resume !== undefined;
+        printStart(start, flags, threads);
         display = new TrainingProgress(start.settings.epochs, history);
       },
       onStep: (step) => display?.step(step),
@@ -94,14 +94,14 @@ export async function run(paths: string[], flags: TrainFlags): Promise<void> {
   } catch (error) {
     encoding.clear();
     display?.clear();
-    if (error instanceof CheckpointError) throw checkpoint.blame(error);
-    if (error instanceof DivergenceError || !checkpoint.isOurs) throw error;
+    if (error instanceof CheckpointError) throw checkpoint.errorAbout(error);
+    if (error instanceof DivergenceError || !checkpoint.belongsToRun) throw error;
     throw new Error(`${describeFailure(error)}.${advice()}`);
   }
-  conclude(history, flags, { seconds: (performance.now() - began) / 1000, resumedFromEpoch, bytes, startingF1 });
+  printResult(history, flags, { seconds: (performance.now() - began) / 1000, resumedFromEpoch, bytes, startingF1 });
 }
 
-function announce(start: StartReport, flags: TrainFlags, threads: number): void {
+function printStart(start: StartReport, flags: TrainFlags, threads: number): void {
   const { settings, train, dev, history, warnings, startingF1 } = start;
   const size = `${train.length} sentences (${countTokens(train)} tokens)`;
   note(`Training ${settings.model} on ${size} with ${counted(threads, "thread")}.`);
@@ -112,20 +112,20 @@ function announce(start: StartReport, flags: TrainFlags, threads: number): void 
   if (history.length > 0) note(`Resuming after epoch ${history.length}.`);
 }
 
-type Facts = Record<"seconds" | "resumedFromEpoch" | "bytes", number> & { startingF1?: number };
+type RunSummary = Record<"seconds" | "resumedFromEpoch" | "bytes", number> & { startingF1?: number };
 
-function conclude(history: EpochReport[], flags: TrainFlags, facts: Facts): void {
+function printResult(history: EpochReport[], flags: TrainFlags, summary: RunSummary): void {
   const epochs = history.length;
   const { bestEpoch } = history[epochs - 1];
   const { devF1 } = history[bestEpoch - 1];
   // Every epoch has the same tokens, so the speed over all of them is the harmonic mean.
   const tokensPerSecond = epochs / history.reduce((total, epoch) => total + 1 / epoch.tokensPerSecond, 0);
   const score = devF1 === null ? "" : `, with dev F1 ${devF1.toFixed(2)}`;
-  if (devF1 !== null && devF1 < (facts.startingF1 ?? 0)) warn(`the new model scores less than ${flags.from} did`);
+  if (devF1 !== null && devF1 < (summary.startingF1 ?? 0)) warn(`the new model scores less than ${flags.from} did`);
   if (flags.json) {
-    printJson({ devF1, bestEpoch, epochs, ...facts, tokensPerSecond, history });
+    printJson({ devF1, bestEpoch, epochs, ...summary, tokensPerSecond, history });
     return;
   }
   print(`Wrote ${flags.out}: epoch ${bestEpoch} of ${epochs}${score}.`);
-  note(`It took ${facts.seconds.toFixed(1)} s, and the model is ${(facts.bytes / 1e6).toFixed(2)} MB.`);
+  note(`It took ${summary.seconds.toFixed(1)} s, and the model is ${(summary.bytes / 1e6).toFixed(2)} MB.`);
 }

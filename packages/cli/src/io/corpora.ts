@@ -2,11 +2,11 @@
 import { type Column, type Corpus, InputError, LIMITS, parseCorpus, type Sentence } from "@backtag/corpus";
 import { group, sum } from "d3-array";
 import type { CorpusFlags } from "../flags.js";
-import { nameOf, partnerOf, readBytes } from "./files.js";
+import { bratPartnerOf, nameOf, readBytes } from "./files.js";
 import { counted, note, warn } from "./output.js";
 
-/** Among several files, a sentence says which one it came from. */
-export type Sourced = Sentence & { file?: string };
+/** `file` is set when the corpus has several files. */
+export type SentenceWithFile = Sentence & { file?: string };
 
 /** One file, parsed. */
 export type CorpusFile = Corpus & { file: string };
@@ -23,7 +23,7 @@ export async function readCorpus(
   paths: string[],
   flags: CorpusFlags,
   options: ReadOptions = {},
-): Promise<Omit<Corpus, "layout" | "scheme" | "source"> & { sentences: Sourced[]; files: CorpusFile[] }> {
+): Promise<Omit<Corpus, "layout" | "scheme" | "source"> & { sentences: SentenceWithFile[]; files: CorpusFile[] }> {
   const files: CorpusFile[] = [];
   let tokens = 0;
   for (const path of paths) {
@@ -31,7 +31,7 @@ export async function readCorpus(
     files.push(corpus);
     if (corpus.sentences.length > 0)
       checkSameColumns(files.find(({ sentences }) => sentences.length > 0) ?? corpus, corpus);
-    for (const sentence of corpus.sentences as Sourced[]) {
+    for (const sentence of corpus.sentences as SentenceWithFile[]) {
       tokens += sentence.tokens.length;
       if (paths.length > 1) sentence.file = corpus.file;
     }
@@ -45,11 +45,11 @@ export async function readCorpus(
   return { sentences: files.flatMap(({ sentences }) => sentences), warnings, files };
 }
 
-/** Parses one file, or one brat pair, and says nothing. */
+/** Parses one file, or one brat pair, without printing its layout or warnings. */
 export async function parseFile(path: string, flags: CorpusFlags, options: ReadOptions = {}): Promise<CorpusFile> {
   const file = nameOf(path);
   const bytes = options.bytes ?? (await readBytes(path));
-  const textPath = path.endsWith(".ann") ? partnerOf(path) : undefined;
+  const textPath = path.endsWith(".ann") ? bratPartnerOf(path) : undefined;
   const given = { ...flags, file, ...(textPath && { text: await readBytes(textPath) }) };
   try {
     if (options.remembered) return { ...parseCorpus(bytes, { featureColumns: options.remembered, ...given }), file };

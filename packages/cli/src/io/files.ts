@@ -1,11 +1,11 @@
-// Reading files and standard input (named "-"), with gzip undone.
+// Reading files and standard input (named "-"), and decompressing gzip.
 import { createReadStream, existsSync } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { decodeChunks, decodeLines, InputError, LIMITS } from "@backtag/corpus";
 import { isSafetensors } from "@backtag/toolkit/internal";
 
-/** What messages call a path. */
+/** The name of a path in messages. */
 export function nameOf(path: string): string {
   return path === "-" ? "standard input" : path;
 }
@@ -59,7 +59,7 @@ export async function readBytes(path: string): Promise<Uint8Array> {
 }
 
 /** The other half of a brat pair, if it is there: x.txt for x.ann, and x.ann for x.txt. */
-export function partnerOf(path: string): string | undefined {
+export function bratPartnerOf(path: string): string | undefined {
   const partner = path.replace(/\.(ann|txt)$/, (ending) => (ending === ".ann" ? ".txt" : ".ann"));
   return partner !== path && existsSync(partner) ? partner : undefined;
 }

@@ -10,7 +10,7 @@ export const PAGE_START = `<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 `;
 
-/** All of a page before its content. HTML needs nothing after it, so the content can be streamed. */
+/** Returns the HTML that precedes a page's content. No closing tags are needed, so the content can be streamed. */
 export function pageHead(title: string, style: string): string {
   return `${PAGE_START}<title>${escapeHtml(title)}</title>
 <style>

@@ -5,7 +5,7 @@ import { Tagger } from "@backtag/toolkit";
 import { isSafetensors } from "@backtag/toolkit/internal";
 import { nameOf, readBytes } from "./files.js";
 import { counted } from "./output.js";
-import { startOf } from "./saving.js";
+import { readFirstBytes } from "./saving.js";
 
 export interface LoadedModel {
   tagger: Tagger;
@@ -18,13 +18,13 @@ export async function loadModel(path: string): Promise<LoadedModel> {
   return { tagger: await openModel(bytes, path), bytes };
 }
 
-/** One read is much quicker than a stream and needs no second copy. The stream is left for pipes and gzip. */
+/** Reads a plain model file in one call, which is much quicker and needs no second copy. Pipes and gzip are streamed. */
 export async function readModelBytes(path: string): Promise<Uint8Array> {
-  const isPlain = path !== "-" && statSync(path).isFile() && isSafetensors(startOf(path));
+  const isPlain = path !== "-" && statSync(path).isFile() && isSafetensors(readFirstBytes(path));
   return isPlain ? readFileSync(path) : readBytes(path);
 }
 
-/** The code of transformers is loaded only for a model whose header has one. */
+/** Makes a tagger from a model file's bytes. The code for transformers is loaded only if the model uses one. */
 export async function openModel(bytes: Uint8Array, path: string): Promise<Tagger> {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const header = file.subarray(8, isSafetensors(bytes) ? 8 + file.readUInt32LE() : 0);

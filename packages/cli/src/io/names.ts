@@ -5,6 +5,7 @@ import { makeRuleTable } from "@backtag/toolkit/internal";
 import { nameOf, readBytes } from "./files.js";
 import { note, warn } from "./output.js";
 
+/** The names of --force and --forbid, as options for tagging. */
 export type Pins = Pick<TagOptions, "ruleTable">;
 
 export async function readNames(
@@ -22,7 +23,7 @@ export async function readNames(
   return all;
 }
 
-/** Reads both lists and checks them against each model, so that a fault is met before any text is read. */
+/** Reads --force and --forbid, and checks them against each model before any text is read. */
 export async function readPins(
   taggers: Tagger[],
   flags: { force?: string[]; forbid?: string[]; encoding?: string },

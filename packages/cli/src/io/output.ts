@@ -57,7 +57,7 @@ export function printable(text: string): string {
   return text.replace(/(?!\r\n)[\x00-\x08\x0B-\x1F\x7F-\x9F\p{Bidi_Control}]/gu, "\uFFFD");
 }
 
-/** Escapes the controls that `JSON.stringify` leaves, and what some readers take for line ends. Nothing is lost. */
+/** Escapes the control characters that `JSON.stringify` leaves, and those that some parsers take for line ends. */
 function printableJson(json: string): string {
   return json.replace(
     /[\x7F-\x9F\u2028\u2029\p{Bidi_Control}]/gu,
@@ -65,13 +65,16 @@ function printableJson(json: string): string {
   );
 }
 
-/** Makes output in this format safe to show. Columns and HTML have no escapes, so only a terminal's copy is changed. */
-export function harmless(output: string, format: string): string {
+/**
+ * Makes the control characters in this format's output safe to show. Columns and HTML cannot escape them without loss,
+ * so those two formats are changed only on a terminal.
+ */
+export function escapeControls(output: string, format: string): string {
   if (format === "conll" || format === "html") return process.stdout.isTTY ? printable(output) : output;
   return format === "text" || format === "color" ? output : printableJson(output);
 }
 
-/** One line for the user, whatever was thrown. */
+/** Turns anything that was thrown into a one-line message. */
 export function describeFailure(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const { code = "", path } = error as NodeJS.ErrnoException;
@@ -80,6 +83,7 @@ export function describeFailure(error: unknown): string {
   return path === undefined ? cause : `${path}: ${cause}`;
 }
 
+/** Writes a count with its noun, such as "1 file" or "2 files". */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,4 +1,4 @@
-// Writing files so that no failure, no kill at any moment and no second run leaves half of one, or loses one.
+// Writing files safely. A failure, a kill or a second run never leaves a half-written file, and never loses a file.
 import fs from "node:fs";
 import { uptime } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
@@ -7,12 +7,12 @@ import stubbornFs from "stubborn-fs";
 import { nameOf } from "./files.js";
 import { describeFailure } from "./output.js";
 
-/** What a process puts after an output's name, on either side of its own id, to name a file beside it. */
+/** A lock or a temporary file is named by its output's name, then `before`, the process id and `after`. */
 type Suffix = [before: string, after: string];
 const TEMPORARY: Suffix = [".backtag-", ".tmp"];
 const LOCK: Suffix = [".locked-by-", ""];
 
-/** What the start of each kind of file that backtag writes holds. */
+/** How each kind of file that backtag writes begins. */
 const SIGNATURES = {
   model: /^.{8}\{"__metadata__":.*"format":"backtag-model"/s,
   checkpoint: /^.{8}\{"__metadata__":.*"format":"backtag-checkpoint"/s,
@@ -31,7 +31,7 @@ export function rename(from: string, to: string): void {
  * `atomically` and `write-file-atomic` overlook a short write, so on a full disk they put half a file in place.
  */
 export function writeAtomically(path: string, ...parts: (Uint8Array | string)[]): void {
-  throughTemporary(path, (target, temporary) => {
+  withTemporary(path, (target, temporary) => {
     const mode = fs.statSync(target, { throwIfNoEntry: false })?.mode;
     const file = fs.openSync(temporary, "w", mode);
     try {
@@ -52,25 +52,25 @@ export function prepareOutputs(outputs: OutputFile[], inputs: string[]): void {
   const taken = new Map(inputs.map((path) => [identityOf(path), `an input of this run (${nameOf(path)})`]));
   for (const [path, kind] of outputs) {
     if (path === "" || path === "-") throw new InputError(`an output needs the name of a file, not "${path}"`);
-    throughTemporary(path, (target, temporary) => {
+    withTemporary(path, (target, temporary) => {
       const existing = fs.statSync(target, { throwIfNoEntry: false });
       if (existing?.isDirectory() || /[/\\]$/.test(path)) throw new Error("it is a folder, not a file");
       if (existing && !existing.isFile()) throw new Error("it is not an ordinary file");
       const identity = identityOf(target);
       if (taken.has(identity)) throw new Error(`it is also ${taken.get(identity)}`);
       taken.set(identity, "another output of this run");
-      if (existing?.size && !SIGNATURES[kind].test(startOf(target).toString("latin1"))) {
+      if (existing?.size && !SIGNATURES[kind].test(readFirstBytes(target).toString("latin1"))) {
         throw new Error(`it exists, and is not a ${kind} that backtag wrote; choose another name, or remove it first`);
       }
       if (existing) fs.accessSync(target, fs.constants.W_OK);
       fs.writeFileSync(temporary, "");
-      sweep(target, TEMPORARY);
+      removeStale(target, TEMPORARY);
     });
   }
 }
 
 /** The first bytes of a file, padded with zeros. */
-export function startOf(path: string): Buffer {
+export function readFirstBytes(path: string): Buffer {
   const start = Buffer.alloc(4096);
   const file = fs.openSync(path, "r");
   fs.readSync(file, start);
@@ -83,18 +83,18 @@ export function startOf(path: string): Buffer {
  * its age as in `proper-lockfile`, so a busy or suspended run keeps it and a killed one can be resumed at once.
  */
 export function lockOutput(path: string, doing: string = "training"): void {
-  throughTemporary(path, (target) => {
+  withTemporary(path, (target) => {
     const lock = target + LOCK.join(String(process.pid));
-    // Ours is made before we look, so two runs that start together cannot both miss the other's.
+    // The lock is created before looking for others, so two runs that start together cannot both miss each other.
     fs.writeFileSync(lock, "");
     process.on("exit", () => fs.rmSync(lock, { force: true }));
-    const other = sweep(target, LOCK).find((file) => file !== lock);
+    const other = removeStale(target, LOCK).find((file) => file !== lock);
     if (other) throw new Error(`another run is ${doing} it (if none is, delete ${other})`);
   });
 }
 
-/** Runs `use`, leaves no temporary behind, and blames any failure on `path`. */
-function throughTemporary(path: string, use: (target: string, temporary: string) => void): void {
+/** Calls `use` with the real path and a temporary path, and then removes the temporary. Any error names `path`. */
+function withTemporary(path: string, use: (target: string, temporary: string) => void): void {
   try {
     // A link stays a link, and what it points to is replaced.
     const target = fs.existsSync(path) ? fs.realpathSync(path) : join(fs.realpathSync(dirname(path)), basename(path));
@@ -110,7 +110,7 @@ function throughTemporary(path: string, use: (target: string, temporary: string)
   }
 }
 
-/** The same for every name of a file, symbolic and hard links included, and for a descriptor that has it open. */
+/** Returns a key that is the same for every path, link and open descriptor of one file. */
 export function identityOf(name: string | number): string {
   const file = name === "-" ? 0 : name;
   if (typeof file === "string" && !fs.existsSync(file)) return resolve(file);
@@ -120,13 +120,13 @@ export function identityOf(name: string | number): string {
 }
 
 /** Whether this is the name of a lock or a temporary. */
-export function isScratch(name: string): boolean {
+export function isLockOrTemporary(name: string): boolean {
   const pid = /(\d+)\D*$/.exec(name)?.[1];
   return pid !== undefined && [TEMPORARY, LOCK].some((suffix) => name.endsWith(suffix.join(pid)));
 }
 
 /** Removes the files with this suffix that dead processes left beside `target`, and lists those of live ones. */
-function sweep(target: string, suffix: Suffix): string[] {
+function removeStale(target: string, suffix: Suffix): string[] {
   return fs.readdirSync(dirname(target)).flatMap((name) => {
     const file = join(dirname(target), name);
     const pid = /(\d+)\D*$/.exec(name)?.[1];

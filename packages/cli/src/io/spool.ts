@@ -3,14 +3,14 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** Text that waits on the disk, so that any amount of it can. */
+/** Buffers text in a temporary file, so that memory does not limit its size. */
 export class Spool {
   private size = 0;
   private readonly path = join(tmpdir(), `backtag-${randomUUID()}`);
   private readonly file = fs.openSync(this.path, "wx+", 0o600);
 
   constructor() {
-    // An open file needs no name, and without one it goes with the process, however that ends.
+    // The file stays usable while it is open, and the system frees it however the process ends.
     fs.rmSync(this.path);
   }
 
@@ -34,7 +34,7 @@ export class Spool {
     };
   }
 
-  /** Gives it all back, once. */
+  /** Streams all the text and closes the file, so it can be called only once. */
   drain(): AsyncIterable<Uint8Array> {
     return fs.createReadStream("", { fd: this.file, start: 0 });
   }

@@ -13,6 +13,7 @@ import { type InputFlags, inputFileOf, readItems } from "../tag/inputs.js";
 
 /** A record of more characters than this is a document. A shorter one stays whole, as a reference or an address must. */
 const LONGEST_RECORD = 1000;
+/** How many characters are shown on either side of a sentence. */
 const CONTEXT = 300;
 
 export async function readPool(paths: string[], flags: InputFlags): Promise<PoolRecord[]> {
@@ -20,7 +21,7 @@ export async function readPool(paths: string[], flags: InputFlags): Promise<Pool
   const description = { splitting: DEFAULT_SPLITTING, columns: 0 };
   for (const path of paths) {
     const source = inputFileOf(path, flags);
-    for await (const items of readItems(source, flags, { description, wholeAdvice: "to label; divide it" })) {
+    for await (const items of readItems(source, flags, { description, tooLongAdvice: "to label; divide it" })) {
       for (const { input, rest, line } of items) {
         const text = textOf(input);
         if (!text.trim()) continue;
@@ -40,7 +41,7 @@ function textOf(input: TagInput): string {
   return isUnspaced && !("text" in input && input.text) ? tokens.join("") : text;
 }
 
-/** Each has the `origin` that `suggest` would give it. */
+/** Cuts a text into a record for each sentence, with its context and the `origin` that `suggest` would give it. */
 function sentencesOf(text: string, rest: PoolRecord["rest"], place: { file: string; line?: number }): PoolRecord[] {
   const whole = sentenceOf(text, DEFAULT_SPLITTING);
   if (whole.tokens.length === 0) return [];
@@ -51,7 +52,7 @@ function sentencesOf(text: string, rest: PoolRecord["rest"], place: { file: stri
     return {
       text: text.slice(start, end),
       rest: { origin: { ...place, start: codePoints(start) }, ...rest },
-      // Half of an emoji at the far end is left off.
+      // The slice may split a surrogate pair, whose remaining half is dropped.
       before: text.slice(Math.max(0, start - CONTEXT), start).replace(/^\p{Cs}/u, ""),
       after: text.slice(end, end + CONTEXT).replace(/\p{Cs}$/u, ""),
     };

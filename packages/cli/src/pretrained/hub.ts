@@ -57,7 +57,7 @@ export class HubModel implements Source {
 
   async has(file: string): Promise<boolean> {
     if (fs.existsSync(join(this.folder, file))) return true;
-    // The weights come last, so a file that is not beside them is one that the hub lacks too.
+    // The weights are downloaded last. Once they are cached, a file that is not cached is not on the hub either.
     if (fs.existsSync(join(this.folder, WEIGHTS))) return false;
     const response = await this.request(file);
     await response?.body?.cancel();

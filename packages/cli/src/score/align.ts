@@ -4,7 +4,7 @@ import { note } from "../io/output.js";
 
 type Range = [start: number, end: number];
 
-/** Gives each pair of sentences the same tokens, or else as many. It refuses files that hold different sentences. */
+/** Retokenises each pair of sentences so that they compare by position, and refuses files with different sentences. */
 export function align(gold: Sentence[], predicted: Sentence[], file: string): void {
   let goldLines: Map<string, number | undefined> | undefined;
   let [total, differing, first] = [0, 0, ""];
@@ -14,7 +14,7 @@ export function align(gold: Sentence[], predicted: Sentence[], file: string): vo
       const advice = "both files need the same sentences in the same order";
       throw new InputError(`${cause}; ${advice}`, { file, line: sentence.line });
     };
-    splitAlike(wanted, sentence);
+    useCommonTokens(wanted, sentence);
     const { tokens, line } = sentence;
     if (tokens.length !== wanted.tokens.length) {
       refuse(
@@ -22,7 +22,7 @@ export function align(gold: Sentence[], predicted: Sentence[], file: string): vo
       );
     }
     total += tokens.length;
-    const changed = [...tokens.keys()].filter((t) => folded(tokens[t]) !== folded(wanted.tokens[t]));
+    const changed = [...tokens.keys()].filter((t) => normalized(tokens[t]) !== normalized(wanted.tokens[t]));
     if (changed.length === 0) continue;
 
     const example = `${JSON.stringify(tokens[changed[0]])} for ${JSON.stringify(wanted.tokens[changed[0]])}`;
@@ -47,12 +47,12 @@ export function align(gold: Sentence[], predicted: Sentence[], file: string): vo
 }
 
 /** Many taggers write their tokens in lower case, or in another Unicode form. */
-function folded(token: string): string {
+function normalized(token: string): string {
   return token.normalize("NFKC").toLowerCase();
 }
 
 /** Cuts two tokenisations of the same characters wherever either has a cut, so that their spans can be compared. */
-function splitAlike(a: Sentence, b: Sentence): void {
+function useCommonTokens(a: Sentence, b: Sentence): void {
   const hasSameText = a.text !== undefined && a.text === b.text && a.offsets && b.offsets;
   const [ours, theirs] = [a, b].map((sentence) => (hasSameText ? (sentence as Placed) : withoutSpaces(sentence)));
   if (ours.text !== theirs.text) return;

@@ -9,7 +9,7 @@ import type { Item } from "../tag/items.js";
 export interface Source {
   /** `start` is where the sentence begins in its record's text, in code points. */
   origin: { file: string; line?: number; start: number };
-  /** The record's other keys or, once they are shelved, the function that gives them back. */
+  /** The record's other keys or, once they are on the disk, the function that gives them back. */
   rest: Item["rest"] | (() => Item["rest"]);
 }
 

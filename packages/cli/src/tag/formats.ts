@@ -14,7 +14,7 @@ import { printable } from "../io/output.js";
 import { toJson } from "./numbers.js";
 
 export type Format = "text" | "color" | "jsonl" | "conll" | "inline" | "html" | AnnotationTool;
-type Writer<Part> = (part: Part) => string;
+type Render<Part> = (part: Part) => string;
 
 /** Which part of its record a tagged text is. A whole record has nothing before it, and is the last. */
 interface Part {
@@ -33,12 +33,12 @@ export interface Output {
   later?: string;
 }
 
-interface Style {
+interface FormatWriter {
   record(tagged: Tagged, part: Part): Output;
-  /** It is for labelling, and cannot write a record in parts. */
-  needsWhole?: boolean;
+  /** True for the formats used in labelling, which cannot write a record in parts. */
+  needsWholeRecord?: boolean;
   /** How to name the file of the records that follow, if they have no key for it. */
-  heading?: Writer<string>;
+  heading?: Render<string>;
   opening?: string;
   separator?: string;
   closing?: string;
@@ -56,15 +56,15 @@ p[data-probability]::before { content: attr(data-probability); opacity: 0.7; mar
 const textHeading = (file: string): string => `==> ${printable(file)} <==\n`;
 const commentHeading = (file: string): string => `# file = ${file.replace(/\s/g, " ")}\n`;
 
-export const FORMATS: Record<Format, Style> = {
+export const FORMATS: Record<Format, FormatWriter> = {
   text: { record: (tagged, part) => asText(tagged, part, false), heading: textHeading },
   color: { record: (tagged, part) => asText(tagged, part, true), heading: textHeading },
-  jsonl: { record: asRecord },
+  jsonl: { record: asJsonLine },
   conll: { record: asColumns, heading: commentHeading },
   inline: {
     record: (tagged) => ({ now: formatCorpus([tagged], { to: "inline", lossy: true }) }),
     heading: commentHeading,
-    needsWhole: true,
+    needsWholeRecord: true,
   },
   html: { record: asHtml, heading: (file) => `<h2>${escapeHtml(file)}</h2>\n`, opening: HTML_HEAD },
   doccano: forTool("doccano", "\n"),
@@ -72,12 +72,15 @@ export const FORMATS: Record<Format, Style> = {
   "label-studio": { ...forTool("label-studio", ""), opening: "[\n", separator: ",\n", closing: "\n]\n" },
 };
 
-function forTool(tool: AnnotationTool, end: string): Style {
-  return { record: (tagged, { rest }) => ({ now: toJson(formatRecord(tool, tagged, rest)) + end }), needsWhole: true };
+function forTool(tool: AnnotationTool, end: string): FormatWriter {
+  return {
+    record: (tagged, { rest }) => ({ now: toJson(formatRecord(tool, tagged, rest)) + end }),
+    needsWholeRecord: true,
+  };
 }
 
-/** In files, offsets count code points. */
-function asRecord({ text, entities, nBest }: Tagged, { before, isLast, rest }: Part): Output {
+/** Writes a record, or a part of one, as JSON Lines. The offsets are converted to code points. */
+function asJsonLine({ text, entities, nBest }: Tagged, { before, isLast, rest }: Part): Output {
   const offset = toCodePoints(text);
   const inFile = (some: Entity[]): Entity[] =>
     some.map((entity) => ({ ...entity, start: before + offset(entity.start), end: before + offset(entity.end) }));
@@ -85,7 +88,7 @@ function asRecord({ text, entities, nBest }: Tagged, { before, isLast, rest }: P
     const readings = nBest?.map(({ entities, probability }) => ({ probability, entities: inFile(entities) }));
     return { now: `${toJson({ ...rest, text, entities: inFile(entities), nBest: readings })}\n` };
   }
-  // The same record in parts: its string and its list stay open until the last.
+  // A long record comes in parts. Its text is written as it comes, and its entities after the last part.
   const opened = before === 0 ? JSON.stringify({ ...rest, text }).slice(0, -2) : JSON.stringify(text).slice(1, -1);
   const listed = inFile(entities).map((entity) => `,${JSON.stringify(entity)}`);
   return { now: opened + (isLast ? '","entities":[' : ""), later: listed.join("") + (isLast ? "]}\n" : "") };
@@ -105,7 +108,7 @@ function asText({ text, entities, nBest = [] }: Tagged, { isLast }: Part, hasCol
     return paint(`[${bold(printable(text))} ${printable(type)} ${dim(confidence.toFixed(2))}]`);
   };
   const end = isLast && !text.endsWith("\n") ? "\n" : "";
-  const line = (some: Entity[]): string => weave(text, some, printable, mark) + end;
+  const line = (some: Entity[]): string => markEntities(text, some, printable, mark) + end;
   const others = nBest.map((one) => `  ${dim(one.probability.toFixed(3))}  ${line(one.entities)}`);
   return { now: line(entities) + others.join("") };
 }
@@ -116,13 +119,15 @@ function asHtml({ text, entities, nBest = [] }: Tagged, { before, isLast }: Part
     return `<mark data-type="${escapeHtml(type)}" ${look}>${escapeHtml(text)}</mark>`;
   };
   const line = (some: Entity[], attribute = ""): string =>
-    (before === 0 ? `<p dir="auto"${attribute}>` : "") + weave(text, some, escapeHtml, mark) + (isLast ? "</p>\n" : "");
+    (before === 0 ? `<p dir="auto"${attribute}>` : "") +
+    markEntities(text, some, escapeHtml, mark) +
+    (isLast ? "</p>\n" : "");
   const others = nBest.map((one) => line(one.entities, ` data-probability="${one.probability.toFixed(3)}"`));
   return { now: line(entities) + others.join("") };
 }
 
 /** The text, with its entities written by `mark` and all between them by `plain`. */
-function weave(text: string, entities: Entity[], plain: Writer<string>, mark: Writer<Entity>): string {
+function markEntities(text: string, entities: Entity[], plain: Render<string>, mark: Render<Entity>): string {
   const parts = entities.map((entity, i) => plain(text.slice(entities[i - 1]?.end ?? 0, entity.start)) + mark(entity));
   return parts.join("") + plain(text.slice(entities.at(-1)?.end ?? 0));
 }

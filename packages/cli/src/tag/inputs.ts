@@ -2,7 +2,7 @@
 import { InputError, LIMITS, type Sentence } from "@backtag/corpus";
 import type { Tagger } from "@backtag/toolkit";
 import type { CorpusFlags } from "../flags.js";
-import { nameOf, partnerOf, readLines } from "../io/files.js";
+import { bratPartnerOf, nameOf, readLines } from "../io/files.js";
 import { checkColumns } from "../io/models.js";
 import { note } from "../io/output.js";
 import { type Item, type Items, isBlank, itemsOf } from "./items.js";
@@ -24,7 +24,7 @@ export interface InputFile {
 /** What the readers need to know about the model that will tag the items. */
 type ModelNeeds = Pick<Tagger["description"], "splitting" | "columns" | "featureColumns">;
 
-type ReadOptions = Pick<TextOptions, "wholeAdvice" | "findNames"> & { description: ModelNeeds };
+type ReadOptions = Pick<TextOptions, "tooLongAdvice" | "findNames"> & { description: ModelNeeds };
 
 /** The kind of input that `--input` gives, or else the one that the file's ending suggests. */
 function kindOf(path: string, { input }: InputFlags): InputKind {
@@ -38,7 +38,7 @@ export function isRaw(flags: InputFlags, path = ""): boolean {
 
 /** Decides how to read a listed file. Of a brat pair, only the text is read, as a document. */
 export function inputFileOf(path: string, flags: InputFlags): InputFile {
-  const text = !isRaw(flags, path) && path.endsWith(".ann") && partnerOf(path);
+  const text = !isRaw(flags, path) && path.endsWith(".ann") && bratPartnerOf(path);
   return text ? { path: text, kind: "document" } : { path, kind: kindOf(path, flags) };
 }
 
@@ -72,12 +72,12 @@ async function* readByKind({ path, kind }: InputFile, flags: InputFlags, options
   }
   const asText = { encoding, splitting, isDocument: kind === "document" };
   if (kind !== "tokens") return yield* readTexts(path, { ...asText, ...cutting });
-  for await (const lines of readTexts(path, { ...asText, wholeAdvice: "for one sentence; divide it" })) {
+  for await (const lines of readTexts(path, { ...asText, tooLongAdvice: "for one sentence; divide it" })) {
     yield* itemsOf(lines, (line) => withTokens(line, file));
   }
 }
 
-/** Nothing has said what this file is, so it is not tagged as prose if it begins as a corpus does. */
+/** Refuses a file that would be read as prose by default, if its first lines look like a corpus. */
 function refuseCorpus(items: Item[], file: string): void {
   const lines = items.map(({ input }) => (input as string).trim()).filter((line) => line !== "");
   const tagged = lines.filter((line) => /^\S+(?:[ \t]+\S+){0,20}?[ \t]+(?:O|[BIESLUM]-\S+)$/.test(line));
@@ -91,7 +91,7 @@ function refuseCorpus(items: Item[], file: string): void {
   throw new InputError(`${cause}; add --input corpus to read it so, or --input text to tag each line`, { file });
 }
 
-/** Only spaces and tabs part tokens: a no-break space may lie within one. */
+/** Splits a line into tokens at spaces and tabs only, since a token may contain a no-break space. */
 function withTokens({ input, line }: Item, file: string): Item {
   const text = input as string;
   const offsets: [number, number][] = [];

@@ -1,23 +1,24 @@
 // What the readers of `tag` hand to the threads that do the tagging.
 import type { TagInput } from "@backtag/corpus";
 
-/** What a thread holds while it tags grows with this. */
+/** The size of a batch. A thread's memory grows with it. */
 export const BATCH_CHARACTERS = 64_000;
 
 /** Something to tag. */
 export interface Item {
   input: TagInput;
-  /** Where it lies in its file. */
+  /** The line of its file on which the item begins. */
   line?: number;
-  /** The keys that its record keeps. */
+  /** The record's other keys, which are copied to the output. */
   rest?: Record<string, unknown>;
-  /** It is only a piece of its record's text, with this many code points before it. */
+  /** Set if the item is a piece of a long text. `before` counts the code points that precede the piece. */
   piece?: { before: number; isLast: boolean };
 }
 
 /** The items that have arrived so far. A reader that fails has first yielded all that came before the fault. */
 export type Items = AsyncGenerator<Item[]>;
 
+/** The length of an item in characters. */
 export function sizeOf({ input }: Item): number {
   if (typeof input === "string") return input.length;
   return ("tokens" in input ? input.tokens : input).reduce((total, token) => total + token.length + 1, 0);

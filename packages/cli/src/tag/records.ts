@@ -28,7 +28,7 @@ export async function* readRecords(lines: Batches, options: RecordOptions): Item
   // JSON under a comment or a code fence must not pass for columns.
   const looksLikeJson = input === "corpus" && detectJson(start.replace(/^(?:(?:\/\/ |# |```).*\n){1,100}/, ""));
   const isJson = layout ? layout.startsWith("json") : input === "jsonl" || looksLikeJson;
-  if (isJson) return yield* readJson(withoutRemarks(all), options);
+  if (isJson) return yield* readJson(withoutComments(all), options);
   if (!isStandoff(start, options)) {
     for await (const sentences of streamTokens(withinLimit(all, options), options)) {
       yield sentences.map(({ fields, line, ...row }) => ({ input: row.text ?? row, rest: fields, line }));
@@ -36,13 +36,13 @@ export async function* readRecords(lines: Batches, options: RecordOptions): Item
     return;
   }
   // Only the texts are wanted, so a fault in the old labels stops nothing.
-  const corpus = parseCorpus(await joined(all, options), { ...options, lossy: true });
+  const corpus = parseCorpus(await joinLines(all, options), { ...options, lossy: true });
   // Only WebAnno has tokens of its own. The others' were cut to fit their labels, which must not help the model.
   const hasTokens = corpus.layout === "webanno";
   yield* itemsOf(corpus.sentences, (one) => ({ input: hasTokens ? one : (one.text ?? one), line: one.line }));
 }
 
-/** A row is split into cells before it is judged, so one that could not be a row is refused first. */
+/** Refuses a line that is too long to be a row, before the reader spends time and memory on splitting it. */
 async function* withinLimit(lines: Batches, { file }: RecordOptions): Batches {
   let count = 0;
   for await (const batch of lines) {
@@ -57,11 +57,11 @@ async function* withinLimit(lines: Batches, { file }: RecordOptions): Batches {
 }
 
 /** Blanks the comments and code fences that people put around JSON. No line of JSON can begin as they do. */
-async function* withoutRemarks(lines: Batches): Batches {
+async function* withoutComments(lines: Batches): Batches {
   for await (const batch of lines) yield batch.map((line) => (/^(\/\/|#|```)/.test(line) ? "" : line));
 }
 
-/** JSON Lines are a stream, and any other JSON is read whole. */
+/** Streams JSON Lines, and reads any other JSON whole. */
 async function* readJson(lines: Batches, options: RecordOptions): Items {
   const { file } = options;
   const toItem = ({ value, line }: JsonItem): Item => {
@@ -75,11 +75,11 @@ async function* readJson(lines: Batches, options: RecordOptions): Items {
     }
   };
   let [head, all] = await peek(lines, 1);
-  // Someone on a pipe may be waiting for an answer, so a second line is asked for only if the first leaves doubt.
+  // A program on a pipe may await an answer to its first line, so a second is read only if the layout is unclear.
   if (head.length > 0 && !isOneRecord(head[0])) {
     [head, all] = await peek(all, 2);
     if (head.length < 2 || (options.layout ?? detectJson(head.join("\n"))) !== "jsonl") {
-      return yield* itemsOf(jsonItems(markLongNumbers(await joined(all, options)), file), toItem);
+      return yield* itemsOf(jsonItems(markLongNumbers(await joinLines(all, options)), file), toItem);
     }
   }
   let line = 0;
@@ -117,7 +117,7 @@ async function peek(lines: Batches, count: number): Promise<[head: string[], all
   return [head, all()];
 }
 
-async function joined(lines: Batches, { file }: RecordOptions): Promise<string> {
+async function joinLines(lines: Batches, { file }: RecordOptions): Promise<string> {
   let text = "";
   for await (const batch of lines) {
     const more = `${batch.join("\n")}\n`;

@@ -12,7 +12,7 @@ export interface Batch {
   items: Item[];
   file: string;
   /** Whether the output says which file each record came from. */
-  namesFile: boolean;
+  showsFile: boolean;
   isDocument: boolean;
   format: Format;
   nBest?: number;
@@ -49,8 +49,9 @@ export function taggingTasks(tagger: Tagger, pins: Pins = {}): TaggingTasks {
   };
 }
 
+/** Tags and formats the items of a batch, up to the first item that the tagger refuses. */
 function tag(tagger: Tagger, pins: Pins, batch: Batch): Outcome {
-  const { items, file, namesFile, isDocument, format, nBest } = batch;
+  const { items, file, showsFile, isDocument, format, nBest } = batch;
   try {
     const inputs = items.map(({ input }) => input);
     const outputs = tagger.tagAll(inputs, { nBest, ...pins }).map((tagged, i) => {
@@ -58,7 +59,7 @@ function tag(tagger: Tagger, pins: Pins, batch: Batch): Outcome {
       return FORMATS[format].record(keepConfident(tagged, batch), {
         ...(piece ?? { before: 0, isLast: true }),
         splitting: isDocument ? tagger.description.splitting : undefined,
-        rest: { ...(namesFile && { file }), ...rest },
+        rest: { ...(showsFile && { file }), ...rest },
       });
     });
     return { outputs };
@@ -67,7 +68,7 @@ function tag(tagger: Tagger, pins: Pins, batch: Batch): Outcome {
     if (items.length === 1) {
       return { outputs: [], refusal: new InputError(error.message, { file, line: items[0].line }).message };
     }
-    // Halving finds the item at fault.
+    // Tag each half separately, to find the item that was refused.
     const first = tag(tagger, pins, { ...batch, items: items.slice(0, items.length >> 1) });
     if (first.refusal) return first;
     const second = tag(tagger, pins, { ...batch, items: items.slice(items.length >> 1) });
@@ -75,7 +76,10 @@ function tag(tagger: Tagger, pins: Pins, batch: Batch): Outcome {
   }
 }
 
-/** The readings of `--n-best` stay whole, since their probabilities are of whole readings. */
+/**
+ * Drops the entities below --min-confidence.
+ * The readings of --n-best keep theirs, or their probabilities would be wrong.
+ */
 function keepConfident(tagged: Tagged, { minConfidence }: Batch): Tagged {
   if (!minConfidence) return tagged;
   const isKept = (_: unknown, i: number): boolean => tagged.entities[i].confidence >= minConfidence;

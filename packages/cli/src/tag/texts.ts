@@ -9,25 +9,25 @@ export interface TextOptions {
   splitting: Splitting;
   /** Says where the forced and forbidden names are, so that no piece ends inside one. */
   findNames?: Parameters<typeof placeToCut>[2];
-  /** If records cannot be written in pieces, what to advise about one that is too long to hold. */
-  wholeAdvice?: string;
+  /** Given if records must not be cut into pieces. It ends the message that refuses a record that is too long. */
+  tooLongAdvice?: string;
 }
 
 export async function* readTexts(path: string, options: TextOptions): Items {
-  const { encoding, isDocument, splitting, findNames, wholeAdvice } = options;
-  // Of the current record: what has not been handed on yet, and how many code points have.
+  const { encoding, isDocument, splitting, findNames, tooLongAdvice } = options;
+  // `held` is the current record's text that has not been yielded, and `before` counts the code points that have.
   let [held, before] = ["", 0];
   // How much of the held text the next piece is cut from. It grows while there is no place to cut.
-  let reach = BATCH_CHARACTERS;
+  let windowSize = BATCH_CHARACTERS;
   let line = isDocument ? undefined : 1;
-  const finish = (): Item => {
+  const endRecord = (): Item => {
     const item = { input: held, line: line && line++, ...(before > 0 && { piece: { before, isLast: true } }) };
-    [held, before, reach] = ["", 0, BATCH_CHARACTERS];
+    [held, before, windowSize] = ["", 0, BATCH_CHARACTERS];
     return item;
   };
-  const cutOff = (): Item[] => {
-    const cut = placeToCut(held.slice(0, reach), splitting, findNames);
-    reach = BATCH_CHARACTERS + (cut > 0 ? 0 : reach);
+  const cutPiece = (): Item[] => {
+    const cut = placeToCut(held.slice(0, windowSize), splitting, findNames);
+    windowSize = BATCH_CHARACTERS + (cut > 0 ? 0 : windowSize);
     if (cut === 0) return [];
     const input = held.slice(0, held.startsWith("\r\n", cut - 1) ? cut - 1 : cut);
     const item = { input, line, piece: { before, isLast: false } };
@@ -38,16 +38,16 @@ export async function* readTexts(path: string, options: TextOptions): Items {
   for await (const chunk of readText(path, encoding)) {
     const items: Item[] = [];
     for (const [index, part] of (isDocument ? [chunk] : chunk.split(LINE_END)).entries()) {
-      if (index > 0) items.push(finish());
+      if (index > 0) items.push(endRecord());
       held += part;
-      while (!wholeAdvice && held.length > reach) items.push(...cutOff());
+      while (!tooLongAdvice && held.length > windowSize) items.push(...cutPiece());
     }
     yield items;
     if (held.length > LIMITS.charactersInText) {
       const limit = `the limit of ${LIMITS.charactersInText / 1e6} million characters`;
-      const cause = `this ${isDocument ? "document" : "line"} passes ${limit} ${wholeAdvice ?? "with no place to cut between listed names; divide it"}`;
+      const cause = `this ${isDocument ? "document" : "line"} passes ${limit} ${tooLongAdvice ?? "with no place to cut between listed names; divide it"}`;
       throw new InputError(cause, { file: nameOf(path), line });
     }
   }
-  if (isDocument || held !== "") yield [finish()];
+  if (isDocument || held !== "") yield [endRecord()];
 }

@@ -6,12 +6,15 @@ import { type TaggingTasks, taggingTasks } from "../tag/tasks.js";
 import { startWorkers, type WorkerThread } from "../workers.js";
 import { startThread, type Thread } from "./start.js";
 
-/** A transformer is too large to copy to each thread, and its products are large enough for threads to divide. */
+/** Starts workers that divide a transformer's matrix products, since it is too large to copy. Other models get none. */
 export function startKernelWorkers(tagger: Tagger, threads: number): WorkerThread[] {
   return startWorkers(tagger.description.pretrained ? threads - 1 : 0);
 }
 
-/** Threads that tag with one model. They divide its kernels, or else take turns, and each is started at its first turn. */
+/**
+ * Threads that tag with one model. For a transformer they divide the kernels' work. Otherwise they take batches in
+ * turn, and each thread is started when its first turn comes.
+ */
 export class TaggerPool {
   private readonly workers: Thread<TaggingTasks>[] = [];
   private readonly kernelWorkers: WorkerThread[];
@@ -25,7 +28,7 @@ export class TaggerPool {
     this.kernelWorkers = startKernelWorkers(model.tagger, mostThreads);
   }
 
-  /** The next of the first `threads` threads. This one comes last, so that the others have work meanwhile. */
+  /** Picks the next of `threads` threads. The main thread comes last, so that the workers are busy while it tags. */
   next(threads: number): TaggingTasks | Thread<TaggingTasks>["tasks"] {
     const here = taggingTasks(this.model.tagger, this.pins);
     if (this.kernelWorkers.length > 0) {

@@ -13,7 +13,7 @@ export interface Thread<Tasks extends object> {
   close(): Promise<void>;
 }
 
-/** The thread tags with the model whose file is given, and otherwise trains. Idle, it keeps no process alive. */
+/** Starts a thread that tags with `model`, or trains if none is given. An idle thread does not keep the process alive. */
 export function startThread<Tasks extends object>(model?: { bytes: Uint8Array; pins?: Pins }): Thread<Tasks> {
   const script = new URL("./thread.js", import.meta.url);
   if (!existsSync(script)) {

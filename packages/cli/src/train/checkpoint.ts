@@ -8,7 +8,7 @@ import { rename, writeAtomically } from "../io/saving.js";
 export class CheckpointFile {
   readonly path: string;
   /** Whether the file on the disk belongs to this run. */
-  isOurs = false;
+  belongsToRun = false;
 
   constructor(private readonly modelPath: string) {
     this.path = `${modelPath}.checkpoint`;
@@ -21,12 +21,12 @@ export class CheckpointFile {
   }
 
   /** Names this file in an error about what it holds. */
-  blame({ message }: Error): InputError {
+  errorAbout({ message }: Error): InputError {
     return new InputError(`${message}; without --resume, training starts afresh`, { file: this.path });
   }
 
   write(parts: Uint8Array[]): void {
-    if (!this.isOurs && this.holdsWork()) {
+    if (!this.belongsToRun && this.hasFinishedEpochs()) {
       let oldPath = `${this.modelPath}.old.checkpoint`;
       for (let n = 2; existsSync(oldPath); n++) oldPath = `${this.modelPath}.old-${n}.checkpoint`;
       rename(this.path, oldPath);
@@ -34,19 +34,20 @@ export class CheckpointFile {
       warn(`starting afresh; the checkpoint of an interrupted run is now ${oldPath} (${advice})`);
     }
     writeAtomically(this.path, ...parts);
-    this.isOurs = true;
+    this.belongsToRun = true;
   }
 
   remove(): void {
     rmSync(this.path, { force: true });
-    this.isOurs = false;
+    this.belongsToRun = false;
   }
 
-  private holdsWork(): boolean {
+  /** Whether the file exists and has progress that overwriting it would lose. */
+  private hasFinishedEpochs(): boolean {
     try {
       return existsSync(this.path) && progressIn(readFileSync(this.path)).history.length > 0;
     } catch {
-      // What we cannot read may still be of use to someone.
+      // A checkpoint that this version cannot read is kept too.
       return true;
     }
   }

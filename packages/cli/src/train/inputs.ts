@@ -3,7 +3,7 @@ import { InputError, reviewCorpus, type Sentence } from "@backtag/corpus";
 import type { TrainOptions } from "@backtag/toolkit";
 import { type CorpusFlags, settingsIn } from "../flags.js";
 import { checkSameColumns, readCorpus } from "../io/corpora.js";
-import { partnerOf } from "../io/files.js";
+import { bratPartnerOf } from "../io/files.js";
 import { listFiles } from "../io/folders.js";
 import { loadModel } from "../io/models.js";
 import { readNames } from "../io/names.js";
@@ -26,7 +26,7 @@ export function findInputs(paths: string[], flags: InputFlags): Inputs {
   const dev = listFiles(flags.dev?.filter((path) => path !== "none") ?? [], { except: others });
   const train = listFiles(paths, { except: [...others, ...dev] });
   const corpora = [...train, ...dev];
-  return { train, dev, all: [...corpora, ...corpora.flatMap((path) => partnerOf(path) ?? []), ...others] };
+  return { train, dev, all: [...corpora, ...corpora.flatMap((path) => bratPartnerOf(path) ?? []), ...others] };
 }
 
 export async function readInputs(inputs: Inputs, flags: InputFlags): Promise<[Sentence[], TrainOptions]> {
@@ -46,6 +46,6 @@ export async function readInputs(inputs: Inputs, flags: InputFlags): Promise<[Se
   if (names) note(`The list has ${counted(names.length, "name")}.`);
   const vectors = await loadVectors(sentences, flags);
   const { pretrained, featureColumns } = flags;
-  if (pretrained !== undefined) (await import("./pretrained.js")).findPretrainedAloud();
+  if (pretrained !== undefined) (await import("./pretrained.js")).findPretrainedWithProgress();
   return [sentences, { ...settingsIn(flags), dev, vectors, names, from, pretrained, featureColumns }];
 }

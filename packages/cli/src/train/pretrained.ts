@@ -6,7 +6,7 @@ import type { DownloadReport } from "../pretrained/hub.js";
 import { TaskProgress } from "./progress.js";
 
 /** Lets `train` and `crossValidate` find a transformer by its name. */
-export function findPretrainedAloud(): void {
+export function findPretrainedWithProgress(): void {
   findPretrainedWith(async (name, options) => {
     let current: { file: string; display: TaskProgress } | undefined;
     const onDownload = ({ file, folder, bytes, size }: DownloadReport): void => {

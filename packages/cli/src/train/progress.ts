@@ -50,7 +50,7 @@ export class TaskProgress extends ProgressBar {
   }
 }
 
-export const ENCODING = "Encoding the sentences with the transformer";
+export const ENCODING_TASK = "Encoding the sentences with the transformer";
 
 /** Prints a line for each epoch, and shows a bar during the epoch. */
 export class TrainingProgress extends ProgressBar {

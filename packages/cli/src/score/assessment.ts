@@ -1,12 +1,12 @@
 // What `eval` and `crossval` say beyond the table of scores.
 import type { Assessment, Comparison, Difference, LearningCurve, Suspect } from "@backtag/toolkit";
-import type { Sourced } from "../io/corpora.js";
+import type { SentenceWithFile } from "../io/corpora.js";
 import { counted } from "../io/output.js";
 import { formatTable } from "../io/table.js";
-import { formatMistakes, inContext, placeOf } from "../score/mistakes.js";
+import { formatMistakes, inContext, placeOf } from "./mistakes.js";
 
 const CONFUSIONS_SHOWN = 10;
-/** Of each kind of mistake, without `--errors`. */
+/** How many mistakes of each kind are listed without `--errors`. */
 const CHANGES_SHOWN = 3;
 
 /** The interval, the records that are entirely right, the confused types and the thresholds. */
@@ -28,8 +28,13 @@ export function formatAssessment(assessment: Omit<Assessment, "errors">): string
   ].join("\n\n");
 }
 
-/** What the first model mended and broke, and then the verdict. */
-export function formatComparison(comparison: Comparison, names: string[], gold: Sourced[], listsAll?: boolean): string {
+/** Lists the mistakes that only one of two models makes, and says whether the difference is significant. */
+export function formatComparison(
+  comparison: Comparison,
+  names: string[],
+  gold: SentenceWithFile[],
+  listsAll?: boolean,
+): string {
   const { f1, otherF1, difference, significant, mended, broken } = comparison;
   const [ours, theirs] = names;
   const most = listsAll ? Infinity : CHANGES_SHOWN;
@@ -64,8 +69,8 @@ export function formatCurve(curve: LearningCurve): string {
   return `F1 is ${half} and ${all}: ${formatDifference(curve)}.\n${verdicts[`${curve.moreWouldHelp}`]}`;
 }
 
-/** `count` is how many there are in all. */
-export function formatSuspects(suspects: Suspect[], count: number, sentences: Sourced[]): string {
+/** Lists the labels that may be wrong. `count` is their total, including those that are not listed. */
+export function formatSuspects(suspects: Suspect[], count: number, sentences: SentenceWithFile[]): string {
   if (count === 0) return "No label looks wrong.";
   const lines = suspects.flatMap((suspect) => {
     const { sentence, given, proposed, elsewhere } = suspect;

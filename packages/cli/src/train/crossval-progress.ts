@@ -1,13 +1,13 @@
 // Shows how cross-validation goes, on standard error: a line for each model, and between them a bar or a few more lines.
 import type { CrossValidationOptions } from "@backtag/toolkit";
 import { counted, note, warn } from "../io/output.js";
-import { ENCODING, ProgressBar, TaskProgress } from "../train/progress.js";
+import { ENCODING_TASK, ProgressBar, TaskProgress } from "./progress.js";
 
 /** The callbacks for `crossValidate`, and a function that takes the bar away. */
 export function showProgress(): [CrossValidationOptions, () => void] {
   const bar = new ProgressBar();
   let epochs = 0;
-  const encoding = new TaskProgress(ENCODING);
+  const encoding = new TaskProgress(ENCODING_TASK);
   const clear = (): void => {
     encoding.clear();
     bar.clear();
@@ -19,7 +19,7 @@ export function showProgress(): [CrossValidationOptions, () => void] {
       note(`fold ${fold}/${folds}: training on ${counted(sentences, "sentence")}${half ? ", for the curve" : ""}`);
     },
     onStart({ settings, warnings }) {
-      // The later models would say the same.
+      // Every fold has the same warnings, so only the first prints them.
       if (epochs === 0) for (const warning of warnings) warn(warning);
       epochs = settings.epochs;
     },

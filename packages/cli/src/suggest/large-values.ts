@@ -1,10 +1,10 @@
-// Thousands of sentences wait to be chosen, and their records' other keys may be large, so those wait on the disk.
+// `suggest` holds thousands of candidates, whose records' other keys may be large. Large values are kept on the disk.
 import { Spool } from "../io/spool.js";
 
 /** A value whose JSON is shorter than this stays in memory. */
 const CHARACTERS_IN_MEMORY = 2000;
 
-export class Shelf {
+export class LargeValueStore {
   private spool?: Spool;
   private readonly stored = new WeakMap<object, () => unknown>();
 

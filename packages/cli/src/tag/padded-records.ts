@@ -6,20 +6,20 @@ import { markLongNumbers, toJson } from "./numbers.js";
 /** Every record gets every key, so the output grows with the product of their counts. */
 const MOST_KEYS = 1000;
 
-/** Lines of JSON that wait on the disk until all their keys are known. */
-export class EvenRecords {
+/** Buffers lines of JSON on the disk until all their keys are known, and then gives every record every key. */
+export class PaddedRecords {
   private readonly keys = new Set<string>();
   private readonly spool = new Spool();
 
   add(json: string, place: { file: string; line?: number }): void {
-    const fresh = Object.keys(JSON.parse(json)).filter((key) => !this.keys.has(key));
-    if (this.keys.size + fresh.length > MOST_KEYS) {
+    const newKeys = Object.keys(JSON.parse(json)).filter((key) => !this.keys.has(key));
+    if (this.keys.size + newKeys.length > MOST_KEYS) {
       throw new InputError(
         `the records pass the limit of ${MOST_KEYS} keys for doccano; put them under one key`,
         place,
       );
     }
-    for (const key of fresh) this.keys.add(key);
+    for (const key of newKeys) this.keys.add(key);
     this.spool.add(json);
   }
 
