@@ -1,5 +1,5 @@
 import { crossValidate, type Suspect } from "@backtag/toolkit";
-import type { SentenceWithFile } from "../io/corpora.js";
+import type { FileSentence } from "../io/corpora.js";
 import { print, printJson, warn } from "../io/output.js";
 import { formatAssessment, formatCurve, formatSuspects } from "../score/assessment.js";
 import { describeEntity } from "../score/mistakes.js";
@@ -39,7 +39,7 @@ export async function run(paths: string[], flags: CrossvalFlags): Promise<void> 
   print(parts.join("\n\n"));
 }
 
-function describeSuspect(suspect: Suspect, sentences: SentenceWithFile[]): object {
+function describeSuspect(suspect: Suspect, sentences: FileSentence[]): object {
   const { tokens, file, line } = sentences[suspect.sentence];
   const [given, proposed] = [suspect.given, suspect.proposed].map((spans) =>
     spans.map((span) => describeEntity(span, tokens)),

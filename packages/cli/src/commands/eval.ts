@@ -5,7 +5,7 @@ import { readCorpus } from "../io/corpora.js";
 import { nameOf, readBytes } from "../io/files.js";
 import { listFiles } from "../io/folders.js";
 import { checkColumns, type LoadedModel, loadModel } from "../io/models.js";
-import { type Pins, readPins } from "../io/names.js";
+import { type Pins, type RuleFlags, readPins, ruleFiles } from "../io/names.js";
 import { note, print, warn } from "../io/output.js";
 import { formatAssessment, formatComparison } from "../score/assessment.js";
 import { describeMistakes } from "../score/mistakes.js";
@@ -13,13 +13,7 @@ import { printScores, type ScoreFlags } from "../score/report.js";
 import { TaggerPool } from "../threads/pool.js";
 import { DEFAULT_THREADS } from "../threads/start.js";
 
-type EvalFlags = ScoreFlags & {
-  against?: string;
-  threads?: number;
-  force?: string[];
-  forbid?: string[];
-  minConfidence?: number;
-};
+type EvalFlags = ScoreFlags & RuleFlags & { against?: string; threads?: number };
 
 /** A thread with fewer tokens than this would take longer to start than to tag them. */
 const TOKENS_FOR_THREAD = 20_000;
@@ -34,7 +28,7 @@ export async function run(modelPath: string, goldPaths: string[], flags: EvalFla
   if (ignored.length > 0) warn(`types that only one model has are left out of the comparison: ${ignored.join(", ")}`);
 
   const [pins, otherPins] = await readPins(other ? [model.tagger, other.tagger] : [model.tagger], flags);
-  const paths = listFiles(goldPaths, { except: [...modelPaths, ...(flags.force ?? []), ...(flags.forbid ?? [])] });
+  const paths = listFiles(goldPaths, { except: [...modelPaths, ...ruleFiles(flags)] });
   const bytes = paths.length === 1 ? await readBytes(paths[0]) : undefined;
   const readGoldFor = async ({ tagger }: LoadedModel, name?: string): Promise<Sentence[]> => {
     const { sentences } = await readCorpus(paths, flags, { remembered: tagger.description.featureColumns, bytes });
@@ -54,14 +48,8 @@ export async function run(modelPath: string, goldPaths: string[], flags: EvalFla
   const guesses = await guessAll(model, pins, gold, flags);
   const tokensPerSecond = (1000 * countTokens(gold)) / (performance.now() - began);
   const result = { ...assessGuesses(gold, guesses), tokensPerSecond };
-  const otherGuesses =
-    other &&
-    (await guessAll(
-      other,
-      otherPins,
-      takeSameColumns(model, other) ? gold : await readGoldFor(other, names[1]),
-      flags,
-    ));
+  const otherGold = other && !takeSameColumns(model, other) ? await readGoldFor(other, names[1]) : gold;
+  const otherGuesses = other && (await guessAll(other, otherPins, otherGold, flags));
   const comparison = otherGuesses && compareGuesses(gold, guesses, otherGuesses, ignored);
   const against = comparison && {
     ...comparison,

@@ -9,6 +9,7 @@ import { printScores, type ScoreFlags } from "../score/report.js";
 export async function run(goldPath: string, predictedPath: string | undefined, flags: ScoreFlags): Promise<void> {
   const isOneFile = predictedPath === undefined;
   const path = predictedPath ?? goldPath;
+  const file = nameOf(path);
   const goldBytes = await readBytes(goldPath);
   const bytes = isOneFile ? goldBytes : await readBytes(path);
   const goldFlags = isOneFile ? { ...flags, tagColumn: flags.tagColumn ?? -2 } : flags;
@@ -17,14 +18,11 @@ export async function run(goldPath: string, predictedPath: string | undefined, f
   const gold = await readCorpus([goldPath], goldFlags, { bytes: goldBytes });
   const scheme = flags.scheme ?? schemeOfPredictions(gold.files[0], await parseFile(path, predictedFlags, { bytes }));
   const predicted = await readCorpus([path], { ...predictedFlags, scheme }, { bytes });
-  align(gold.sentences, predicted.sentences, nameOf(path));
+  align(gold.sentences, predicted.sentences, file);
   const [goldTypes, types] = [gold, predicted].map(({ sentences }) => [...countTypes(sentences).keys()]);
   for (const type of types.filter((type) => !goldTypes.includes(type))) {
-    const inOtherCase = goldTypes.find((other) => other.toLowerCase() === type.toLowerCase());
-    if (inOtherCase)
-      throw new InputError(`its type ${type} is ${inOtherCase} in the gold file; spell them alike`, {
-        file: nameOf(path),
-      });
+    const goldType = goldTypes.find((other) => other.toLowerCase() === type.toLowerCase());
+    if (goldType) throw new InputError(`its type ${type} is ${goldType} in the gold file; spell them alike`, { file });
   }
   if (goldTypes.length > 0 && types.length > 0 && !types.some((type) => goldTypes.includes(type))) {
     warn(`no predicted type (such as ${types[0]}) is a gold type (such as ${goldTypes[0]})`);

@@ -5,7 +5,7 @@ import { pMapIterable } from "p-map";
 import { nameOf } from "../io/files.js";
 import { isFolder, listFiles } from "../io/folders.js";
 import { loadModel } from "../io/models.js";
-import { readPins } from "../io/names.js";
+import { type RuleFlags, readPins, ruleFiles } from "../io/names.js";
 import { FORMATS, type Format, formatOf } from "../tag/formats.js";
 import { type InputFlags, inputFileOf, isRaw, readItems } from "../tag/inputs.js";
 import { type Item, isBlank, sizeOf } from "../tag/items.js";
@@ -15,15 +15,7 @@ import { Writer } from "../tag/writer.js";
 import { TaggerPool } from "../threads/pool.js";
 import { DEFAULT_THREADS } from "../threads/start.js";
 
-type TagFlags = InputFlags & {
-  format?: Exclude<Format, "color">;
-  json?: boolean;
-  nBest?: number;
-  minConfidence?: number;
-  threads?: number;
-  force?: string[];
-  forbid?: string[];
-};
+type TagFlags = InputFlags & RuleFlags & { format?: Format; json?: boolean; nBest?: number; threads?: number };
 
 /** Less input than this is tagged before a worker would be up to speed. */
 const CHARACTERS_BEFORE_WORKERS = 200_000;
@@ -39,7 +31,7 @@ export async function run(modelPath: string, given: string[], flags: TagFlags): 
   if (!process.versions.bun) v8.setFlagsFromString("--heap-growing-percent=100");
   const model = await loadModel(modelPath);
   const [pins] = await readPins([model.tagger], flags);
-  const except = [modelPath, ...(flags.force ?? []), ...(flags.forbid ?? [])];
+  const except = [modelPath, ...ruleFiles(flags)];
   const paths = listFiles(given.length > 0 ? given : ["-"], { isRaw: isRaw(flags), except });
   // A folder's records name their file even if it holds only one.
   const showsFile = given.length > 1 || given.some(isFolder);

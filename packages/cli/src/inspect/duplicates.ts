@@ -1,7 +1,7 @@
 // The sentences that a corpus repeats, for `inspect`.
 import { DEFAULT_SPLITTING, findDuplicates, sentencesOf } from "@backtag/corpus";
 import { rollup } from "d3-array";
-import type { SentenceWithFile } from "../io/corpora.js";
+import type { FileSentence } from "../io/corpora.js";
 import { describeEntity, inContext, placeOf } from "../score/mistakes.js";
 
 /** How many repeated sentences are listed, and how many places for each. `--json` has them all. */
@@ -10,11 +10,11 @@ const SHOWN = { sentences: 10, places: 5 };
 export interface Repeated {
   contradictory: boolean;
   /** `record` is the index of the record that holds the copy. */
-  copies: (SentenceWithFile & { record: number })[];
+  copies: (FileSentence & { record: number })[];
 }
 
 /** Finds repeated sentences, those with contradictory labels first. A document is compared sentence by sentence. */
-export function findRepeated(records: SentenceWithFile[]): Repeated[] {
+export function findRepeated(records: FileSentence[]): Repeated[] {
   const sentences = records.flatMap((whole, record) =>
     sentencesOf(whole, DEFAULT_SPLITTING).map((one) => ({ ...one, file: whole.file, record })),
   );

@@ -6,7 +6,7 @@ import { bratPartnerOf, nameOf, readBytes } from "./files.js";
 import { counted, note, warn } from "./output.js";
 
 /** `file` is set when the corpus has several files. */
-export type SentenceWithFile = Sentence & { file?: string };
+export type FileSentence = Sentence & { file?: string };
 
 /** One file, parsed. */
 export type CorpusFile = Corpus & { file: string };
@@ -23,7 +23,7 @@ export async function readCorpus(
   paths: string[],
   flags: CorpusFlags,
   options: ReadOptions = {},
-): Promise<Omit<Corpus, "layout" | "scheme" | "source"> & { sentences: SentenceWithFile[]; files: CorpusFile[] }> {
+): Promise<Omit<Corpus, "layout" | "scheme" | "source"> & { sentences: FileSentence[]; files: CorpusFile[] }> {
   const files: CorpusFile[] = [];
   let tokens = 0;
   for (const path of paths) {
@@ -31,7 +31,7 @@ export async function readCorpus(
     files.push(corpus);
     if (corpus.sentences.length > 0)
       checkSameColumns(files.find(({ sentences }) => sentences.length > 0) ?? corpus, corpus);
-    for (const sentence of corpus.sentences as SentenceWithFile[]) {
+    for (const sentence of corpus.sentences as FileSentence[]) {
       tokens += sentence.tokens.length;
       if (paths.length > 1) sentence.file = corpus.file;
     }

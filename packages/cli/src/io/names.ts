@@ -8,6 +8,13 @@ import { note, warn } from "./output.js";
 /** The names of --force and --forbid, as options for tagging. */
 export type Pins = Pick<TagOptions, "ruleTable">;
 
+/** The flags that decide the entities besides the model, in `tag` and `eval`. */
+export type RuleFlags = { force?: string[]; forbid?: string[]; minConfidence?: number; encoding?: string };
+
+export function ruleFiles({ force = [], forbid = [] }: RuleFlags): string[] {
+  return [...force, ...forbid];
+}
+
 export async function readNames(
   paths: string[] | undefined,
   { encoding }: { encoding?: string },
@@ -24,11 +31,8 @@ export async function readNames(
 }
 
 /** Reads --force and --forbid, and checks them against each model before any text is read. */
-export async function readPins(
-  taggers: Tagger[],
-  flags: { force?: string[]; forbid?: string[]; encoding?: string },
-): Promise<Pins[]> {
-  if (!flags.force && !flags.forbid) return taggers.map(() => ({}));
+export async function readPins(taggers: Tagger[], flags: RuleFlags): Promise<Pins[]> {
+  if (ruleFiles(flags).length === 0) return taggers.map(() => ({}));
   const { types } = taggers[0];
   const force = (await readNames(flags.force, flags)) ?? [];
   const known = new Set(types);

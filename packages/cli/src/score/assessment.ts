@@ -1,6 +1,6 @@
 // What `eval` and `crossval` say beyond the table of scores.
 import type { Assessment, Comparison, Difference, LearningCurve, Suspect } from "@backtag/toolkit";
-import type { SentenceWithFile } from "../io/corpora.js";
+import type { FileSentence } from "../io/corpora.js";
 import { counted } from "../io/output.js";
 import { formatTable } from "../io/table.js";
 import { formatMistakes, inContext, placeOf } from "./mistakes.js";
@@ -32,7 +32,7 @@ export function formatAssessment(assessment: Omit<Assessment, "errors">): string
 export function formatComparison(
   comparison: Comparison,
   names: string[],
-  gold: SentenceWithFile[],
+  gold: FileSentence[],
   listsAll?: boolean,
 ): string {
   const { f1, otherF1, difference, significant, mended, broken } = comparison;
@@ -70,7 +70,7 @@ export function formatCurve(curve: LearningCurve): string {
 }
 
 /** Lists the labels that may be wrong. `count` is their total, including those that are not listed. */
-export function formatSuspects(suspects: Suspect[], count: number, sentences: SentenceWithFile[]): string {
+export function formatSuspects(suspects: Suspect[], count: number, sentences: FileSentence[]): string {
   if (count === 0) return "No label looks wrong.";
   const lines = suspects.flatMap((suspect) => {
     const { sentence, given, proposed, elsewhere } = suspect;

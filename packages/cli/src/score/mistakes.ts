@@ -1,6 +1,6 @@
 // Shows entities where they stand in a corpus: as lines for a reader, and as JSON.
 import type { Mistake, Span } from "@backtag/corpus";
-import type { SentenceWithFile } from "../io/corpora.js";
+import type { FileSentence } from "../io/corpora.js";
 
 const CONTEXT_TOKENS = 5;
 const KINDS: Mistake["kind"][] = ["missed", "spurious", "wrong-type", "wrong-boundary"];
@@ -11,7 +11,7 @@ type Entity = Span & { confidence?: number };
 /** Each kind of mistake with its count, and up to `most` of them in context. */
 export function formatMistakes(
   mistakes: Mistake<Entity>[],
-  sentences: SentenceWithFile[],
+  sentences: FileSentence[],
   most: number = Infinity,
 ): string {
   const lines: string[] = [];
@@ -33,7 +33,7 @@ export function formatMistakes(
   return lines.join("\n");
 }
 
-export function placeOf({ file, line }: SentenceWithFile, index: number): string {
+export function placeOf({ file, line }: FileSentence, index: number): string {
   return line === undefined ? `sentence ${index + 1}` : `${file ? `${file}:` : "line "}${line}`;
 }
 
@@ -48,7 +48,7 @@ export function inContext(tokens: string[], spans: Span[], { start, end }: Omit<
   return `${from > 0 ? "… " : ""}${shown.join(" ")}${to < tokens.length ? " …" : ""}`;
 }
 
-export function describeMistakes(mistakes: Mistake<Entity>[], sentences: SentenceWithFile[]): object[] {
+export function describeMistakes(mistakes: Mistake<Entity>[], sentences: FileSentence[]): object[] {
   return mistakes.map(({ kind, sentence, gold, predicted }) => {
     const { tokens, file, line } = sentences[sentence];
     const describe = (entity?: Entity): object | undefined => entity && describeEntity(entity, tokens);
