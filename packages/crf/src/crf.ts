@@ -9,8 +9,8 @@ import {
   type Tensor,
   zeros,
 } from "@backtag/autograd";
-import { checkCount, checkOptions, defaultRandom, reduceLosses, widest } from "@backtag/autograd/internal";
-import { type Chain, checkedShape, fitted, type Lengths, makeChain, transitionShapes } from "./chain.js";
+import { checkCount, checkOptions, defaultRandom, describe, reduceLosses, widest } from "@backtag/autograd/internal";
+import { type Chain, checkEmissions, checkShape, type Lengths, makeChain, transitionShapes } from "./chain.js";
 import { forwardOrFail } from "./forward.js";
 import {
   type Cost,
@@ -41,17 +41,17 @@ export interface CrfOptions {
   allowed?: Rules;
   /** Keeps the transition, start and end scores from training. At zero, they make the loss softmax cross-entropy. */
   frozen?: boolean;
-  /** Of those three scores. The arithmetic is always float64. */
+  /** The dtype of the transition, start and end scores. The arithmetic is always float64. */
   dtype?: Dtype;
 }
 
-/** What every method of a `Crf` that takes emissions also takes. */
+/** The options of every `Crf` method that takes emissions. */
 export interface ScoreOptions {
-  /** Used in place of its own: `[from, to]`, or `[batch, time − 1, from, to]`. The rules still hold. */
+  /** Replaces the CRF's own transitions: `[from, to]`, or `[batch, time − 1, from, to]`. The rules still hold. */
   transitions?: Tensor;
 }
 
-/** What every question about all the paths takes. */
+/** The options of the methods that consider all paths, such as `decode` and `marginals`. */
 export interface QueryOptions extends ScoreOptions {
   /** Considers only the paths that agree with these labels. */
   pinned?: Labels;
@@ -59,7 +59,7 @@ export interface QueryOptions extends ScoreOptions {
 
 /** How to draw paths. */
 export interface SampleOptions extends QueryOptions {
-  /** How many for each sentence. Default: 1. */
+  /** How many paths to draw for each sentence. Default: 1. */
   n?: number;
   /** Default: the stream that `manualSeed` sets. */
   random?: Random;
@@ -67,7 +67,7 @@ export interface SampleOptions extends QueryOptions {
 
 /** How to compute the loss. */
 export interface LossOptions extends ScoreOptions {
-  /** Over the sentences. Default: `"sum"`. */
+  /** How the sentences' losses are combined. Default: `"sum"`. */
   reduction?: Reduction;
   /** `cost[gold][predicted]` is a margin that the gold tag must win by. A high `cost[entity][O]` favours recall. */
   cost?: Cost;
@@ -81,11 +81,12 @@ export class Crf extends Module {
   readonly transitions: Tensor;
   /** `[tags]`: how well each tag begins a sentence. */
   readonly start: Tensor;
-  /** `[tags]`: how well each tag ends one. */
+  /** `[tags]`: how well each tag ends a sentence. */
   readonly end: Tensor;
-  /** @internal Whether its own table is only a part of the transition scores. */
+  /** @internal Whether edge features add to the transitions, so that callers must pass the option `transitions`. */
   hasEdgeFeatures = false;
   private readonly scheme?: Scheme;
+  /** For `transitions`, `start` and `end`: -Infinity where a rule forbids the move and 0 elsewhere, or null. */
   private readonly penalties: (Tensor | null)[];
 
   constructor(given: CrfOptions) {
@@ -98,15 +99,16 @@ export class Crf extends Module {
     }
     checkOptions("Crf", given, ["tags", "scheme", "allowed", "frozen", "dtype"]);
     checkOptions("Crf's allowed", allowed, ["transitions", "start", "end"]);
+    if (typeof frozen !== "boolean") throw new Error(`CRF: frozen must be true or false, not ${describe(frozen)}`);
     const options = { dtype, requiresGrad: !frozen };
     this.tags = [...tags];
     this.scheme = scheme;
     this.transitions = this.register("transitions", zeros([tags.length, tags.length], options), { frozen });
     this.start = this.register("start", zeros([tags.length], options), { frozen });
     this.end = this.register("end", zeros([tags.length], options), { frozen });
-    const ofScheme = scheme === undefined ? {} : schemeRules(tags, scheme);
+    const fromScheme = scheme === undefined ? {} : schemeRules(tags, scheme);
     this.penalties = (["transitions", "start", "end"] as const).map((name) =>
-      penalties(name, [ofScheme[name], allowed[name]], this[name].shape),
+      penalties(name, [fromScheme[name], allowed[name]], this[name].shape),
     );
   }
 
@@ -205,11 +207,11 @@ export class Crf extends Module {
 
   /** The scores, rules included, as tutorials keep them: one `[from][to]` table of the tags, then START, then END. */
   toTable(): number[][] {
-    const [transitions, start, end] = this.ruledScores(this.transitions);
-    const nowhere = (): number[] => new Array(this.tags.length + 2).fill(-Infinity);
+    const [transitions, start, end] = this.withRules(this.transitions);
+    const fromEnd: number[] = new Array(this.tags.length + 2).fill(-Infinity);
     const rows = transitions.toArray<number[][]>().map((row, from) => [...row, -Infinity, end.data[from]]);
     // Only the empty sentence goes straight from START to END, and it scores 0.
-    return [...rows, [...start.data, -Infinity, 0], nowhere()];
+    return [...rows, [...start.data, -Infinity, 0], fromEnd];
   }
 
   /** Takes the scores from a table laid out as `toTable` has it. Moves into START and out of END are ignored. */
@@ -229,7 +231,7 @@ export class Crf extends Module {
     this.end.assign(rows.map((row) => row[count + 1]));
   }
 
-  /** @internal Everything that a path's score is made of. */
+  /** @internal Gathers the emissions and the CRF's own scores, with its rules applied, into a checked `Chain`. */
   chain(emissions: Tensor, lengths?: Lengths, transitionsGiven?: Tensor): Chain {
     if (this.hasEdgeFeatures && !transitionsGiven) {
       throw new Error(
@@ -238,13 +240,14 @@ export class Crf extends Module {
     }
     const given = transitionsGiven ?? this.transitions;
     // Adding the rules would broadcast a wrong shape into a right one.
-    fitted("transitions", given, transitionShapes(checkedShape(emissions, this.tags.length)));
-    const [transitions, start, end] = this.ruledScores(given);
+    checkShape("transitions", given, transitionShapes(checkEmissions(emissions, this.tags.length)));
+    const [transitions, start, end] = this.withRules(given);
     return makeChain({ emissions, transitions, start, end, lengths }, this.tags);
   }
 
+  /** Takes the sentences' lengths from their labels. The longest sentence must fill the batch. */
   private lengthsOf(name: string, labels: GivenLabels, emissions: Tensor): number[] {
-    const lengths = countLabels(name, labels, checkedShape(emissions, this.tags.length));
+    const lengths = countLabels(name, labels, checkEmissions(emissions, this.tags.length));
     const time = emissions.shape[1];
     if (lengths.length === 0 || lengths.includes(time)) return lengths;
     throw new Error(
@@ -253,27 +256,29 @@ export class Crf extends Module {
   }
 
   /** `transitions`, `start` and `end`, with -Infinity where a rule forbids the move. */
-  private ruledScores(transitions: Tensor): Tensor[] {
+  private withRules(transitions: Tensor): Tensor[] {
     return [transitions, this.start, this.end].map((scores, i) => {
       const penalty = this.penalties[i];
       return penalty ? add(scores, penalty) : scores;
     });
   }
 
-  private pinnedChain(emissions: Tensor, lengths: Lengths, options: QueryOptions = {}, ...more: string[]): Chain {
-    checkOptions("this method of Crf", options, ["pinned", "transitions", ...(more as never[])]);
+  /** Builds the chain of the paths that agree with `options.pinned`. `extra` names the caller's further options. */
+  private pinnedChain(emissions: Tensor, lengths: Lengths, options: QueryOptions = {}, ...extra: string[]): Chain {
+    checkOptions("this method of Crf", options, ["pinned", "transitions", ...(extra as never[])]);
     const { pinned, transitions } = options;
     const chain = this.chain(emissions, lengths, transitions);
     return pinned != null ? restrict(chain, trimLabels("pinned", pinned, chain)) : chain;
   }
 
+  /** Builds the same chain without a graph, and throws if a sentence has no legal path. */
   private legalChain(emissions: Tensor, lengths: Lengths, options?: QueryOptions): Chain {
     const chain = noGrad(() => this.pinnedChain(emissions, lengths, options));
-    forwardOrFail(chain); // only for its message, should a sentence have no legal path
+    forwardOrFail(chain);
     return chain;
   }
 
-  /** The work is done in float64. The result goes back to the precision that the scores came in. */
+  /** Casts a float64 result back to the widest dtype of the scores that it was computed from. */
   private castBack(emissions: Tensor, options: ScoreOptions | undefined, result: Tensor): Tensor {
     return cast(result, widest([emissions, options?.transitions ?? this.transitions, this.start, this.end]));
   }

@@ -1,6 +1,6 @@
 // The forward algorithm. Every question that this package answers comes from this recurrence, or from its gradient.
 import { add, type Tensor, unsqueeze, unstack } from "@backtag/autograd";
-import { type Chain, type ChainScores, hasEdges, makeChain, unlessEnded } from "./chain.js";
+import { type Chain, type ChainScores, isPerEdge, makeChain, unlessEnded } from "./chain.js";
 import { fusedStepFor } from "./fused.js";
 import { ALL_PATHS, merge, type Semiring } from "./semiring.js";
 
@@ -11,10 +11,10 @@ import { ALL_PATHS, merge, type Semiring } from "./semiring.js";
 export function forwardAlgorithm(scores: ChainScores, semiring: Semiring = ALL_PATHS): Trellis {
   const { emissions, transitions, start, end, lengths } = makeChain(scores);
   const [first, ...rest] = unstack(emissions, 1).map((obs) => obs.named("obs")); // each is [batch, tags]
-  const edges = hasEdges(transitions) ? unstack(transitions, 1) : []; // each is [batch, from, to]
+  const edges = isPerEdge(transitions) ? unstack(transitions, 1) : []; // each is [batch, from, to]
   let previous = add(start, first).named("previous"); // [batch, tags]
   const table = [previous];
-  const fusedStep = fusedStepFor(previous, transitions, semiring); // the same step, without its table of scores
+  const fusedStep = fusedStepFor(previous, transitions, semiring); // null unless the step is worth fusing
 
   for (const [t, obs] of rest.entries()) {
     const next = fusedStep ? fusedStep(previous, obs) : step(previous, obs, edges[t] ?? transitions, semiring);
@@ -36,23 +36,23 @@ function step(previous: Tensor, obs: Tensor, transitions: Tensor, semiring: Semi
 const column = (x: Tensor): Tensor => unsqueeze(x, 2); // [batch, tags, 1]
 const row = (x: Tensor): Tensor => unsqueeze(x, 1); // [batch, 1, tags]
 
-/** What the forward algorithm leaves behind. */
+/** The result of the forward algorithm. */
 export interface Trellis {
-  /** For each token, `previous` as it stood after that token: `[batch, tags]`. It stands still in the padding. */
+  /** `previous` after each token: `[batch, tags]`. In the padding, a sentence's last row is repeated. */
   table: Tensor[];
-  /** `[batch]`: log Z, the best score, or whatever the semiring makes of all the paths. */
+  /** `[batch]`: all the paths merged by the semiring, which gives log Z or the best score. */
   total: Tensor;
 }
 
-/** The forward algorithm, for callers to whom a sentence without a single legal path is an error. */
-export function forwardOrFail(chain: Chain, semiring?: Semiring, which: string = "path"): Trellis {
+/** Runs the forward algorithm, and throws if a sentence has no legal path. The message calls a path `noun`. */
+export function forwardOrFail(chain: Chain, semiring?: Semiring, noun: string = "path"): Trellis {
   const trellis = forwardAlgorithm(chain, semiring);
   const sentence = trellis.total.data.indexOf(-Infinity);
   if (sentence < 0) return trellis;
   const count = chain.tags.length;
-  const stuck = trellis.table.findIndex(({ data }) =>
+  const unreachable = trellis.table.findIndex(({ data }) =>
     data.subarray(sentence * count, (sentence + 1) * count).every((score) => score === -Infinity),
   );
-  const cause = stuck < 0 ? "none may end it" : `none reaches token ${stuck}`;
-  throw new Error(`CRF: sentence ${sentence} has no legal ${which}: ${cause}`);
+  const cause = unreachable < 0 ? "none may end it" : `none reaches token ${unreachable}`;
+  throw new Error(`CRF: sentence ${sentence} has no legal ${noun}: ${cause}`);
 }

@@ -9,7 +9,7 @@ export const forwardAlgorithm = strict(library.forwardAlgorithm, 2);
 export const defaultFeatures = strict(library.defaultFeatures, 1);
 export const affixesOf = strict(library.affixesOf, 1);
 export const shapeOf = strict(library.shapeOf, 1);
-export const FeatureWeights = strict(library.FeatureWeights, 3, { rowOf: 1, encode: 1, forward: 1, strongest: 3 });
+export const FeatureWeights = strict(library.FeatureWeights, 3, { encode: 1, forward: 1, strongest: 2 });
 
 export const Crf = strict(library.Crf, 1, {
   loss: 4,
@@ -30,9 +30,9 @@ export const Crf = strict(library.Crf, 1, {
 });
 export const Memm = strict(library.Memm, 1);
 
-const OF_CLASSIFIER = { fit: 1, loss: 1, predict: 1, probabilities: 1 };
-const OF_CHAIN = {
-  ...OF_CLASSIFIER,
+const CLASSIFIER_METHODS = { fit: 1, loss: 1, predict: 1, probabilities: 1 };
+const CHAIN_METHODS = {
+  ...CLASSIFIER_METHODS,
   probabilities: 2,
   emissions: 1,
   transitions: 1,
@@ -41,7 +41,10 @@ const OF_CHAIN = {
   strongestTransitions: 1,
 };
 
-export const LogLinear = strict(library.LogLinear, 2, { ...OF_CLASSIFIER, strongestFeatures: 1 });
-export const LogisticRegression = strict(library.LogisticRegression, 2, { ...OF_CLASSIFIER, strongestFeatures: 2 });
-export const FeatureCrf = strict(library.FeatureCrf, 2, OF_CHAIN);
-export const FeatureMemm = strict(library.FeatureMemm, 2, OF_CHAIN);
+export const LogLinear = strict(library.LogLinear, 2, { ...CLASSIFIER_METHODS, strongestFeatures: 1 });
+export const LogisticRegression = strict(library.LogisticRegression, 2, {
+  ...CLASSIFIER_METHODS,
+  strongestFeatures: 2,
+});
+export const FeatureCrf = strict(library.FeatureCrf, 2, CHAIN_METHODS);
+export const FeatureMemm = strict(library.FeatureMemm, 2, CHAIN_METHODS);

@@ -1,15 +1,15 @@
-// What is known about the tags, as changes to the emissions. The forward algorithm then needs to know nothing of it.
+// Labels, pins and costs are applied by adding to the emissions, so the forward algorithm needs no special cases.
 import { add, zeros } from "@backtag/autograd";
 import { describe, fromBigInt } from "@backtag/autograd/internal";
 import type { Chain } from "./chain.js";
 
-/** What is known of one token's tag: its index, a list of the indices that it may have, or null for nothing. */
+/** What is known of one token's tag: its index, a list of the indices that it may have, or null for any tag. */
 export type Label = number | readonly number[] | null;
 
 /** A label for each token of each sentence. */
 export type Labels = readonly (readonly Label[])[];
 
-/** Labels as callers may give them: a sentence's can also be a typed array. */
+/** Labels as callers may give them: the labels of a sentence can also be a typed array. */
 export type GivenLabels = readonly ArrayLike<Label | bigint>[];
 
 export function allows(label: Label, tag: number): boolean {
@@ -22,7 +22,7 @@ export function checkLabel(label: Label, { tags }: Chain, place: () => string): 
   throw new Error(`CRF: ${place()} is ${JSON.stringify(label)}, but tag indices are 0 to ${tags.length - 1}`);
 }
 
-/** How many labels each sentence has, if they fit into a batch of this shape. */
+/** Counts each sentence's labels, and throws unless they fit into a batch of this shape. */
 export function countLabels(name: string, labels: GivenLabels, [batch, time]: readonly number[]): number[] {
   if (!Array.isArray(labels) || labels.some((row) => !Array.isArray(row) && !ArrayBuffer.isView(row))) {
     throw new Error(`CRF: ${name} must be a list of tags for each sentence`);
@@ -50,7 +50,7 @@ export function trimLabels(name: string, labels: GivenLabels, chain: Chain): Lab
   });
 }
 
-/** `extra` gives a number for each tag. */
+/** Adds `extra(label)`, which has a number for each tag, to the emissions of each labelled token. */
 function addToEmissions(chain: Chain, labels: Labels, extra: (label: Label) => readonly number[]): Chain {
   const { shape, dtype } = chain.emissions;
   const [, time, tags] = shape;
@@ -61,7 +61,7 @@ function addToEmissions(chain: Chain, labels: Labels, extra: (label: Label) => r
   return { ...chain, emissions: add(chain.emissions, extras) };
 }
 
-/** Leaves only the paths that agree with the labels. */
+/** Forbids every path that disagrees with the labels. */
 export function restrict(chain: Chain, labels: Labels): Chain {
   return addToEmissions(chain, labels, (label) => chain.tags.map((_, tag) => (allows(label, tag) ? 0 : -Infinity)));
 }
@@ -84,6 +84,6 @@ export function addCost(chain: Chain, gold: Labels, cost: Cost): Chain {
   return addToEmissions(chain, gold, (label) =>
     typeof label === "number"
       ? cost[label]
-      : cost.map((_, tag) => (label ? Math.min(...label.map((one) => cost[one][tag])) : 0)),
+      : cost.map((_, tag) => (label ? Math.min(...label.map((goldTag) => cost[goldTag][tag])) : 0)),
   );
 }

@@ -1,8 +1,8 @@
-// Two ways to the same answers that use no autograd and share no code with the rest: for checking, and for teaching.
-import { type Chain, hasEdges } from "./chain.js";
+// Enumeration and forward-backward on plain arrays, for checking and teaching. Neither uses autograd or forward.ts.
+import { type Chain, isPerEdge } from "./chain.js";
 import type { RankedPath } from "./paths.js";
 
-/** Listing paths stops here, at about a second's work: each further token would multiply it by the number of tags. */
+/** The most paths that `enumerate` lists, about a second's work. Each token multiplies them by the number of tags. */
 const MOST_PATHS = 1_000_000;
 
 /** One sentence's scores as plain arrays. */
@@ -19,7 +19,7 @@ export function tablesOf(chain: Chain): Tables[] {
   const [start, end] = [chain.start.toArray<number[]>(), chain.end.toArray<number[]>()];
   const padded = chain.emissions.toArray<number[][][]>();
   return padded.map((rows, i) => {
-    const transitions = hasEdges(chain.transitions)
+    const transitions = isPerEdge(chain.transitions)
       ? (given as number[][][][])[i]
       : rows.map(() => given as number[][]);
     return { emissions: rows.slice(0, chain.lengths[i]), transitions, start, end };
@@ -31,7 +31,7 @@ function logSumExp(values: number[]): number {
   return top === -Infinity ? top : top + Math.log(values.reduce((total, value) => total + Math.exp(value - top), 0));
 }
 
-/** Every legal path of a sentence, in counting order, and the log of their summed exp(score). */
+/** Every legal path of a sentence, in lexicographic order, and the log of their summed exp(score). */
 export interface Enumeration {
   logZ: number;
   paths: RankedPath[];
@@ -59,9 +59,9 @@ export function enumerate({ emissions, transitions, start, end }: Tables): Enume
 /** The textbook's tables for one sentence. All three are `[token][tag]`. */
 export interface ForwardBackward {
   logZ: number;
-  /** The log of the summed exp(score) of the ways to reach a tag, its emission included. */
+  /** The log of the summed exp(score) of the paths from the start to a tag, its emission included. */
   logAlpha: number[][];
-  /** The same for the ways on from that tag to the end. */
+  /** The same for the paths from that tag to the end, without its emission. */
   logBeta: number[][];
   /** α · β / Z. */
   marginals: number[][];

@@ -4,7 +4,7 @@ import { reshape, type Tensor, tensor } from "@backtag/autograd";
 /** In `"bio"` an entity is B I I. In `"bioes"` it is B I E, or S for a single token. */
 export type Scheme = "bio" | "bioes";
 
-/** Allowed moves, by tag index. What is left out allows everything. */
+/** Allowed moves, by tag index. A table that is left out allows every move. */
 export interface Rules {
   /** `transitions[from][to]` */
   transitions?: readonly (readonly boolean[])[];
@@ -18,7 +18,7 @@ const PREFIXES = new Map([
 ]);
 
 /** `B-PER` has the prefix B and the type PER. A bare `B` has the empty type. */
-function split(tag: string): { prefix: string; type: string } {
+function splitTag(tag: string): { prefix: string; type: string } {
   return { prefix: tag[0], type: tag.slice(2) };
 }
 
@@ -26,17 +26,17 @@ function split(tag: string): { prefix: string; type: string } {
 export function schemeRules(tags: readonly string[], scheme: Scheme): Rules {
   const prefixes = PREFIXES.get(scheme);
   if (!prefixes) throw new Error(`CRF: scheme must be "bio" or "bioes", not ${JSON.stringify(scheme)}`);
-  const misfit = tags.find((tag) => !new RegExp(`^(O$|[${prefixes}]($|-))`).test(tag));
-  if (misfit !== undefined) {
-    throw new Error(`CRF: "${misfit}" is not a ${scheme} tag: O, or one of ${prefixes}, a hyphen and a type`);
+  const invalid = tags.find((tag) => !new RegExp(`^(O$|[${prefixes}]($|-))`).test(tag));
+  if (invalid !== undefined) {
+    throw new Error(`CRF: "${invalid}" is not a ${scheme} tag: O, or one of ${prefixes}, a hyphen and a type`);
   }
   const mayFollow = (before: string, after: string): boolean => {
-    const [from, to] = [split(before), split(after)];
-    const isOpen = "BI".includes(from.prefix);
-    if ("IE".includes(to.prefix)) return isOpen && from.type === to.type;
-    return scheme === "bio" || !isOpen;
+    const [from, to] = [splitTag(before), splitTag(after)];
+    const isEntityOpen = "BI".includes(from.prefix);
+    if ("IE".includes(to.prefix)) return isEntityOpen && from.type === to.type;
+    return scheme === "bio" || !isEntityOpen;
   };
-  // The edges of a sentence behave like O.
+  // The start and the end of a sentence behave like O.
   return {
     transitions: tags.map((from) => tags.map((to) => mayFollow(from, to))),
     start: tags.map((tag) => mayFollow("O", tag)),

@@ -3,7 +3,7 @@ import { sameShape, showShape } from "@backtag/autograd/internal";
 
 /** How to merge the paths that meet in one tag. Along a path, scores are always added. */
 export interface Semiring {
-  /** Takes away that axis of `scores`. */
+  /** Reduces `scores` along `axis`, and drops that axis. */
   merge(scores: Tensor, axis: number): Tensor;
   /** What the total is called in a drawing of the graph. */
   label?: string;
@@ -15,7 +15,7 @@ export const ALL_PATHS: Semiring = { merge: logsumexp, label: "log Z" };
 /** Keeping only the best path gives its score: the Viterbi algorithm. */
 export const BEST_PATH: Semiring = { merge: max, label: "best score" };
 
-/** `semiring.merge`, checked: a result of the wrong shape would be broadcast into a wrong answer. */
+/** Calls `semiring.merge` and checks the result's shape, since a wrong shape would broadcast into a wrong answer. */
 export function merge(semiring: Semiring, scores: Tensor, axis: number): Tensor {
   if (typeof semiring?.merge !== "function") throw new Error("CRF: a semiring is an object, { merge(scores, axis) }");
   const [merged, shape] = [semiring.merge(scores, axis), scores.shape.toSpliced(axis, 1)];

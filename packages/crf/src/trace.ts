@@ -1,4 +1,4 @@
-// The forward algorithm keeps no step's `scores`. For those who want them, a semiring sees each one go by.
+// The forward algorithm does not return each step's `scores`. A semiring that wraps the given one can collect them.
 import type { Tensor } from "@backtag/autograd";
 import type { ChainScores } from "./chain.js";
 import { forwardAlgorithm, type Trellis } from "./forward.js";

@@ -18,6 +18,7 @@ const faults: [string, () => unknown][] = [
   ["tags must be a list of at least one name, and no name twice", () => new Crf({ tags: [] })],
   ["tags must be a list of at least one name, and no name twice", () => new Crf({ tags: ["a", "a"] })],
   ["tags must be a list of at least one name, and no name twice", () => new Crf({ tags: 3 as never })],
+  ['frozen must be true or false, not "false"', () => new Crf({ tags, frozen: "false" as never })],
   ['scheme must be "bio" or "bioes", not "iob"', () => new Crf({ tags, scheme: "iob" as never })],
   ['"S-X" is not a bio tag', () => new Crf({ tags: ["O", "S-X"], scheme: "bio" })],
   ['"BOOK" is not a bioes tag', () => new Crf({ tags: ["BOOK"], scheme: "bioes" })],

@@ -23,9 +23,9 @@ import {
 
 /** What an LSTM carries from one step to the next. Both are `[batch, hiddenSize]`. */
 export interface LstmState {
-  /** What it shows to the next layer. */
+  /** The step's output, which the next layer reads. */
   hidden: Tensor;
-  /** What it remembers. */
+  /** The memory, which only the next step reads. */
   cell: Tensor;
 }
 
@@ -51,14 +51,14 @@ export function step(fromInput: Tensor, { hidden, cell }: LstmState, recurrent: 
 }
 
 /** The state before the first token. */
-export function blankState(batch: number, recurrent: Tensor): LstmState {
-  const blank = zeros([batch, recurrent.shape[1]], { dtype: recurrent.dtype });
-  return { hidden: blank, cell: blank };
+export function zeroState(batch: number, recurrent: Tensor): LstmState {
+  const zero = zeros([batch, recurrent.shape[1]], { dtype: recurrent.dtype });
+  return { hidden: zero, cell: zero };
 }
 
 /** The weights of one LSTM step, under PyTorch's names. Use it to write a loop of your own. */
 export class LstmCell extends Module {
-  /** The width of its states. */
+  /** The width of the hidden state and of the cell state. */
   readonly hiddenSize: number;
   private readonly inputWeight: Tensor;
   /** @internal `[4 · hiddenSize, hiddenSize]` */
@@ -87,7 +87,7 @@ export class LstmCell extends Module {
     }
   }
 
-  /** @internal What each row of `x` adds to the gates. It needs no state, so one product does it for all the steps. */
+  /** @internal Computes what each row of `x` adds to the gates. No state is needed, so one product serves all steps. */
   project(x: Tensor): Tensor {
     return linear(x, this.inputWeight, add(this.inputBias, this.recurrentBias));
   }
@@ -101,10 +101,10 @@ export class LstmCell extends Module {
     const shape = [x.shape[0], this.hiddenSize];
     // One row may stand for the whole batch, as a learned starting state does.
     const fits = (part?: Tensor): boolean =>
-      [shape, [1, this.hiddenSize], [this.hiddenSize]].some((one) => sameShape(one, part?.shape ?? []));
+      [shape, [1, this.hiddenSize], [this.hiddenSize]].some((allowed) => sameShape(allowed, part?.shape ?? []));
     if (state != null && !(fits(state.hidden) && fits(state.cell))) {
       throw new Error(`LSTM: a cell's state must be { hidden, cell }, two tensors of ${showShape(shape)}`);
     }
-    return step(this.project(x), state ?? blankState(x.shape[0], this.recurrentWeight), this.recurrentWeight);
+    return step(this.project(x), state ?? zeroState(x.shape[0], this.recurrentWeight), this.recurrentWeight);
   }
 }

@@ -11,12 +11,13 @@ import {
 } from "@backtag/autograd/internal";
 import { type Layer, plainLayer, type Sequences } from "./layer.js";
 
-/** Gives what `plainLayer` gives. */
+/** Computes the same result as `plainLayer`, with one kernel call forward and one backward. */
 export function fusedLayer(layer: Layer): Tensor {
   const { inputs, weights, start, sequences, parts } = layer;
   const tensors = [...inputs, ...weights, ...(start ? [start] : [])];
   const dtype = widest(tensors);
   const schedule = makeSchedule(sequences, inputs[0].shape[0]);
+  // The first row of each part in the result, or -1 for a part that is not wanted.
   const layout = { rows: 0, output: -1, finalHidden: -1, finalCell: -1 };
   for (const part of parts) {
     layout[part] = layout.rows;
@@ -24,20 +25,22 @@ export function fusedLayer(layer: Layer): Tensor {
   }
   const size = weights[0].shape[1];
   const arrays = tensors.map(({ data }) => inDtype(data, dtype));
-  const recurrence: Recurrence = { ...byRole(arrays), size, schedule, result: layout };
+  const recurrence: Recurrence = { ...splitOperands(arrays), size, schedule, result: layout };
 
   const { result, saved } = kernels().lstm(recurrence, isRecorded(tensors));
   const backward = (g: Tensor): Tensor[] => {
-    const found = kernels().lstmBackward(recurrence, saved, g.data);
-    const gradients = [...found.inputs, ...found.weights, ...(found.start ? [found.start] : [])];
+    const computed = kernels().lstmBackward(recurrence, saved, g.data);
+    const gradients = [...computed.inputs, ...computed.weights, ...(computed.start ? [computed.start] : [])];
     return gradients.map((data, i) => new Tensor(data, tensors[i].shape));
   };
   const value = new Tensor(result, [layout.rows, weights.length * size]);
-  return recordFused("lstm", tensors, { value, backward }, (views) => plainLayer({ ...layer, ...byRole(views) }));
+  return recordFused("lstm", tensors, { value, backward }, (views) =>
+    plainLayer({ ...layer, ...splitOperands(views) }),
+  );
 }
 
 /** Takes apart a list of each direction's inputs, each direction's weights, and perhaps a starting state. */
-function byRole<Item>(list: Item[]): { inputs: Item[]; weights: Item[]; start?: Item } {
+function splitOperands<Item>(list: Item[]): { inputs: Item[]; weights: Item[]; start?: Item } {
   const directions = Math.floor(list.length / 2);
   return {
     inputs: list.slice(0, directions),
@@ -46,15 +49,16 @@ function byRole<Item>(list: Item[]): { inputs: Item[]; weights: Item[]; start?: 
   };
 }
 
+/** Checks the sequences' rows, and orders the sequences longest first, so that those still running are a prefix. */
 function makeSchedule(sequences: Sequences, rowCount: number): Schedule {
   const starts = new Int32Array(sequences.length + 1);
   for (const [i, { length }] of sequences.entries()) starts[i + 1] = starts[i] + length;
   const order = new Int32Array([...sequences.keys()].sort((a, b) => sequences[b].length - sequences[a].length));
   const running = new Int32Array(sequences[order[0]]?.length ?? 0);
   const rows = new Int32Array(starts[sequences.length]);
-  for (const [i, own] of sequences.entries()) {
-    for (let time = 0; time < own.length; time++) {
-      const row = own[time];
+  for (const [i, sequence] of sequences.entries()) {
+    for (let time = 0; time < sequence.length; time++) {
+      const row = sequence[time];
       if (row >>> 0 !== row || row >= rowCount)
         throw new Error(`LSTM: index ${row} is not one of 0 to ${rowCount - 1}`);
       rows[starts[i] + time] = row;

@@ -1,6 +1,6 @@
 // An LSTM layer as it is defined: one direction, one sequence and one token at a time.
 import { concat, lookup, slice, type Tensor, unsqueeze, unstack } from "@backtag/autograd";
-import { blankState, type LstmState, step } from "./cell.js";
+import { type LstmState, step, zeroState } from "./cell.js";
 
 /** Each sequence, as the rows of an input table that it reads, in order. Sequences may read the same rows. */
 export type Sequences = readonly ArrayLike<number>[];
@@ -8,7 +8,7 @@ export type Sequences = readonly ArrayLike<number>[];
 /** `output` has a row for each token, sequence after sequence. The other two have a row for each sequence. */
 export type Part = "output" | "finalHidden" | "finalCell";
 
-/** What one layer is to read, and with which weights. */
+/** The inputs and the weights of one layer, and the parts of its result that are wanted. */
 export interface Layer {
   /** For each direction, `[rows, 4 · hiddenSize]`: what each row of the input adds to the gates, bias included. */
   inputs: Tensor[];
@@ -20,29 +20,29 @@ export interface Layer {
   parts: readonly Part[];
 }
 
-/** Gives the wanted `parts` one under another, with the directions side by side. */
+/** Runs the layer. The result has the rows of each wanted part in turn, with the directions side by side. */
 export function plainLayer({ inputs, weights, start, sequences, parts }: Layer): Tensor {
-  const sides = weights.map((recurrent, direction) => {
+  const directions = weights.map((recurrent, direction) => {
     const size = recurrent.shape[1];
     const starts = start && rowsOf(slice(start, 1, direction * size, (direction + 1) * size));
-    const readings = sequences.map((rows, i) => {
-      const state = starts ? { hidden: starts[i], cell: starts[sequences.length + i] } : blankState(1, recurrent);
-      return read(rowsOf(lookup(inputs[direction], rows)), state, recurrent, direction === 1);
+    const results = sequences.map((rows, i) => {
+      const state = starts ? { hidden: starts[i], cell: starts[sequences.length + i] } : zeroState(1, recurrent);
+      return runSequence(rowsOf(lookup(inputs[direction], rows)), state, recurrent, direction === 1);
     });
-    const rows = parts.flatMap((part) => readings.flatMap((reading) => reading[part]));
-    // A step over no rows adds nothing, but ties a result without tokens to the input and the weights.
+    const rows = parts.flatMap((part) => results.flatMap((result) => result[part]));
+    // Without any token, a step over no rows keeps the input and the weights in the graph, with zero gradients.
     const hasTokens = sequences.some(({ length }) => length > 0);
-    if (!hasTokens) rows.push(step(lookup(inputs[direction], []), blankState(0, recurrent), recurrent).hidden);
+    if (!hasTokens) rows.push(step(lookup(inputs[direction], []), zeroState(0, recurrent), recurrent).hidden);
     return concat(rows);
   });
-  return concat(sides, 1);
+  return concat(directions, 1);
 }
 
 /** Each row of a matrix, as a matrix of one row. */
 const rowsOf = (x: Tensor): Tensor[] => unstack(unsqueeze(x, 1));
 
-/** Reads the tokens of one sequence. */
-function read(tokens: Tensor[], start: LstmState, recurrent: Tensor, reverse: boolean): Record<Part, Tensor[]> {
+/** Runs one direction over the tokens of one sequence. */
+function runSequence(tokens: Tensor[], start: LstmState, recurrent: Tensor, reverse: boolean): Record<Part, Tensor[]> {
   let state = start;
   const hiddens: Tensor[] = [];
   for (const fromInput of reverse ? tokens.toReversed() : tokens) {
@@ -52,8 +52,8 @@ function read(tokens: Tensor[], start: LstmState, recurrent: Tensor, reverse: bo
   return { output: reverse ? hiddens.toReversed() : hiddens, finalHidden: [state.hidden], finalCell: [state.cell] };
 }
 
-/** The rows of sequences that lie one after another. */
-export function endToEnd(lengths: readonly number[]): number[][] {
+/** Numbers the rows of sequences that are stored one after another: lengths 2 and 1 give `[[0, 1], [2]]`. */
+export function consecutiveRows(lengths: readonly number[]): number[][] {
   let next = 0;
   return lengths.map((length) => new Array<number>(length).fill(0).map(() => next++));
 }

@@ -10,7 +10,7 @@ import {
 } from "@backtag/autograd/internal";
 import { LstmCell, type LstmCellOptions, type LstmState } from "./cell.js";
 import { fusedLayer } from "./fused.js";
-import { endToEnd, type Part, plainLayer, type Sequences } from "./layer.js";
+import { consecutiveRows, type Part, plainLayer, type Sequences } from "./layer.js";
 
 const ALL_PARTS: Part[] = ["output", "finalHidden", "finalCell"];
 
@@ -20,13 +20,13 @@ export interface LstmOptions extends LstmCellOptions {
   numLayers?: number;
 }
 
-/** What an LSTM makes of a batch. */
+/** The result of `Lstm.forward`. */
 export interface LstmResult {
   /** `[batch, time, outputSize]`: the top layer's hidden states, forward then backward, and 0 in the padding. */
   output: Tensor;
   /** `[layers · directions, batch, hiddenSize]`: each direction's hidden state after the last token that it read. */
   finalHidden: Tensor;
-  /** The cell states, likewise. */
+  /** The final cell states, in the same shape. */
   finalCell: Tensor;
 }
 
@@ -34,7 +34,7 @@ export interface LstmResult {
 export class Lstm extends Module {
   /** The width of each token that it reads. */
   readonly inputSize: number;
-  /** `hiddenSize` for each direction. */
+  /** The width of each token's output: `hiddenSize` times the number of directions. */
   readonly outputSize: number;
   private readonly layers: LstmCell[][];
 
@@ -68,20 +68,20 @@ export class Lstm extends Module {
     }
     const checked = resolveLengths("LSTM", inputs.shape, lengths);
     // The layers see no padding: only the tokens, end to end. These are their rows in the padded batch.
-    const places = checked.flatMap((length, i) => new Array<number>(length).fill(0).map((_, t) => i * time + t));
+    const tokenRows = checked.flatMap((length, i) => new Array<number>(length).fill(0).map((_, t) => i * time + t));
     const table = reshape(inputs, [batch * time, size]);
-    const isFull = places.length === batch * time;
+    const isFull = tokenRows.length === batch * time;
 
-    let output = isFull ? table : lookup(table, places); // [tokens, inputSize]
-    const tokens = places.length;
+    let output = isFull ? table : lookup(table, tokenRows); // [tokens, inputSize]
+    const tokens = tokenRows.length;
     const finals: Tensor[] = []; // for each layer, [hidden or cell, batch, direction, hiddenSize]
     const starts = start == null ? [] : this.startsOfLayers(start, batch);
     for (const [layer, cells] of this.layers.entries()) {
-      const result = runLayer(cells, output, endToEnd(checked), ALL_PARTS, starts[layer]);
+      const result = runLayer(cells, output, consecutiveRows(checked), ALL_PARTS, starts[layer]);
       output = slice(result, 0, 0, tokens);
       finals.push(reshape(slice(result, 0, tokens), [2, batch, cells.length, cells[0].hiddenSize]));
     }
-    const padded = isFull ? output : moveRows(output, { to: places }, batch * time);
+    const padded = isFull ? output : moveRows(output, { to: tokenRows }, batch * time);
     const [finalHidden, finalCell] = unstack(transpose(concat(finals, 2), 1, 2));
     return { output: reshape(padded, [batch, time, this.outputSize]), finalHidden, finalCell };
   }
@@ -94,12 +94,12 @@ export class Lstm extends Module {
     return this.topLayer(table, sequences, "output");
   }
 
-  /** Likewise gives `[sequences, outputSize]`: the top layer's final hidden states, side by side. */
+  /** Like `outputs`, but gives the top layer's final hidden states, side by side: `[sequences, outputSize]`. */
   summaries(table: Tensor, sequences: Sequences): Tensor {
     return this.topLayer(table, sequences, "finalHidden");
   }
 
-  /** @internal How the names of each direction's weights end. */
+  /** @internal The suffix of each direction's weight names, as in PyTorch. */
   protected directions(): string[] {
     return [""];
   }
@@ -115,12 +115,13 @@ export class Lstm extends Module {
     return unstack(reshape(transpose(both, 1, 2), [layers, 2 * batch, this.outputSize]));
   }
 
+  /** Runs all the layers without padding, and returns one part of the top layer's result. */
   private topLayer(table: Tensor, sequences: Sequences, part: Part): Tensor {
     const { shape } = checkTensor("LSTM", table);
     if (shape.length !== 2)
       throw new Error(`LSTM: the table must be [rows, ${this.inputSize}], not ${showShape(shape)}`);
     return this.layers.reduce((inputs, cells, layer) => {
-      const rows = layer === 0 ? sequences : endToEnd(sequences.map(({ length }) => length));
+      const rows = layer === 0 ? sequences : consecutiveRows(sequences.map(({ length }) => length));
       const parts = [layer === this.layers.length - 1 ? part : "output"] as const;
       return runLayer(cells, inputs, rows, parts);
     }, table);

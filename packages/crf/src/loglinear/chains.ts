@@ -4,7 +4,7 @@ import { add, noGrad, reshape, type Tensor, unsqueeze } from "@backtag/autograd"
 import { checkOptions, describe } from "@backtag/autograd/internal";
 import { Crf, type CrfOptions } from "../crf.js";
 import { Memm } from "../memm.js";
-import { type Example, FeatureModel, type FeatureModelOptions, howMany, indexAmong } from "./model.js";
+import { checkLimit, type Example, FeatureModel, type FeatureModelOptions, indexOfOutput } from "./model.js";
 import { defaultFeatures } from "./templates.js";
 import { type EncodedFeatures, type Features, FeatureWeights, featureNames, type WeightedFeature } from "./weights.js";
 
@@ -22,7 +22,7 @@ export interface FeatureChainOptions extends FeatureModelOptions, Partial<CrfOpt
   edgeFeatures?: (tokens: Sequence, t: number, from: string, to: string) => Features;
 }
 
-/** What `FeatureCrf` and `FeatureMemm` share. */
+/** The base of `FeatureCrf` and `FeatureMemm`. */
 abstract class FeatureChain extends FeatureModel<Sequence, Sequence> {
   /** The tags and their transition scores. Give it `emissions` and `transitions` to ask any other question. */
   readonly crf: Crf;
@@ -58,9 +58,9 @@ abstract class FeatureChain extends FeatureModel<Sequence, Sequence> {
         .flatMap((_, t) => tags.flatMap((from) => tags.map((to) => edgeFeatures(tokens, t + 1, from, to))));
     const names = new Set(examples.flatMap(([tokens]) => featureNames(movesOf(tokens))));
     const weights = this.register("edges", new FeatureWeights([...names], 1, dtype));
-    // Each epoch meets the examples again, and they have tags² lists of features for each token.
-    const known = new Map(examples.map(([tokens]) => [JSON.stringify(tokens), weights.encode(movesOf(tokens))]));
-    this.edges = { weights, encode: (tokens) => known.get(JSON.stringify(tokens)) ?? weights.encode(movesOf(tokens)) };
+    // The examples' edge features are encoded once, since every epoch needs tags² lists of them for each token.
+    const cache = new Map(examples.map(([tokens]) => [JSON.stringify(tokens), weights.encode(movesOf(tokens))]));
+    this.edges = { weights, encode: (tokens) => cache.get(JSON.stringify(tokens)) ?? weights.encode(movesOf(tokens)) };
   }
 
   /** `[1, time, tags]`: the summed weights of each token's features. */
@@ -68,7 +68,7 @@ abstract class FeatureChain extends FeatureModel<Sequence, Sequence> {
     return unsqueeze(this.scores(tokens), 0);
   }
 
-  /** What `crf` takes as its option `transitions`: its own, plus the weights of any edge features. */
+  /** The option `transitions` for the methods of `crf`: the CRF's transitions plus the weights of any edge features. */
   transitions(tokens: Sequence): Tensor {
     const { crf, edges } = this;
     if (!edges) return crf.transitions;
@@ -92,23 +92,23 @@ abstract class FeatureChain extends FeatureModel<Sequence, Sequence> {
     return path.map((tag) => this.crf.tags[tag]);
   }
 
-  /** The features that speak most for one tag. */
+  /** The features with the highest weights for one tag. */
   strongestFeatures(tag: string, count: number = 10): WeightedFeature[] {
-    return this.weights.strongest(indexAmong(this.crf.tags, tag, "tags"), howMany(count));
+    return this.weights.strongest(indexOfOutput(this.crf.tags, tag, "tags"), checkLimit(count));
   }
 
   /** The edge features with the highest weights. */
   strongestEdgeFeatures(count: number = 10): WeightedFeature[] {
-    return this.edges?.weights.strongest(0, howMany(count)) ?? [];
+    return this.edges?.weights.strongest(0, checkLimit(count)) ?? [];
   }
 
   /** The allowed moves with the highest scores. */
   strongestTransitions(count: number = 10): { from: string; to: string; weight: number }[] {
-    return strongestMoves(this.crf, howMany(count));
+    return strongestMoves(this.crf, checkLimit(count));
   }
 
   protected negativeLogLikelihood(scores: Tensor, [tokens, gold]: Example<Sequence, Sequence>): Tensor {
-    const path = gold.map((tag) => indexAmong(this.crf.tags, tag, "tags"));
+    const path = gold.map((tag) => indexOfOutput(this.crf.tags, tag, "tags"));
     if (path.length !== tokens.length) throw new Error(`it has ${tokens.length} tokens, but ${path.length} tags`);
     return this.crf.loss(unsqueeze(scores, 0), [path], undefined, { transitions: this.transitions(tokens) });
   }
@@ -128,6 +128,7 @@ export class FeatureMemm extends FeatureChain {
   }
 }
 
+/** The `count` allowed transitions with the highest scores. */
 export function strongestMoves(crf: Crf, count: number): { from: string; to: string; weight: number }[] {
   const table = crf.toTable();
   const moves = crf.tags.flatMap((from, i) => crf.tags.map((to, j) => ({ from, to, weight: table[i][j] })));

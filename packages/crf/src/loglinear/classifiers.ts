@@ -1,10 +1,10 @@
 // Log-linear models whose outputs are few enough to list: score each one, and take a softmax.
 import { crossEntropy, noGrad, reshape, softmax, type Tensor } from "@backtag/autograd";
 import { checkOptions } from "@backtag/autograd/internal";
-import { type Example, FeatureModel, type FeatureModelOptions, howMany, indexAmong } from "./model.js";
+import { checkLimit, type Example, FeatureModel, type FeatureModelOptions, indexOfOutput } from "./model.js";
 import type { Features, WeightedFeature } from "./weights.js";
 
-/** What `LogLinear` and `LogisticRegression` share. */
+/** The base of `LogLinear` and `LogisticRegression`. */
 abstract class Classifier<Input, Output> extends FeatureModel<Input, Output> {
   /** The outputs to choose from, in the order of their scores. */
   protected abstract readonly candidates: (input: Input) => readonly Output[];
@@ -24,7 +24,7 @@ abstract class Classifier<Input, Output> extends FeatureModel<Input, Output> {
   }
 
   protected negativeLogLikelihood(scores: Tensor, [input, output]: Example<Input, Output>): Tensor {
-    return crossEntropy(reshape(scores, [1, -1]), [indexAmong(this.candidates(input), output, "candidates")]);
+    return crossEntropy(reshape(scores, [1, -1]), [indexOfOutput(this.candidates(input), output, "candidates")]);
   }
 }
 
@@ -48,7 +48,7 @@ export class LogLinear<Input, Output> extends Classifier<Input, Output> {
 
   /** The features with the highest weights. */
   strongestFeatures(count: number = 10): WeightedFeature[] {
-    return this.weights.strongest(0, howMany(count));
+    return this.weights.strongest(0, checkLimit(count));
   }
 }
 
@@ -71,8 +71,8 @@ export class LogisticRegression<Input> extends Classifier<Input, string> {
     this.labels = labels;
   }
 
-  /** The features that speak most for one label. */
+  /** The features with the highest weights for one label. */
   strongestFeatures(label: string, count: number = 10): WeightedFeature[] {
-    return this.weights.strongest(indexAmong(this.labels, label, "labels"), howMany(count));
+    return this.weights.strongest(indexOfOutput(this.labels, label, "labels"), checkLimit(count));
   }
 }

@@ -1,5 +1,5 @@
-// What all log-linear models share: they score an output by w · F, and learn w by following the gradient of the loss.
-// Nobody writes that gradient down, but it always comes to expected features minus observed features.
+// The base of all log-linear models. They score an output by w · F, and learn w by following the gradient of the loss.
+// Autograd derives that gradient, which always equals the expected features minus the observed features.
 import { Adam, add, type LayerOptions, Module, mul, type Random, sum, type Tensor, zeros } from "@backtag/autograd";
 import { checkCount, checkOptions, checkRange, defaultRandom } from "@backtag/autograd/internal";
 import { type Features, FeatureWeights, featureNames } from "./weights.js";
@@ -7,7 +7,7 @@ import { type Features, FeatureWeights, featureNames } from "./weights.js";
 /** An input, and the right output for it. */
 export type Example<Input, Output> = readonly [input: Input, output: Output];
 
-/** What every log-linear model takes. */
+/** The options of every log-linear model. */
 export interface FeatureModelOptions extends Pick<LayerOptions, "dtype"> {
   /** The loss grows by `l2 / 2` times the sum of the squared weights. Default: 0. */
   l2?: number;
@@ -19,13 +19,13 @@ export interface FitOptions {
   epochs?: number;
   /** Default: 32. */
   batchSize?: number;
-  /** Adam's first learning rate. It falls evenly towards 0. Default: 0.1. */
+  /** Adam's first learning rate. It falls linearly towards 0. Default: 0.1. */
   lr?: number;
   /** Shuffles the examples. Default: the stream that `manualSeed` sets. */
   random?: Random;
 }
 
-/** An input gives rows of features, the weights turn them into scores, and each kind of model takes its own softmax. */
+/** Turns an input into rows of features, and the rows into scores. Each subclass chooses what its softmax is over. */
 export abstract class FeatureModel<Input, Output> extends Module {
   /** @internal A row of weights for each feature that occurs in the training examples. */
   readonly weights: FeatureWeights;
@@ -46,8 +46,8 @@ export abstract class FeatureModel<Input, Output> extends Module {
 
   /** Σ −log P(output | input) over the examples, by default the training ones, plus the L2 penalty. */
   loss(examples: readonly Example<Input, Output>[] = this.examples): Tensor {
-    const losses = examples.map((example, i) => this.lossAt(i, this.scores(example[0]), example));
-    return this.total(losses, 1);
+    const losses = examples.map((example, i) => this.exampleLoss(i, this.scores(example[0]), example));
+    return this.penalisedSum(losses, 1);
   }
 
   /** Trains on the examples that the model was made from. */
@@ -64,9 +64,9 @@ export abstract class FeatureModel<Input, Output> extends Module {
       const order = random.shuffle([...examples.keys()]);
       for (let first = 0; first < order.length; first += batchSize) {
         const batch = order.slice(first, first + batchSize);
-        const losses = batch.map((i) => this.lossAt(i, weights.forward(encoded[i]), examples[i]));
+        const losses = batch.map((i) => this.exampleLoss(i, weights.forward(encoded[i]), examples[i]));
         optimizer.zeroGrad();
-        this.total(losses, batch.length / order.length).backward();
+        this.penalisedSum(losses, batch.length / order.length).backward();
         optimizer.step();
       }
     }
@@ -82,7 +82,8 @@ export abstract class FeatureModel<Input, Output> extends Module {
   /** −log P(output | input), from the input's `scores`. */
   protected abstract negativeLogLikelihood(scores: Tensor, example: Example<Input, Output>): Tensor;
 
-  private lossAt(index: number, scores: Tensor, example: Example<Input, Output>): Tensor {
+  /** The loss of one example. An error is thrown again with the example's index. */
+  private exampleLoss(index: number, scores: Tensor, example: Example<Input, Output>): Tensor {
     try {
       return this.negativeLogLikelihood(scores, example);
     } catch (cause) {
@@ -90,22 +91,22 @@ export abstract class FeatureModel<Input, Output> extends Module {
     }
   }
 
-  /** A batch pays its `share` of the penalty, so that an epoch pays it once. */
-  private total(losses: Tensor[], share: number): Tensor {
-    const penalties = this.l2 > 0 ? this.parameters().map((w) => mul(sum(mul(w, w)), (share * this.l2) / 2)) : [];
+  /** Adds up the losses and a `fraction` of the L2 penalty, so that an epoch's batches count the penalty once. */
+  private penalisedSum(losses: Tensor[], fraction: number): Tensor {
+    const penalties = this.l2 > 0 ? this.parameters().map((w) => mul(sum(mul(w, w)), (fraction * this.l2) / 2)) : [];
     return [...losses, ...penalties].reduce((a, b) => add(a, b), zeros([], { dtype: this.weights.weight.dtype }));
   }
 }
 
-/** Where `output` stands among `choices`. Arrays and objects with the same contents count as the same. */
-export function indexAmong<Output>(choices: readonly Output[], output: Output, what: string): number {
+/** The index of `output` in `choices`. Arrays and objects with the same contents count as the same. */
+export function indexOfOutput<Output>(choices: readonly Output[], output: Output, what: string): number {
   let index = choices.indexOf(output);
   if (index < 0) index = choices.map((choice) => JSON.stringify(choice)).indexOf(JSON.stringify(output));
   if (index < 0) throw new Error(`${JSON.stringify(output)} is not one of the ${what}`);
   return index;
 }
 
-/** How many entries to list. `Infinity` lists them all. */
-export function howMany(count: number): number {
+/** Checks how many entries a caller wants listed. `Infinity` lists them all. */
+export function checkLimit(count: number): number {
   return count === Infinity ? count : checkRange("count", count);
 }

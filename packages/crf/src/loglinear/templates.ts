@@ -18,33 +18,26 @@ function kindOf(character: string): string {
   return /\p{Nd}/u.test(character) ? "d" : /[\p{L}\p{M}]/u.test(character) ? "c" : character;
 }
 
-/** How far from a token its features look, and what they call those places. */
-export const OFFSETS: readonly number[] = [-2, -1, 0, 1, 2];
-const PLACES = ["-2", "-1", "", "+1", "+2"];
+/** The offsets of the tokens that features look at, as they are written in names. "" is the token itself. */
+const OFFSETS = ["-2", "-1", "", "+1", "+2"];
 const LONGEST_AFFIX = 4;
-export const EDGE = "<edge>";
+/** The word and the shape of a position outside the sentence. */
+const EDGE = "<edge>";
 
 /** Good features for tagging, for each token: the words and shapes around it, its affixes, and two word pairs. */
 export function defaultFeatures(tokens: readonly string[]): string[][] {
   const words = tokens.map((token) => token.toLowerCase());
-  const nearby = tokens.map(asNeighbour);
-  const edge = asNeighbour(undefined);
+  const shapes = tokens.map(shapeOf);
   return tokens.map((token, t) => [
     "bias",
-    ...pairsAt(words, t),
-    ...OFFSETS.flatMap((offset, i) => (nearby[t + offset] ?? edge)[i]),
+    `before=${words[t - 1] ?? EDGE}|${words[t]}`,
+    `after=${words[t]}|${words[t + 1] ?? EDGE}`,
+    ...OFFSETS.flatMap((offset) => [
+      `word${offset}=${words[t + Number(offset)] ?? EDGE}`,
+      `shape${offset}=${shapes[t + Number(offset)] ?? EDGE}`,
+    ]),
     ...affixesOf(token).map(([template, affix]) => template + affix),
   ]);
-}
-
-/** For each of `OFFSETS`, the features that a token gives from there. Past a sentence's ends it is undefined. */
-export function asNeighbour(token: string | undefined): string[][] {
-  const [word, shape] = token === undefined ? [EDGE, EDGE] : [token.toLowerCase(), shapeOf(token)];
-  return PLACES.map((place) => [`word${place}=${word}`, `shape${place}=${shape}`]);
-}
-
-export function pairsAt(words: readonly string[], t: number): string[] {
-  return [`before=${words[t - 1] ?? EDGE}|${words[t]}`, `after=${words[t]}|${words[t + 1] ?? EDGE}`];
 }
 
 /** A token's first and last one to four letters, each with the start of its feature's name: `["suffix=", "lo"]`. */

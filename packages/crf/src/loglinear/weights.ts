@@ -17,13 +17,13 @@ export interface WeightedFeature {
   weight: number;
 }
 
-/** A string is iterable too, and would be read as its letters. */
+/** Refuses a string, which is iterable too and would be read as a list of letters. */
 function checkList(features: Features): Features {
   if (typeof features === "string") throw new Error(`features must come as a list, not as the string "${features}"`);
   return features;
 }
 
-/** Every name that the items use, once. */
+/** The distinct feature names of the items. */
 export function featureNames(items: readonly Features[]): string[] {
   const names = new Set<string>();
   for (const features of items) {
@@ -50,7 +50,7 @@ export class FeatureWeights extends Module {
     this.weight.sparse = true;
   }
 
-  /** Looks the names up. A feature that has no weight is left out, which is the same as a weight of 0. */
+  /** Turns names into rows. A feature that has no weight is left out, which is the same as a weight of 0. */
   encode(items: readonly Features[]): EncodedFeatures {
     this.rows ??= new Map(this.names.map((name, row) => [name, row]));
     const { rows } = this;
@@ -78,8 +78,9 @@ export class FeatureWeights extends Module {
     return moveRows(this.weight, { from, to, weights }, items);
   }
 
-  /** The `count` features that speak most for one output. */
-  strongest(output: number, count: number, { data, shape }: Tensor = this.weight): WeightedFeature[] {
+  /** The `count` features with the highest weights for one output. */
+  strongest(output: number, count: number): WeightedFeature[] {
+    const { data, shape } = this.weight;
     const weighted = this.names.map((feature, row) => ({ feature, weight: data[row * shape[1] + output] }));
     return weighted.sort((a, b) => b.weight - a.weight).slice(0, count);
   }
