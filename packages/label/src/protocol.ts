@@ -1,21 +1,18 @@
-// What the page and the server say to each other. Each call is `POST /api/NAME` with a JSON body and the header
+// The calls from the page to the server. Each call is `POST /api/NAME` with a JSON body and the header
 // `Content-Type: application/json`. Status 200 carries the call's reply, and any other status carries a `Refusal`.
 // All positions here are string indices into `text`, and each end is exclusive.
+import type { TextRange } from "./ranges.js";
 
 /** An entity. Its edges need not be those of tokens. */
-export interface Mark {
+export interface Mark extends TextRange {
   type: string;
-  start: number;
-  end: number;
   /** The model's probability for a pre-label. The person's own marks and those from name lists have none. */
   confidence?: number;
 }
 
-/** A stretch that the person has settled: an entity of this type or, with `null`, no part of any entity. */
-export interface Pin {
+/** A range whose label the person has fixed: an entity of this type or, with `null`, no part of any entity. */
+export interface Pin extends TextRange {
   type: string | null;
-  start: number;
-  end: number;
 }
 
 export type Verdict = "accept" | "skip";
@@ -23,7 +20,7 @@ export type Verdict = "accept" | "skip";
 /** A record, to label or as it was answered. */
 export interface Item {
   id: string;
-  /** Changes with each answer to this record. An answer must give the one that the page was shown. */
+  /** Changes with each answer to this record. An answer must give the revision that the page was shown. */
   revision: number;
   text: string;
   tokens: [number, number][];
@@ -31,7 +28,7 @@ export interface Item {
   marks: Mark[];
   /** Where the marks come from. */
   source: "model" | "names" | "saved" | "none";
-  /** Is absent until the record is answered. */
+  /** Absent until the record is answered. */
   verdict?: Verdict;
   /** Whether it was drawn at random, and so counts towards the F1. */
   isRandom: boolean;
@@ -40,7 +37,7 @@ export interface Item {
   after: string;
 }
 
-/** The F1 of what the model said of the latest random records before it saw their answers. Scores run from 0 to 100. */
+/** The F1, from 0 to 100, of the model's pre-labels for the latest random records, made before it saw the answers. */
 export interface CurvePoint {
   /** How many records had been accepted. */
   labelled: number;
@@ -67,14 +64,14 @@ export interface State {
 }
 
 /** A saved answer that a model, trained without it, disagrees with. */
-export interface Doubt {
+export interface Suspect {
   item: Item;
-  /** The whole record's entities as that model would have them. */
+  /** The whole record's entities as that model predicts them. */
   proposed: Mark[];
 }
 
 export interface Calls {
-  /** Is cheap, so the page may ask each second while training runs. */
+  /** The current state. It is cheap, so the page may ask each second while training runs. */
   state: { request: Record<string, never>; reply: State };
   /** The record to label, which stays the same until it is answered, or `null` when the pool is used up. */
   next: { request: Record<string, never>; reply: { item: Item | null; state: State } };
@@ -100,7 +97,7 @@ export interface Calls {
   /** Answers, the latest first, whose text or types hold `query` in any letter case. `limit` is 50 unless given. */
   history: { request: { query?: string; offset?: number; limit?: number }; reply: { items: Item[]; total: number } };
   /** Cross-validates, which takes seconds or minutes, and gives the most suspect first. Labelling can go on meanwhile. */
-  suspects: { request: Record<string, never>; reply: { doubts: Doubt[] } };
+  suspects: { request: Record<string, never>; reply: { suspects: Suspect[] } };
   /** Trains on all the answers and writes the model, which takes seconds or minutes. Labelling can go on meanwhile. */
   writeModel: { request: Record<string, never>; reply: { path: string; records: number; command: string } };
 }

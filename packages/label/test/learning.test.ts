@@ -72,8 +72,8 @@ test("each record comes once, the review finds a slip, and the model is trained 
   const [item] = (await server.call("history", { query: TRIPS[0].text })).items;
   const [person, place] = goldOf(item.text);
   await server.answer(item, [person, { ...place, type: "PER" }]);
-  const { doubts } = await server.call("suspects");
-  expect(doubts[0]).toMatchObject({ item: { id: item.id }, proposed: [person, place] });
+  const { suspects } = await server.call("suspects");
+  expect(suspects[0]).toMatchObject({ item: { id: item.id }, proposed: [person, place] });
   expect((await server.call("writeModel")).records).toBe(40);
   const { text } = TRIPS[75];
   expect(Tagger.load(server.model.write.mock.calls[0][0]).tag(text).entities).toMatchObject(goldOf(text));

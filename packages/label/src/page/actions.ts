@@ -2,15 +2,16 @@
 import { clip } from "@backtag/explorer/ui/format";
 import { batch, computed, signal } from "@preact/signals";
 import type { Item, Mark, Pin, State, Verdict } from "../protocol.js";
+import { overlap } from "../ranges.js";
 import { CallError, call } from "./api.js";
-import { type Draft, draftOf, overlap, withPin, withTypeRenamed } from "./draft.js";
+import { type Draft, draftOf, withPin, withTypeRenamed } from "./draft.js";
 import { selection } from "./selection.js";
 import { attempt, draft, failure, isSaving, notice, queued, reopened, save, state, types, view } from "./session.js";
 
 /** The records that this tab has answered, so that its undo never takes back another tab's later answer. */
 const answered: string[] = [];
 
-/** The record whose saved answer changed last. The lists of answers follow it. */
+/** The record whose saved answer changed last. The history and the review update when it changes. */
 export const lastChanged = signal<Item | undefined>(undefined);
 
 export const canUndo = computed(() => Boolean(draft.value?.previous ?? state.value?.canUndo));
@@ -21,7 +22,7 @@ function replaceDraft(changed: Draft): void {
   (reopened.value ? reopened : queued).value = changed;
 }
 
-/** Shows the next record. If it is the one that was already waiting, its corrections stay. */
+/** Shows the next record. If that record was already waiting, its corrections stay. */
 function receive(reply: { item: Item | null; state: State }): void {
   const { item } = reply;
   const waiting = queued.value;
@@ -46,21 +47,21 @@ async function correct(open: Draft, pin: Pin): Promise<void> {
 }
 
 export function markSelection(type: string): void {
-  const [open, stretch] = [draft.value, selection.value];
+  const [open, range] = [draft.value, selection.value];
   if (!open || isSaving.value) return;
-  if (!stretch) {
+  if (!range) {
     notice.value = "Select some words first, with the mouse or the arrow keys.";
     return;
   }
-  notice.value = `Marked ${quote(open.item.text.slice(stretch.start, stretch.end))} as ${type}.`;
-  void correct(open, { ...stretch, type });
+  notice.value = `Marked ${quote(open.item.text.slice(range.start, range.end))} as ${type}.`;
+  void correct(open, { ...range, type });
 }
 
 /** Removes every entity that the selection touches. */
 export function removeSelected(): void {
-  const [open, stretch] = [draft.value, selection.value];
+  const [open, range] = [draft.value, selection.value];
   if (!open || isSaving.value) return;
-  const touched = open.marks.filter((mark) => stretch && overlap(mark, stretch));
+  const touched = open.marks.filter((mark) => range && overlap(mark, range));
   if (touched.length === 0) {
     notice.value = "Select an entity first, with a click or the up and down keys.";
     return;
@@ -127,7 +128,7 @@ export function reopen(item: Item): void {
   reopened.value = draftOf(item);
 }
 
-/** Adds the type unless it exists in some letter case, and marks the selection with it. Tells whether it could. */
+/** Adds the type unless it exists in some letter case, and marks the selection with it. Returns false on failure. */
 export async function chooseType(typed: string): Promise<boolean> {
   const find = (): string | undefined =>
     types.value.find(({ name }) => name.toLowerCase() === typed.toLowerCase())?.name;

@@ -1,11 +1,6 @@
 // A record with the corrections that have been made to it and not yet saved.
 import type { Item, Mark, Pin } from "../protocol.js";
-
-/** String indices into a record's text. The end is exclusive. */
-export interface Stretch {
-  start: number;
-  end: number;
-}
+import { byStart, overlap } from "../ranges.js";
 
 export interface Draft {
   item: Item;
@@ -21,13 +16,7 @@ export function draftOf(item: Item, isChecked: boolean = item.source === "saved"
   return { item, marks: item.marks, pins: [], isChecked };
 }
 
-export function overlap(a: Stretch, b: Stretch): boolean {
-  return a.start < b.end && b.start < a.end;
-}
-
-const byStart = (a: Stretch, b: Stretch): number => a.start - b.start;
-
-/** What is left of an older pin. An entity goes whole, and a stretch without entities is only trimmed. */
+/** What a new pin leaves of an older pin. An entity is removed whole, and a range without entities is trimmed. */
 function remainder(old: Pin, pin: Pin): Pin[] {
   if (!overlap(old, pin)) return [old];
   if (old.type !== null) return [];

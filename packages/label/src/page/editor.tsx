@@ -1,8 +1,9 @@
 // The view in which one record is labelled, or an earlier answer is changed.
 import { box } from "@backtag/explorer/ui/results";
 import type { VNode } from "preact";
+import { overlap } from "../ranges.js";
 import { answerDraft, canUndo, removeSelected, undo } from "./actions.js";
-import { type Draft, overlap } from "./draft.js";
+import type { Draft } from "./draft.js";
 import { keyButton } from "./keys.js";
 import { RecordText } from "./record.js";
 import { isByCharacter, selection, toggleCharacters } from "./selection.js";
@@ -39,7 +40,7 @@ function describeSelection({ item, marks }: Draft): string {
   return [`Selected ${item.text.slice(chosen.start, chosen.end)}`, ...touched].join(", ");
 }
 
-function standing({ item, previous }: Draft): string {
+function saveStatus({ item, previous }: Draft): string {
   if (isSaving.value) return "Saving…";
   if (previous) return "Not saved yet";
   if (item.verdict) return item.verdict === "accept" ? "As saved" : "Skipped";
@@ -70,7 +71,7 @@ export function Editor({ open }: { open: Draft }): VNode {
     box(
       "heading",
       <h1 tabIndex={-1}>{reopened.value ? "Change an answer" : `Record ${number}`}</h1>,
-      <span class="hint">{standing(open)}</span>,
+      <span class="hint">{saveStatus(open)}</span>,
     ),
     box(
       "sheet",

@@ -16,7 +16,7 @@ export const VIEWS: { name: View; title: string; key: string }[] = [
 /** One key for each type, in order: the digits, the letters that no command has, and the capitals. None looks like a digit. */
 export const TYPE_KEYS = "1234567890adefgijknopqvwzABCDEFGHJKLMNPQRSTUVWXYZ";
 
-/** A key as it is drawn on a control. A screen reader has it from the control's `aria-keyshortcuts`. */
+/** A key as it is drawn on a control. A screen reader gets the key from the control's `aria-keyshortcuts`. */
 export function keyCap(key: string): VNode {
   return (
     <span aria-hidden="true">

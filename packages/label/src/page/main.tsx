@@ -51,11 +51,11 @@ function tally({ counts, training }: State): string {
 
 function Messages(): VNode {
   const trainingError = state.value?.training.error;
-  const lasting = isReachable.value ? trainingError && `Training failed. ${trainingError}` : UNREACHABLE;
+  const ongoingProblem = isReachable.value ? trainingError && `Training failed. ${trainingError}` : UNREACHABLE;
   return (
     <footer class="messages">
       <div class="failure">
-        {problem(failure.value || lasting)}
+        {problem(failure.value || ongoingProblem)}
         {failure.value && button("Dismiss", () => (failure.value = ""))}
       </div>
       <div class="heading">

@@ -7,20 +7,16 @@ import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import type { CurvePoint, ReplyOf, State } from "../protocol.js";
 import { call } from "./api.js";
-import { attempt, failure } from "./session.js";
+import { attemptOnce } from "./session.js";
 
 const written = signal<ReplyOf<"writeModel"> | undefined>(undefined);
 const isWriting = signal(false);
 
-async function writeModel(): Promise<void> {
-  if (isWriting.value) return;
-  isWriting.value = true;
-  failure.value = "";
-  written.value = undefined;
-  await attempt("The model was not written.", async () => {
+function writeModel(): Promise<void> {
+  return attemptOnce(isWriting, "The model was not written.", async () => {
+    written.value = undefined;
     written.value = await call("writeModel", {});
   });
-  isWriting.value = false;
 }
 
 const interval = ({ low, high }: CurvePoint): string => `${count(low)} to ${count(high)}`;

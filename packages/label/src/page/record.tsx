@@ -3,22 +3,23 @@
 import { clsx } from "clsx";
 import type { VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { type Draft, overlap, type Stretch } from "./draft.js";
-import { selection, selectStretch, selectUnit, units } from "./selection.js";
+import { overlap, type TextRange } from "../ranges.js";
+import type { Draft } from "./draft.js";
+import { selection, selectRange, selectUnit, units } from "./selection.js";
 import { withMarks } from "./text.js";
 
 /** The unit that the pointer went down on, and whether it has since left that unit. */
-let drag: { from: Stretch; hasMoved: boolean } | undefined;
+let drag: { from: TextRange; hasMoved: boolean } | undefined;
 
 // The button may be released anywhere.
 for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (drag = undefined));
 
-/** A finger's events all go to the element that it first touched, so the event's target would not do. */
+/** Finds the element under the pointer. A touch event's target is always the element that was first touched. */
 function elementAt({ clientX, clientY }: PointerEvent): HTMLElement | null {
   return document.elementFromPoint(clientX, clientY) as HTMLElement | null;
 }
 
-function unitAt(event: PointerEvent): Stretch | undefined {
+function unitAt(event: PointerEvent): TextRange | undefined {
   return units.value[Number(elementAt(event)?.dataset.unit)];
 }
 
@@ -29,7 +30,7 @@ function press(event: PointerEvent, { marks }: Draft): void {
   // The name of a type, and the spaces in an entity, belong to no unit.
   const mark = marks[[...record.querySelectorAll("mark")].indexOf(elementAt(event)?.closest("mark") as HTMLElement)];
   const isAlreadyChosen = mark && selection.value?.start === mark.start && selection.value.end === mark.end;
-  if (mark && !event.shiftKey && !(unit && isAlreadyChosen)) selectStretch(mark);
+  if (mark && !event.shiftKey && !(unit && isAlreadyChosen)) selectRange(mark);
   else if (unit) selectUnit(unit, event.shiftKey);
   drag = unit && { from: unit, hasMoved: event.shiftKey };
 }
@@ -49,11 +50,11 @@ function move(event: PointerEvent): void {
   selectUnit(unit, true);
 }
 
-/** The text between each two neighbouring edges of units, entities and the selection, by where it starts. */
+/** Cuts the text at each edge of a unit, an entity or the selection. The pieces are keyed by their start. */
 function piecesOf({ item, marks }: Draft): Map<number, { end: number; node: VNode }> {
   const chosen = selection.value;
-  const stretches = [...units.value, ...marks, ...(chosen ? [chosen] : [])];
-  const edges = [...new Set([0, item.text.length, ...stretches.flatMap(({ start, end }) => [start, end])])];
+  const ranges = [...units.value, ...marks, ...(chosen ? [chosen] : [])];
+  const edges = [...new Set([0, item.text.length, ...ranges.flatMap(({ start, end }) => [start, end])])];
   edges.sort((a, b) => a - b);
   const pieces = new Map<number, { end: number; node: VNode }>();
   let unit = 0;

@@ -4,67 +4,63 @@ import { count } from "@backtag/explorer/ui/format";
 import { box } from "@backtag/explorer/ui/results";
 import { computed, effect, signal } from "@preact/signals";
 import type { VNode } from "preact";
-import type { Doubt } from "../protocol.js";
+import type { Suspect } from "../protocol.js";
 import { answer, lastChanged, reopen } from "./actions.js";
 import { call } from "./api.js";
-import { attempt, failure, focusView, types } from "./session.js";
+import { attemptOnce, focusView, types } from "./session.js";
 import { markedText } from "./text.js";
 
-const found = signal<{ doubts: Doubt[]; types: string[] } | undefined>(undefined);
+const found = signal<{ suspects: Suspect[]; types: string[] } | undefined>(undefined);
 const isSearching = signal(false);
 /** The records that have been kept or changed since the latest search began. */
-const settled = signal<string[]>([]);
+const reviewed = signal<string[]>([]);
 
 /** The suspects that are left. A renamed type outdates all of them. */
-const doubts = computed(() => {
+const suspects = computed(() => {
   if (!found.value?.types.every((old) => types.value.some(({ name }) => name === old))) return undefined;
-  return found.value.doubts.filter(({ item }) => !settled.value.includes(item.id));
+  return found.value.suspects.filter(({ item }) => !reviewed.value.includes(item.id));
 });
 
-function settle(id: string): void {
-  settled.value = [...settled.peek(), id];
+function markReviewed(id: string): void {
+  reviewed.value = [...reviewed.peek(), id];
 }
 
 effect(() => {
-  if (lastChanged.value) settle(lastChanged.value.id);
+  if (lastChanged.value) markReviewed(lastChanged.value.id);
 });
 
-async function search(): Promise<void> {
-  if (isSearching.value) return;
-  isSearching.value = true;
-  failure.value = "";
-  found.value = undefined;
-  settled.value = [];
-  const names = types.value.map(({ name }) => name);
-  await attempt("The labels were not checked.", async () => {
+function search(): Promise<void> {
+  return attemptOnce(isSearching, "The labels were not checked.", async () => {
+    found.value = undefined;
+    reviewed.value = [];
+    const names = types.value.map(({ name }) => name);
     found.value = { ...(await call("suspects", {})), types: names };
   });
-  isSearching.value = false;
 }
 
 function summary(): string {
   if (isSearching.value) return "Checking, which takes seconds or minutes. You can go on labelling meanwhile.";
-  if (!doubts.value) return "";
-  if (doubts.value.length === 0) return "There is no suspect to review.";
-  return `${count(doubts.value.length)} to review, the most suspect first.`;
+  if (!suspects.value) return "";
+  if (suspects.value.length === 0) return "There is no suspect to review.";
+  return `${count(suspects.value.length)} to review, the most suspect first.`;
 }
 
-function row({ item, proposed }: Doubt, i: number): VNode {
+function row({ item, proposed }: Suspect, i: number): VNode {
   const choice = (label: string, act: () => unknown): VNode => {
     const choose = async (): Promise<void> => {
       await act();
       // The row is gone, so the keyboard goes to the row that took its place.
       requestAnimationFrame(() => {
-        const next = document.querySelector<HTMLElement>(`#doubt-${i} + * button`);
+        const next = document.querySelector<HTMLElement>(`#suspect-${i} + * button`);
         if (next) next.focus();
         else focusView();
       });
     };
-    return button(label, choose, { "aria-describedby": `doubt-${i}` });
+    return button(label, choose, { "aria-describedby": `suspect-${i}` });
   };
   return (
     <li key={item.id}>
-      <div class="versions" id={`doubt-${i}`}>
+      <div class="versions" id={`suspect-${i}`}>
         <span class="hint">Yours</span>
         {markedText(item.text, item.marks)}
         <span class="hint">Model</span>
@@ -72,9 +68,9 @@ function row({ item, proposed }: Doubt, i: number): VNode {
       </div>
       {box(
         "controls",
-        choice("Keep mine", () => settle(item.id)),
+        choice("Keep mine", () => markReviewed(item.id)),
         choice("Take the model's", () => answer(item, "accept", proposed)),
-        button("Change", () => reopen(item), { "aria-describedby": `doubt-${i}` }),
+        button("Change", () => reopen(item), { "aria-describedby": `suspect-${i}` }),
       )}
     </li>
   );
@@ -89,6 +85,6 @@ export function ReviewView(): VNode {
     </p>,
     box("controls", button("Find suspect labels", search, { class: "primary", "aria-disabled": isSearching.value })),
     <p aria-live="polite">{summary()}</p>,
-    <ul class="rows">{doubts.value?.map(row)}</ul>,
+    <ul class="rows">{suspects.value?.map(row)}</ul>,
   );
 }

@@ -1,14 +1,14 @@
 // The selected part of the open record. It is made of whole tokens, or of whole characters as a reader sees them.
 import { computed, effect, signal } from "@preact/signals";
-import { overlap, type Stretch } from "./draft.js";
+import { overlap, type TextRange } from "../ranges.js";
 import { draft } from "./session.js";
 
 export const isByCharacter = signal(false);
 
 /** Where the selection began, and the end of it that moves. */
-const ends = signal<{ anchor: Stretch; focus: Stretch } | undefined>(undefined);
+const ends = signal<{ anchor: TextRange; focus: TextRange } | undefined>(undefined);
 
-export const selection = computed((): Stretch | undefined => {
+export const selection = computed((): TextRange | undefined => {
   if (!ends.value) return undefined;
   const { anchor, focus } = ends.value;
   return { start: Math.min(anchor.start, focus.start), end: Math.max(anchor.end, focus.end) };
@@ -17,8 +17,8 @@ export const selection = computed((): Stretch | undefined => {
 const item = computed(() => draft.value?.item);
 const itemId = computed(() => item.value?.id);
 
-/** The steps that a selection takes. */
-export const units = computed((): Stretch[] => {
+/** The units that a selection is made of: the record's tokens, or its characters. */
+export const units = computed((): TextRange[] => {
   if (!item.value) return [];
   if (!isByCharacter.value) return item.value.tokens.map(([start, end]) => ({ start, end }));
   const characters = [...new Intl.Segmenter().segment(item.value.text)].filter(({ segment }) => segment.trim());
@@ -29,18 +29,19 @@ export function clearSelection(): void {
   ends.value = undefined;
 }
 
+// Reading `itemId` makes this run whenever another record is opened.
 effect(() => {
   itemId.value;
   clearSelection();
 });
 
 /** Selects a unit, or moves the selection's free end to it. */
-export function selectUnit(unit: Stretch, isExtending: boolean): void {
+export function selectUnit(unit: TextRange, isExtending: boolean): void {
   ends.value = { anchor: (isExtending && ends.value?.anchor) || unit, focus: unit };
 }
 
-/** Selects exactly this stretch, even if its edges are inside tokens. */
-export function selectStretch({ start, end }: Stretch): void {
+/** Selects exactly this range, even if its edges are inside tokens. */
+export function selectRange({ start, end }: TextRange): void {
   const inside = units.value.filter((unit) => overlap(unit, { start, end }));
   ends.value = {
     anchor: { start, end: Math.min(end, inside[0]?.end ?? end) },
@@ -51,12 +52,12 @@ export function selectStretch({ start, end }: Stretch): void {
 /** Changes between tokens and characters. The selection stays, and its ends become units of the new kind. */
 export function toggleCharacters(): void {
   isByCharacter.value = !isByCharacter.value;
-  if (selection.value) selectStretch(selection.value);
+  if (selection.value) selectRange(selection.value);
 }
 
-function neighbour(stretches: Stretch[], from: Stretch | undefined, isForward: boolean): Stretch | undefined {
-  if (isForward) return stretches.find(({ end }) => !from || end > from.end);
-  return stretches.findLast(({ start }) => !from || start < from.start);
+function neighbour(ranges: TextRange[], from: TextRange | undefined, isForward: boolean): TextRange | undefined {
+  if (isForward) return ranges.find(({ end }) => !from || end > from.end);
+  return ranges.findLast(({ start }) => !from || start < from.start);
 }
 
 /** Goes to the next or the previous unit, in reading order. */
@@ -75,5 +76,5 @@ export function jump(isForward: boolean, isExtending: boolean): void {
 export function stepEntity(isForward: boolean): void {
   const marks = draft.value?.marks ?? [];
   const mark = neighbour(marks, selection.value, isForward) ?? neighbour(marks, undefined, isForward);
-  if (mark) selectStretch(mark);
+  if (mark) selectRange(mark);
 }

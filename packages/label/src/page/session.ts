@@ -1,5 +1,5 @@
 // What all the views share: the server's state, the open record, and the messages to the person.
-import { computed, signal } from "@preact/signals";
+import { computed, type Signal, signal } from "@preact/signals";
 import type { State } from "../protocol.js";
 import { call } from "./api.js";
 import type { Draft } from "./draft.js";
@@ -34,23 +34,34 @@ export async function refreshState(): Promise<void> {
   if (fresh && state.value === before) state.value = fresh;
 }
 
-/** Runs an action, and shows its failure after the words `outcome`. */
-export async function attempt(outcome: string, action: () => Promise<void>): Promise<void> {
+/** Runs an action, and if it fails, shows `failureText` and then the cause. */
+export async function attempt(failureText: string, action: () => Promise<void>): Promise<void> {
   try {
     await action();
   } catch (error) {
-    failure.value = `${outcome} ${(error as Error).message}`;
+    failure.value = `${failureText} ${(error as Error).message}`;
   }
 }
 
-/** The same for an action that writes. Only one runs at a time, so a second key press cannot answer an unseen record. */
-export async function save(outcome: string, action: () => Promise<void>): Promise<void> {
-  if (isSaving.value) return;
-  isSaving.value = true;
+/** Attempts an action unless it is already running, which `isRunning` shows. The last failure is cleared first. */
+export async function attemptOnce(
+  isRunning: Signal<boolean>,
+  failureText: string,
+  action: () => Promise<void>,
+): Promise<void> {
+  if (isRunning.value) return;
+  isRunning.value = true;
   failure.value = "";
-  notice.value = "";
-  await attempt(outcome, action);
-  isSaving.value = false;
+  await attempt(failureText, action);
+  isRunning.value = false;
+}
+
+/** Attempts an action that writes. Only one runs at a time, so a second key press cannot answer an unseen record. */
+export function save(failureText: string, action: () => Promise<void>): Promise<void> {
+  return attemptOnce(isSaving, failureText, () => {
+    notice.value = "";
+    return action();
+  });
 }
 
 export function show(name: View): void {

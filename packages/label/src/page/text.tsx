@@ -18,7 +18,7 @@ export function colourOf(type: string): string {
   return `--hue: ${250 + GOLDEN_ANGLE * types.value.findIndex(({ name }) => name === type)}`;
 }
 
-/** `draw` gives the content of each stretch, inside or between the entities, in order. */
+/** `draw` gives the content of each range, inside or between the entities, in order. */
 export function withMarks(
   text: string,
   marks: Mark[],

@@ -8,7 +8,7 @@ import { selection } from "./selection.js";
 import { draft, focusView, types } from "./session.js";
 import { colourOf } from "./text.js";
 
-/** The field of a form that the page handles itself. */
+/** Stops the browser from submitting a form, and returns the form's field. */
 function submitted(event: TargetedSubmitEvent<HTMLFormElement>): HTMLInputElement {
   event.preventDefault();
   return event.currentTarget.elements[0] as HTMLInputElement;

@@ -1,10 +1,13 @@
-// The F1 on the records that were drawn at random, and what it says about going on.
+// The learning curve, from the records that were drawn at random, and advice on whether to go on labelling.
 import { intervalOfF1 } from "@backtag/toolkit";
 import type { CurvePoint, Mark, State } from "../protocol.js";
 import type { Answer } from "./lines.js";
 
-/** A point rests on the later half of the random records so far, because earlier models were worse, but on no fewer than this. */
-const FEWEST = 5;
+/**
+ * A point is scored on the later half of the random records so far, because earlier models were worse, but on at least
+ * this many records.
+ */
+const FEWEST_RECORDS = 5;
 const MOST_POINTS = 20;
 /** The curve is called level only on this many records, and if doubling the labels gained less F1 than this. */
 const LEVEL = { records: 30, gain: 2 };
@@ -14,26 +17,26 @@ function areSame(a: Mark, b: Mark): boolean {
 }
 
 export class Curve {
-  /** Resampling takes milliseconds, and an answer leaves most points as they were. */
+  /** The bootstrap intervals of the last curve. Each takes milliseconds, and an answer changes few points. */
   private intervals = new Map<string, [number, number]>();
 
-  of(accepted: readonly Answer[]): CurvePoint[] {
+  points(accepted: readonly Answer[]): CurvePoint[] {
     const counts = accepted.flatMap(({ marks, guess }, i) => {
       if (!guess) return [];
-      const correct = guess.filter((one) => marks.some((mark) => areSame(mark, one))).length;
+      const correct = guess.filter((guessed) => marks.some((mark) => areSame(mark, guessed))).length;
       return { labelled: i + 1, correct, entities: marks.length + guess.length };
     });
     const step = 2 ** Math.max(0, Math.ceil(Math.log2(counts.length / MOST_POINTS)));
-    const known = this.intervals;
+    const cached = this.intervals;
     this.intervals = new Map();
     return counts.flatMap(({ labelled }, i) => {
       const end = i + 1;
-      if (end < FEWEST || (end % step !== 0 && end < counts.length)) return [];
-      const recent = counts.slice(Math.min(end >> 1, end - FEWEST), end);
-      const sum = (key: "correct" | "entities"): number => recent.reduce((total, one) => total + one[key], 0);
+      if (end < FEWEST_RECORDS || (end % step !== 0 && end < counts.length)) return [];
+      const recent = counts.slice(Math.min(end >> 1, end - FEWEST_RECORDS), end);
+      const sum = (key: "correct" | "entities"): number => recent.reduce((total, count) => total + count[key], 0);
       if (sum("entities") === 0) return [];
       const key = JSON.stringify(recent);
-      const [low, high] = known.get(key) ?? intervalOfF1(recent);
+      const [low, high] = cached.get(key) ?? intervalOfF1(recent);
       this.intervals.set(key, [low, high]);
       return { labelled, records: recent.length, f1: (200 * sum("correct")) / sum("entities"), low, high };
     });

@@ -11,14 +11,14 @@ import {
   train,
 } from "@backtag/toolkit";
 import type { Mark, Pin } from "../protocol.js";
-import { overlap } from "./checks.js";
+import { byStart, overlap } from "../ranges.js";
 
 export interface Example {
   text: string;
   entities: Mark[];
 }
 
-/** One of the texts that were offered, with its pre-labels. */
+/** The index of a text or an example in the caller's list, with the model's entities for it. */
 export interface Choice {
   index: number;
   marks: Mark[];
@@ -40,12 +40,12 @@ export class Learner {
     if (typeof options.pretrained === "object") void options.pretrained.remember(() => new Promise(() => {}));
   }
 
-  /** Trains the model that gives the pre-labels. Until it is ready, the one before it answers. */
+  /** Trains the model that gives the pre-labels. Until it is ready, the previous model is used. */
   async learn(examples: Example[]): Promise<void> {
-    this.tagger = await this.inTurn(() => train(examples, this.quickOptions(examples)));
+    this.tagger = await this.enqueue(() => train(examples, this.quickOptions(examples)));
   }
 
-  /** The `count` texts that would teach most, best first. */
+  /** Chooses the `count` texts that are most useful to label, best first. */
   async choose(texts: string[], labelled: string[], count: number): Promise<Choice[]> {
     const tagger = this.tagger as Tagger;
     // Given as tokens, a record is ranked whole, and not sentence by sentence.
@@ -69,7 +69,7 @@ export class Learner {
     const lines = examples.map((example) => JSON.stringify(example)).join("\n");
     const { sentences } = parseCorpus(lines, { layout: "jsonl", offsets: "utf-16" });
     const options = { ...this.quickOptions(examples), curve: false };
-    const { suspects } = await this.inTurn(() => crossValidate(sentences, options));
+    const { suspects } = await this.enqueue(() => crossValidate(sentences, options));
     const fixed = new Map<number, Mark[]>();
     for (const suspect of suspects) {
       const { offsets = [], line = 1 } = sentences[suspect.sentence];
@@ -78,16 +78,16 @@ export class Learner {
         start: offsets[start][0],
         end: offsets[end - 1][1],
       });
-      const stretch = inText({ ...suspect, type: "" });
-      const kept = (fixed.get(line - 1) ?? examples[line - 1].entities).filter((mark) => !overlap(mark, stretch));
+      const range = inText({ ...suspect, type: "" });
+      const kept = (fixed.get(line - 1) ?? examples[line - 1].entities).filter((mark) => !overlap(mark, range));
       fixed.set(line - 1, [...kept, ...suspect.proposed.map(inText)]);
     }
-    return Array.from(fixed, ([index, marks]) => ({ index, marks: marks.sort((a, b) => a.start - b.start) }));
+    return Array.from(fixed, ([index, marks]) => ({ index, marks: marks.sort(byStart) }));
   }
 
-  /** The file of the model that `train` makes of these examples. */
+  /** Trains the final model with the full options, and returns its file. */
   async finish(examples: Example[]): Promise<Uint8Array> {
-    return (await this.inTurn(() => train(examples, this.options))).save();
+    return (await this.enqueue(() => train(examples, this.options))).save();
   }
 
   private quickOptions(examples: Example[]): TrainOptions {
@@ -97,7 +97,8 @@ export class Learner {
     return { epochs, ...this.options, dev: "none" };
   }
 
-  private inTurn<Result>(job: () => Promise<Result>): Promise<Result> {
+  /** Runs a job after all the earlier jobs have ended, so that only one model trains at a time. */
+  private enqueue<Result>(job: () => Promise<Result>): Promise<Result> {
     const result = this.lastJob.then(job);
     this.lastJob = result.catch(() => {});
     return result;

@@ -1,4 +1,5 @@
-// Which record comes next. Training and ranking fill two lists in the background, so taking one needs no model.
+// Chooses the next record. Two lists, of suggested and of random records, are filled in the background with
+// pre-labels, so that taking a record never waits for the model.
 import type { Mark, State } from "../protocol.js";
 import type { Example, RemoteLearner } from "./learner.js";
 import type { Answer } from "./lines.js";
@@ -8,11 +9,11 @@ import type { Store } from "./store.js";
 /** One record in this many is drawn at random. */
 const RANDOM_EVERY = 4;
 /** How many records each list is filled with. They are filled again when half of that many have been answered. */
-const READY = 60;
+const LIST_SIZE = 60;
 /** How many characters of the pool are ranked in a round. A transformer must encode them, so it is given fewer. */
-const RANKED = { usual: 400_000, pretrained: 25_000 };
+const CHARACTERS_RANKED = { usual: 400_000, pretrained: 25_000 };
 
-/** A record to show. Only one that a model has pre-labelled has `marks`. */
+/** A record to show. It has `marks` only if a model has pre-labelled it. */
 export interface Offer {
   entry: Entry;
   marks?: Mark[];
@@ -27,7 +28,7 @@ export class Queue {
   readonly training: State["training"] = { isRunning: false, trainedOn: 0 };
   private suggested: Offer[] = [];
   private random: Offer[] = [];
-  /** How much has happened since the latest round began. */
+  /** The answers, and the changes to the training set, since the latest round of training and ranking began. */
   private since = { changes: 0, answers: 0 };
   private rankedUpTo = 0;
 
@@ -40,32 +41,32 @@ export class Queue {
   ) {}
 
   next(): Offer | undefined {
-    const isOpen = ({ entry }: Offer): boolean => this.isOpen(entry);
-    const [random, suggested] = [this.random.find(isOpen), this.suggested.find(isOpen)];
+    const isUnanswered = ({ entry }: Offer): boolean => this.isUnanswered(entry);
+    const [random, suggested] = [this.random.find(isUnanswered), this.suggested.find(isUnanswered)];
     const offer = this.store.all().length % RANDOM_EVERY === 0 ? (random ?? suggested) : (suggested ?? random);
-    const entry = offer ? undefined : this.pool.find((one) => this.isOpen(one));
+    const entry = offer ? undefined : this.pool.find((record) => this.isUnanswered(record));
     return entry ? { entry, isRandom: false } : offer;
   }
 
   /** Counts an answer and the changes that it made to the training set, and starts a round if one is due. */
-  notice(changes: number): void {
+  countAnswer(changes: number): void {
     this.since.changes += changes;
     this.since.answers++;
-    if (!this.training.isRunning) void this.work();
+    if (!this.training.isRunning) void this.runRounds();
   }
 
-  private isOpen({ id }: Entry): boolean {
+  private isUnanswered({ id }: Entry): boolean {
     return !this.store.get(id);
   }
 
-  private async work(): Promise<void> {
+  private async runRounds(): Promise<void> {
     const { training } = this;
     for (;;) {
-      const accepted = this.store.all().filter(({ verdict }) => verdict === "accept");
-      // The first labels teach most, and train in a moment.
+      const accepted = this.store.accepted();
+      // The first labels help most and train quickly, so the model is retrained more often at first.
       const enough = Math.min(Math.ceil(training.trainedOn / 4), 10);
       const mustTrain = this.since.changes >= Math.max(enough, 1) && accepted.some(({ marks }) => marks.length > 0);
-      if (!mustTrain && !(training.trainedOn > 0 && this.since.answers >= READY / 2)) break;
+      if (!mustTrain && !(training.trainedOn > 0 && this.since.answers >= LIST_SIZE / 2)) break;
       this.since = { changes: mustTrain ? 0 : this.since.changes, answers: 0 };
       training.isRunning = true;
       try {
@@ -83,25 +84,28 @@ export class Queue {
   }
 
   private async fill(): Promise<void> {
-    const textsOf = (some: readonly { text: string }[]): string[] => some.map(({ text }) => text);
-    const drawn = this.pool.filter((entry) => this.isOpen(entry)).slice(0, READY);
+    const textsOf = (records: readonly { text: string }[]): string[] => records.map(({ text }) => text);
+    const drawn = this.pool.filter((entry) => this.isUnanswered(entry)).slice(0, LIST_SIZE);
     const guesses = await this.learner.tag(textsOf(drawn));
     this.random = drawn.map((entry, i) => ({ entry, marks: guesses[i], isRandom: true }));
     const candidates = this.candidates();
-    const chosen = await this.learner.choose(textsOf(candidates), textsOf(this.store.all()), READY);
+    const chosen = await this.learner.choose(textsOf(candidates), textsOf(this.store.all()), LIST_SIZE);
     this.suggested = chosen.map(({ index, marks }) => ({ entry: candidates[index], marks, isRandom: false }));
   }
 
   /**
-   * The start of the pool is kept for the random records: if its hard ones were suggested, the rest would flatter the
-   * model. Each round ranks the next stretch of the remainder, or with a transformer mostly the same one again.
+   * The start of the pool is kept for the random records: if its hard records were suggested, the rest would give too
+   * high an F1. Each round ranks the next part of the remainder. With a transformer, the part moves on by only a
+   * twentieth, so that most of its sentences are already encoded.
    */
   private candidates(): Entry[] {
-    const open = this.pool.slice(Math.ceil(this.pool.length / RANDOM_EVERY)).filter((entry) => this.isOpen(entry));
+    const unanswered = this.pool
+      .slice(Math.ceil(this.pool.length / RANDOM_EVERY))
+      .filter((entry) => this.isUnanswered(entry));
     const candidates: Entry[] = [];
-    for (let room = this.isPretrained ? RANKED.pretrained : RANKED.usual; room > 0; ) {
-      if (candidates.length === open.length) break;
-      const entry = open[(this.rankedUpTo + candidates.length) % open.length];
+    for (let room = this.isPretrained ? CHARACTERS_RANKED.pretrained : CHARACTERS_RANKED.usual; room > 0; ) {
+      if (candidates.length === unanswered.length) break;
+      const entry = unanswered[(this.rankedUpTo + candidates.length) % unanswered.length];
       candidates.push(entry);
       room -= entry.text.length;
     }

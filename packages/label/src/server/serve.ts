@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import { InputError } from "@backtag/toolkit";
 import type { CallName, Refusal } from "../protocol.js";
-import { insist, isObject, Refused } from "./checks.js";
+import { isObject, RefusalError, refuseUnless } from "./checks.js";
 import type { Handlers } from "./session.js";
 
 const MOST_BYTES = 1_000_000;
@@ -49,7 +49,7 @@ export async function serve(handlers: Handlers, page: string, port: number): Pro
       const reply = name ? await handlers[name]((await readBody(request)) as never) : missing;
       send(name ? 200 : 404, "application/json", JSON.stringify(reply));
     } catch (error) {
-      const kind = error instanceof Refused ? error.kind : "failed";
+      const kind = error instanceof RefusalError ? error.kind : "failed";
       send(STATUS[kind], "application/json", JSON.stringify({ error: kind, message: (error as Error).message }));
     }
   });
@@ -78,22 +78,25 @@ function policyFor(page: string): string {
   ].join("; ");
 }
 
-/** Another site can make a browser send requests here, or point its own name at this address. Any port may be a tunnel's. */
+/**
+ * Refuses other sites, which can make a browser send requests here or point their own names at this address. Any port
+ * is allowed, because the person may connect through a tunnel.
+ */
 function checkSender({ headers: { host = "", origin } }: IncomingMessage): void {
   const isOurs = /^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(host) && (origin ?? `http://${host}`) === `http://${host}`;
-  if (!isOurs) throw new Refused("forbidden", "Only the page at the address that backtag label printed may ask.");
+  if (!isOurs) throw new RefusalError("forbidden", "Only the page at the address that backtag label printed may ask.");
 }
 
 async function readBody(request: IncomingMessage): Promise<object> {
   // A form on another site cannot send this type.
-  insist(/^application\/json\b/i.test(request.headers["content-type"] ?? ""), "A call must be application/json.");
+  refuseUnless(/^application\/json\b/i.test(request.headers["content-type"] ?? ""), "A call must be application/json.");
   const text = await new Promise<string>((resolve, reject) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
     request.on("data", (chunk: Buffer) => {
       bytes += chunk.length;
       if (bytes <= MOST_BYTES) chunks.push(chunk);
-      else reject(new Refused("too-large", `A request can have at most ${MOST_BYTES / 1e6} MB.`));
+      else reject(new RefusalError("too-large", `A request can have at most ${MOST_BYTES / 1e6} MB.`));
     });
     request.on("end", () => resolve(Buffer.concat(chunks).toString())).on("error", reject);
   });
@@ -101,8 +104,8 @@ async function readBody(request: IncomingMessage): Promise<object> {
   try {
     body = JSON.parse(text);
   } catch (error) {
-    throw new Refused("invalid", `The request is not JSON: ${(error as Error).message}`);
+    throw new RefusalError("invalid", `The request is not JSON: ${(error as Error).message}`);
   }
-  insist(isObject(body), "The request must be a JSON object.");
+  refuseUnless(isObject(body), "The request must be a JSON object.");
   return body;
 }

@@ -1,14 +1,15 @@
 // The calls of protocol.ts. A call that saves does all its work before it first waits, so calls cannot interleave.
 import { type Name, tokenize } from "@backtag/toolkit";
 import type { CallName, Item, Mark, ReplyOf, RequestOf, State } from "../protocol.js";
-import { checkMarks, checkPins, insist, overlap, Refused } from "./checks.js";
+import { byStart, overlap } from "../ranges.js";
+import { checkMarks, checkPins, RefusalError, refuseUnless } from "./checks.js";
 import { adviceOn, Curve } from "./curve.js";
 import type { RemoteLearner } from "./learner.js";
 import type { Answer } from "./lines.js";
 import { nameFinder } from "./names.js";
 import { type Entry, type PoolRecord, shuffled } from "./pool.js";
 import { examplesOf, Queue } from "./queue.js";
-import { type Store, saving } from "./store.js";
+import { refuseIfUnsaved, type Store } from "./store.js";
 import type { TypeList } from "./types.js";
 
 const FEWEST_TO_REVIEW = 10;
@@ -48,15 +49,15 @@ export class Session implements Handlers {
     this.pool = shuffled(options.pool, seed);
     this.findNames = nameFinder(names);
     this.queue = new Queue([...this.pool.values()], store, learner, isPretrained);
-    this.queue.notice(Infinity);
+    this.queue.countAnswer(Infinity);
   }
 
   state(): State {
-    const [all, accepted] = [this.store.all(), this.accepted()];
+    const [all, accepted] = [this.store.all(), this.store.accepted()];
     const counts = new Map<string, number>();
     for (const { marks } of accepted) for (const { type } of marks) counts.set(type, (counts.get(type) ?? 0) + 1);
     const left = this.pool.size - all.filter(({ id }) => this.pool.has(id)).length;
-    const curve = this.curve.of(accepted);
+    const curve = this.curve.points(accepted);
     return {
       file: this.store.path,
       types: this.types.names.map((name) => ({ name, count: counts.get(name) ?? 0 })),
@@ -81,27 +82,27 @@ export class Session implements Handlers {
 
   answer({ id, revision, verdict, marks: given }: RequestOf<"answer">): ReplyOf<"answer"> {
     const { text, rest } = this.recordOf(id);
-    insist(verdict === "accept" || verdict === "skip", 'The verdict must be "accept" or "skip".');
+    refuseUnless(verdict === "accept" || verdict === "skip", 'The verdict must be "accept" or "skip".');
     const before = this.store.get(id);
     if (revision !== (before?.revision ?? 0)) {
-      throw new Refused("conflict", "This answer was not saved, because the record was changed in another tab.");
+      throw new RefusalError("conflict", "This answer was not saved, because the record was changed in another tab.");
     }
-    const marks = verdict === "accept" ? this.renamed(checkMarks(given, text)) : [];
+    const marks = verdict === "accept" ? this.withCurrentTypes(checkMarks(given, text)) : [];
     this.types.add(marks.map(({ type }) => type));
     const guess = before?.guess ?? (this.shown?.id === id ? this.shown.guess : undefined);
-    const answer = { id, text, rest, verdict, marks, guess: guess && this.renamed(guess) };
+    const answer = { id, text, rest, verdict, marks, guess: guess && this.withCurrentTypes(guess) };
     this.store.put({ ...answer, revision: this.store.newRevision() });
     this.undoable.push({ id, before });
-    this.queue.notice(Number(verdict === "accept" || before?.verdict === "accept"));
+    this.queue.countAnswer(Number(verdict === "accept" || before?.verdict === "accept"));
     return { saved: this.itemOf(id), ...this.next() };
   }
 
   undo(request: RequestOf<"undo">): ReplyOf<"undo"> {
     const last = this.undoable.at(-1);
-    insist(last, "There is nothing to undo. Earlier answers can be changed in the history.");
+    refuseUnless(last, "There is nothing to undo. Earlier answers can be changed in the history.");
     const { id, before } = last;
     if (request.id !== undefined && request.id !== id) {
-      throw new Refused("conflict", "Another tab has answered since. Change your answer in the history instead.");
+      throw new RefusalError("conflict", "Another tab has answered since. Change your answer in the history instead.");
     }
     const { marks, guess, verdict, text } = this.store.get(id) as Answer;
     this.store.change(new Map([[id, before && this.revised(before)]]));
@@ -110,7 +111,7 @@ export class Session implements Handlers {
       const offered = verdict === "accept" ? marks : (guess ?? this.findNames(text));
       this.shown = { id, marks: offered, source: "none", guess };
     }
-    this.queue.notice(1);
+    this.queue.countAnswer(1);
     return { item: this.itemOf(id), state: this.state() };
   }
 
@@ -119,32 +120,32 @@ export class Session implements Handlers {
     const pins = checkPins(request.pins, text);
     const hasModel = this.queue.training.trainedOn > 0;
     const found = hasModel ? await this.options.learner.decode(text, pins) : this.findNames(text);
-    const free = this.known(found).filter((mark) => !pins.some((pin) => overlap(pin, mark)));
+    const free = this.withKnownTypes(found).filter((mark) => !pins.some((pin) => overlap(pin, mark)));
     const pinned = pins.filter((pin): pin is Mark => pin.type !== null);
-    return { marks: [...free, ...pinned].sort((a, b) => a.start - b.start) };
+    return { marks: [...free, ...pinned].sort(byStart) };
   }
 
   addType({ name }: RequestOf<"addType">): State {
-    insist(typeof name === "string", "A type needs a name.");
+    refuseUnless(typeof name === "string", "A type needs a name.");
     this.types.add([name.trim()]);
     return this.state();
   }
 
   renameType({ from, to }: RequestOf<"renameType">): State {
-    insist(typeof from === "string" && typeof to === "string", "A type needs a name.");
+    refuseUnless(typeof from === "string" && typeof to === "string", "A type needs a name.");
     const affected = this.store
       .all()
       .filter(({ marks, guess = [] }) => [...marks, ...guess].some(({ type }) => type === from));
     this.types.rename(from, to.trim(), () =>
       this.store.change(new Map(affected.map((answer) => [answer.id, this.revised(answer)]))),
     );
-    this.queue.notice(Infinity);
+    this.queue.countAnswer(Infinity);
     return this.state();
   }
 
   history({ query = "", offset = 0, limit = 50 }: RequestOf<"history">): ReplyOf<"history"> {
-    insist(typeof query === "string", "The query must be a string.");
-    insist(
+    refuseUnless(typeof query === "string", "The query must be a string.");
+    refuseUnless(
       [offset, limit].every((count) => Number.isInteger(count) && count >= 0),
       "The offset and the limit must be whole numbers.",
     );
@@ -152,64 +153,60 @@ export class Session implements Handlers {
     const wanted = fold(query.trim());
     const found = this.store
       .all()
-      .filter(({ text, marks }) => [text, ...marks.map(({ type }) => type)].some((one) => fold(one).includes(wanted)))
+      .filter(({ text, marks }) => [text, ...marks.map(({ type }) => type)].some((part) => fold(part).includes(wanted)))
       .reverse();
     return { items: found.slice(offset, offset + limit).map(({ id }) => this.itemOf(id)), total: found.length };
   }
 
   async suspects(): Promise<ReplyOf<"suspects">> {
-    const accepted = this.accepted();
+    const accepted = this.store.accepted();
     const isEnough = accepted.filter(({ marks }) => marks.length > 0).length >= FEWEST_TO_REVIEW;
-    insist(isEnough, `A review needs at least ${FEWEST_TO_REVIEW} records with entities. Label some more first.`);
+    refuseUnless(isEnough, `A review needs at least ${FEWEST_TO_REVIEW} records with entities. Label some more first.`);
     const found = await this.options.learner.suspects(examplesOf(accepted));
     // An answer that was changed meanwhile is no longer the one that was suspected.
-    const standing = found.filter(({ index }) => this.store.get(accepted[index].id) === accepted[index]);
+    const unchanged = found.filter(({ index }) => this.store.get(accepted[index].id) === accepted[index]);
     return {
-      doubts: standing.map(({ index, marks }) => ({
+      suspects: unchanged.map(({ index, marks }) => ({
         item: this.itemOf(accepted[index].id),
-        proposed: this.renamed(marks),
+        proposed: this.withCurrentTypes(marks),
       })),
     };
   }
 
   async writeModel(): Promise<ReplyOf<"writeModel">> {
     const { learner, model } = this.options;
-    const accepted = this.accepted();
-    insist(
+    const accepted = this.store.accepted();
+    refuseUnless(
       accepted.some(({ marks }) => marks.length > 0),
       "There is nothing to learn from yet. Accept a record with an entity first.",
     );
     const bytes = await learner.finish(examplesOf(accepted));
-    saving(() => model.write(bytes));
+    refuseIfUnsaved(() => model.write(bytes));
     return { path: model.path, records: accepted.length, command: model.command };
-  }
-
-  private accepted(): Answer[] {
-    return this.store.all().filter(({ verdict }) => verdict === "accept");
   }
 
   private recordOf(id: string): PoolRecord {
     const record = this.store.get(id) ?? this.pool.get(id);
-    insist(record, "There is no such record. Reload the page.");
+    refuseUnless(record, "There is no such record. Reload the page.");
     return record;
   }
 
-  private renamed(marks: readonly Mark[]): Mark[] {
+  private withCurrentTypes(marks: readonly Mark[]): Mark[] {
     return marks.map((mark) => ({ ...mark, type: this.types.current(mark.type) }));
   }
 
-  /** A list of names may have types that are not being labelled. */
-  private known(marks: readonly Mark[]): Mark[] {
-    return this.renamed(marks).filter(({ type }) => this.types.names.includes(type));
+  /** Renames the marks' types, and drops the marks whose type is not being labelled, which a list of names may have. */
+  private withKnownTypes(marks: readonly Mark[]): Mark[] {
+    return this.withCurrentTypes(marks).filter(({ type }) => this.types.names.includes(type));
   }
 
-  /** The same answer with today's names for its types, to be saved anew. */
+  /** The same answer with the current names for its types, to be saved anew. */
   private revised(answer: Answer): Answer {
-    const [marks, guess] = [this.renamed(answer.marks), answer.guess && this.renamed(answer.guess)];
+    const [marks, guess] = [this.withCurrentTypes(answer.marks), answer.guess && this.withCurrentTypes(answer.guess)];
     return { ...answer, marks, guess, revision: this.store.newRevision() };
   }
 
-  /** Of a record that is answered or on show. */
+  /** Builds the `Item` of a record that is answered or on show. */
   private itemOf(id: string): Item {
     const { text } = this.recordOf(id);
     const { before = "", after = "" } = this.pool.get(id) ?? {};
@@ -220,7 +217,7 @@ export class Session implements Handlers {
       tokens: tokenize(text).offsets,
       revision: answer?.revision ?? 0,
       verdict: answer?.verdict,
-      marks: this.known(marks),
+      marks: this.withKnownTypes(marks),
       source: answer ? "saved" : (this.shown as Shown).source,
       isRandom: guess !== undefined,
     };

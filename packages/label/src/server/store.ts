@@ -2,11 +2,11 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "@backtag/toolkit";
-import { Refused } from "./checks.js";
+import { RefusalError } from "./checks.js";
 import { type Answer, fromFields, LINE_START, toFields } from "./lines.js";
 import { idOf } from "./pool.js";
 
-/** What the command does for the store. */
+/** The functions that the command provides to the store. */
 export interface Disk {
   /** Replaces a file all at once, or throws and leaves it as it was. */
   replace(path: string, content: string): void;
@@ -19,11 +19,11 @@ export interface Disk {
 export class Store {
   /** In the file's order. A line that is not changed is written back as it was. */
   private saved = new Map<string, { answer: Answer; line: string }>();
-  /** Tells whether anything else has written to the file. */
+  /** The file's inode, size and time after the last write. A change shows that another program wrote to it. */
   private stamp: string;
   /** Whether the file may end in anything but a whole line, so that nothing can be appended. */
-  private isRagged = false;
-  private latest = 1;
+  private endsMidLine = false;
+  private lastRevision = 1;
 
   constructor(
     readonly path: string,
@@ -40,12 +40,12 @@ export class Store {
     for (let start = 0, number = 1; start < bytes.length; number++) {
       const end = bytes.indexOf("\n", start) + 1 || bytes.length;
       const part = bytes.subarray(start, end);
-      this.isRagged = bytes[end - 1] !== "\n".charCodeAt(0);
+      this.endsMidLine = bytes[end - 1] !== "\n".charCodeAt(0);
       try {
         this.load(decoder.decode(part).trim());
       } catch (error) {
-        if (error instanceof Refused || !this.isRagged || !isTorn(part)) {
-          const cause = error instanceof Refused ? error.message : "It is not JSON in UTF-8.";
+        if (error instanceof RefusalError || !this.endsMidLine || !isTorn(part)) {
+          const cause = error instanceof RefusalError ? error.message : "It is not JSON in UTF-8.";
           const advice = "Mend the line, or choose another --out";
           throw new InputError(`this is not a saved answer. ${cause} ${advice}`, { file: path, line: number });
         }
@@ -63,25 +63,29 @@ export class Store {
     let id = idOf(answer.text);
     if (this.saved.has(id)) id += `-${this.saved.size}`;
     this.saved.set(id, { answer: { ...answer, id }, line });
-    this.latest = Math.max(this.latest, answer.revision);
+    this.lastRevision = Math.max(this.lastRevision, answer.revision);
   }
 
   get(id: string): Answer | undefined {
     return this.saved.get(id)?.answer;
   }
 
-  /** In the order in which they were first given. */
+  /** All the answers, in the order in which they were first given. */
   all(): Answer[] {
     return Array.from(this.saved.values(), ({ answer }) => answer);
   }
 
+  accepted(): Answer[] {
+    return this.all().filter(({ verdict }) => verdict === "accept");
+  }
+
   newRevision(): number {
-    this.latest = Math.max(this.latest + 1, Date.now());
-    return this.latest;
+    this.lastRevision = Math.max(this.lastRevision + 1, Date.now());
+    return this.lastRevision;
   }
 
   put(answer: Answer): void {
-    if (this.saved.has(answer.id) || this.isRagged) {
+    if (this.saved.has(answer.id) || this.endsMidLine) {
       this.change(new Map([[answer.id, answer]]));
       return;
     }
@@ -94,9 +98,9 @@ export class Store {
         fs.fsyncSync(file);
       } catch (error) {
         // A full disk takes part of a line. If that cannot be cut off, the next answer replaces the whole file.
-        this.isRagged = true;
+        this.endsMidLine = true;
         fs.truncateSync(this.path, size);
-        this.isRagged = false;
+        this.endsMidLine = false;
         throw error;
       } finally {
         fs.closeSync(file);
@@ -117,33 +121,36 @@ export class Store {
       syncFolderOf(this.path);
     });
     this.saved = next;
-    this.isRagged = false;
+    this.endsMidLine = false;
   }
 
   private write(action: () => void): void {
     if (stampOf(this.path) !== this.stamp) {
       const advice = "Stop backtag label and start it again, so that it reads the file afresh.";
-      throw new Refused("unsaved", `Nothing was saved, because another program has changed ${this.path}. ${advice}`);
+      throw new RefusalError(
+        "unsaved",
+        `Nothing was saved, because another program has changed ${this.path}. ${advice}`,
+      );
     }
     try {
-      saving(action);
+      refuseIfUnsaved(action);
     } finally {
       this.stamp = stampOf(this.path);
     }
   }
 }
 
-/** Turns a failure to write into a refusal that says so. */
-export function saving(action: () => void): void {
+/** Runs a write, and turns its failure into an `unsaved` refusal. */
+export function refuseIfUnsaved(action: () => void): void {
   try {
     action();
   } catch (error) {
     const advice = "Make room on the disk or mend the cause, and try again.";
-    throw new Refused("unsaved", `Nothing was saved (${(error as Error).message}). ${advice}`);
+    throw new RefusalError("unsaved", `Nothing was saved (${(error as Error).message}). ${advice}`);
   }
 }
 
-/** Whether these bytes are the start of a line of ours. After a power cut, a file may also end in zeros. */
+/** Whether these bytes begin as the server's lines do. After a power cut, a file may also end in zeros. */
 function isTorn(bytes: Buffer): boolean {
   const start = bytes.toString("latin1", 0, LINE_START.length).split("\0")[0];
   return LINE_START.startsWith(start);

@@ -1,15 +1,18 @@
 // The entity types in their order, and their former names. A small file keeps them, since some have no entity yet.
 import { existsSync, readFileSync } from "node:fs";
 import { InputError } from "@backtag/toolkit";
-import { insist } from "./checks.js";
-import { type Disk, saving } from "./store.js";
+import { refuseUnless } from "./checks.js";
+import { type Disk, refuseIfUnsaved } from "./store.js";
 
-/** As many as `train` takes. */
+/** The most types that `train` takes. */
 const MOST_TYPES = 500;
 
 export class TypeList {
   names: string[] = [];
-  /** A list of names, an older model, another tab or the same command line may still use a former name. */
+  /**
+   * Maps former names to current names. A list of names, an older model, another tab or the command line may still use
+   * a former name.
+   */
   private renamed = new Map<string, string>();
 
   constructor(
@@ -31,18 +34,18 @@ export class TypeList {
     return this.names.includes(name) ? name : (this.renamed.get(name) ?? name);
   }
 
-  /** Adds those that are new. */
+  /** Adds the names that are new. */
   add(names: readonly string[]): void {
     const all = [...this.names];
     for (const name of names) if (!all.includes(name)) all.push(checkName(name, all));
-    insist(all.length <= MOST_TYPES, `There can be at most ${MOST_TYPES} types.`);
+    refuseUnless(all.length <= MOST_TYPES, `There can be at most ${MOST_TYPES} types.`);
     if (all.length > this.names.length) this.save(all, this.renamed);
   }
 
-  /** `changeAnswers` saves the answers under the new name. If it fails, the type keeps its old one. */
+  /** `changeAnswers` saves the answers under the new name. If it fails, the type keeps its old name. */
   rename(from: string, to: string, changeAnswers: () => void): void {
     const { names, renamed } = this;
-    insist(names.includes(from), `There is no type called ${from}.`);
+    refuseUnless(names.includes(from), `There is no type called ${from}.`);
     checkName(
       to,
       names.filter((name) => name !== from),
@@ -60,17 +63,17 @@ export class TypeList {
   }
 
   private save(types: string[], renamed: Map<string, string>): void {
-    saving(() => this.disk.replace(this.path, `${JSON.stringify({ types, renamed: [...renamed] })}\n`));
+    refuseIfUnsaved(() => this.disk.replace(this.path, `${JSON.stringify({ types, renamed: [...renamed] })}\n`));
     [this.names, this.renamed] = [types, renamed];
   }
 }
 
 function checkName(name: string, others: readonly string[]): string {
   const isPlain = /^[^\p{Cc}]{1,100}$/u.test(name) && name === name.trim();
-  insist(isPlain, "A type's name needs 1 to 100 characters on one line, with no space at either end.");
-  insist(!/^(O$|[BIESLU]-)/.test(name), `${name} would be read as a tag. Choose a name such as PERSON.`);
+  refuseUnless(isPlain, "A type's name needs 1 to 100 characters on one line, with no space at either end.");
+  refuseUnless(!/^(O$|[BIESLU]-)/.test(name), `${name} would be read as a tag. Choose a name such as PERSON.`);
   const keyOf = (type: string): string => type.normalize("NFKC").toLowerCase();
   const same = others.find((other) => keyOf(other) === keyOf(name));
-  insist(same === undefined, `There is a type called ${same} already.`);
+  refuseUnless(same === undefined, `There is a type called ${same} already.`);
   return name;
 }
