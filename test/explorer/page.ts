@@ -4,9 +4,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import { chromiumPath, launchChromium } from "../../scripts/chromium.js";
+import type { BrowserContextOptions, Locator, Page } from "playwright-core";
+import { afterAll, expect } from "vitest";
+import { chromiumPath } from "../../scripts/chromium.js";
+import { useBrowser } from "../browser.js";
 
 export const PAGE = fileURLToPath(new URL("../../dist/explorer.html", import.meta.url));
 export const COMMAND = fileURLToPath(new URL("../../dist/backtag.js", import.meta.url));
@@ -44,32 +45,13 @@ export async function expectNumbers(part: Locator, expected: number | number[] |
 
 /** Starts Chromium for the tests of a `describe`, and gives the function that opens the page. */
 export function useChromium() {
-  let browser: Browser;
-  let faults: string[] = [];
-  beforeAll(async () => {
-    browser = await launchChromium();
+  const open = useBrowser({
+    timeout: 150_000,
+    allowsRequest: (url) => /^(blob|data):/.test(url),
+    isConsoleFault: (message) => message.type() === "error",
   });
-  afterAll(() => browser?.close());
-  // In every test: no request leaves the page, nothing throws, and the security policy has nothing to refuse.
-  afterEach(async () => {
-    for (const context of browser.contexts()) await context.close();
-    const seen = faults;
-    faults = [];
-    expect(seen).toEqual([]);
-  });
-
-  return async function open(hash = "", options: BrowserContextOptions = {}) {
-    const context = await browser.newContext({ offline: true, ...options });
-    context.setDefaultTimeout(150_000);
-    const address = pathToFileURL(PAGE).href;
-    context.on("request", (request) => {
-      const url = request.url();
-      if (!url.startsWith(address) && !/^(blob|data):/.test(url)) faults.push(`request for ${url}`);
-    });
-    const page = await context.newPage();
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    await page.goto(address + hash);
+  return async (hash = "", options: BrowserContextOptions = {}) => {
+    const page = await open(pathToFileURL(PAGE).href, hash, { offline: true, ...options });
     await page.getByText("Showing the untrained network").waitFor();
     return page;
   };

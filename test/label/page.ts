@@ -1,9 +1,9 @@
 // Starts `backtag label`, opens its page in Chromium, and works the page as a person would.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import { launchChromium } from "../../scripts/chromium.js";
+import type { BrowserContextOptions, Page } from "playwright-core";
+import { expect } from "vitest";
+import { useBrowser } from "../browser.js";
 import { COMMAND } from "../command.js";
 
 export interface Server {
@@ -30,24 +30,9 @@ export async function killServer({ child }: Server) {
 
 /** Starts Chromium, and gives the function that opens a tab. */
 export function useTabs() {
-  let browser: Browser;
-  const faults: string[] = [];
-  beforeAll(async () => {
-    browser = await launchChromium();
-  });
-  afterAll(() => browser?.close());
-  // In every test: no request goes elsewhere, nothing throws, and the security policy has nothing to refuse.
-  afterEach(async () => {
-    for (const context of browser.contexts()) await context.close();
-    expect(faults.splice(0)).toEqual([]);
-  });
+  const open = useBrowser({ timeout: 60_000, isConsoleFault: (message) => /Security Policy/.test(message.text()) });
   return async ({ address }: Server, options: BrowserContextOptions = {}) => {
-    const page = await (await browser.newContext(options)).newPage();
-    page.setDefaultTimeout(60_000);
-    page.on("request", (request) => request.url().startsWith(address) || faults.push(request.url()));
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Security Policy/.test(message.text()) && faults.push(message.text()));
-    await page.goto(address);
+    const page = await open(address, "", options);
     await page.locator("#tally", { hasText: "saved" }).waitFor();
     return page;
   };
