@@ -25,7 +25,14 @@ import {
 import { arePaths, negativeLogLikelihood } from "./loss.js";
 import { entropy, pairMarginals, tokenMarginals } from "./marginals.js";
 import { bestPaths, nBestPaths, type RankedPath, type ScoredPath, samplePaths } from "./paths.js";
-import { type Enumeration, enumerate, type ForwardBackward, forwardBackward, tablesOf } from "./reference.js";
+import {
+  type Enumeration,
+  enumerate,
+  type ForwardBackward,
+  forwardBackward,
+  type Tables,
+  tablesOf,
+} from "./reference.js";
 import { penalties, type Rules, type Scheme, schemeRules } from "./rules.js";
 import { pathScore } from "./score.js";
 import { BEST_PATH } from "./semiring.js";
@@ -100,12 +107,13 @@ export class Crf extends Module {
     checkOptions("Crf", given, ["tags", "scheme", "allowed", "frozen", "dtype"]);
     checkOptions("Crf's allowed", allowed, ["transitions", "start", "end"]);
     if (typeof frozen !== "boolean") throw new Error(`CRF: frozen must be true or false, not ${describe(frozen)}`);
-    const options = { dtype, requiresGrad: !frozen };
+    const parameter = (name: string, shape: number[]): Tensor =>
+      this.register(name, zeros(shape, { dtype, requiresGrad: !frozen }), { frozen });
     this.tags = [...tags];
     this.scheme = scheme;
-    this.transitions = this.register("transitions", zeros([tags.length, tags.length], options), { frozen });
-    this.start = this.register("start", zeros([tags.length], options), { frozen });
-    this.end = this.register("end", zeros([tags.length], options), { frozen });
+    this.transitions = parameter("transitions", [tags.length, tags.length]);
+    this.start = parameter("start", [tags.length]);
+    this.end = parameter("end", [tags.length]);
     const fromScheme = scheme === undefined ? {} : schemeRules(tags, scheme);
     this.penalties = (["transitions", "start", "end"] as const).map((name) =>
       penalties(name, [fromScheme[name], allowed[name]], this[name].shape),
@@ -197,12 +205,12 @@ export class Crf extends Module {
 
   /** log Z by its definition, with every legal path. It refuses a sentence of more than a million paths. */
   enumerate(emissions: Tensor, lengths?: Lengths, options?: QueryOptions): Enumeration[] {
-    return tablesOf(this.legalChain(emissions, lengths, options)).map(enumerate);
+    return this.tables(emissions, lengths, options).map(enumerate);
   }
 
   /** log Z and the marginals by the classic forward-backward algorithm, without autograd. */
   forwardBackward(emissions: Tensor, lengths?: Lengths, options?: QueryOptions): ForwardBackward[] {
-    return tablesOf(this.legalChain(emissions, lengths, options)).map(forwardBackward);
+    return this.tables(emissions, lengths, options).map(forwardBackward);
   }
 
   /** The scores, rules included, as tutorials keep them: one `[from][to]` table of the tags, then START, then END. */
@@ -271,11 +279,11 @@ export class Crf extends Module {
     return pinned != null ? restrict(chain, trimLabels("pinned", pinned, chain)) : chain;
   }
 
-  /** Builds the same chain without a graph, and throws if a sentence has no legal path. */
-  private legalChain(emissions: Tensor, lengths: Lengths, options?: QueryOptions): Chain {
+  /** Gives each sentence's scores as plain arrays, and throws if a sentence has no legal path. */
+  private tables(emissions: Tensor, lengths: Lengths, options?: QueryOptions): Tables[] {
     const chain = noGrad(() => this.pinnedChain(emissions, lengths, options));
     forwardOrFail(chain);
-    return chain;
+    return tablesOf(chain);
   }
 
   /** Casts a float64 result back to the widest dtype of the scores that it was computed from. */

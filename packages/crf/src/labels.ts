@@ -39,10 +39,10 @@ export function countLabels(name: string, labels: GivenLabels, [batch, time]: re
 /** Checks labels against a chain, and drops those that lie in its padding. */
 export function trimLabels(name: string, labels: GivenLabels, chain: Chain): Labels {
   const { lengths } = chain;
-  const counts = countLabels(name, labels, chain.emissions.shape);
+  countLabels(name, labels, chain.emissions.shape);
   return labels.map((given, i) => {
     const sentence = Array.from<Label | bigint, Label>(given, fromBigInt);
-    if (counts[i] < lengths[i]) {
+    if (sentence.length < lengths[i]) {
       throw new Error(`CRF: ${name}[${i}] has ${sentence.length} tags, but the sentence has ${lengths[i]} tokens`);
     }
     for (let t = 0; t < lengths[i]; t++) checkLabel(sentence[t], chain, () => `${name}[${i}][${t}]`);

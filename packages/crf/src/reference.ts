@@ -6,7 +6,7 @@ import type { RankedPath } from "./paths.js";
 const MOST_PATHS = 1_000_000;
 
 /** One sentence's scores as plain arrays. */
-interface Tables {
+export interface Tables {
   emissions: number[][];
   /** `[token][from][to]`: from each token to the next. */
   transitions: number[][][];
