@@ -7,7 +7,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import type { BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, expect } from "vitest";
 import { chromiumPath } from "../../scripts/chromium.js";
-import { useBrowser } from "../browser.js";
+import { useBrowser } from "../chromium.js";
 
 export const PAGE = fileURLToPath(new URL("../../dist/explorer.html", import.meta.url));
 export const COMMAND = fileURLToPath(new URL("../../dist/backtag.js", import.meta.url));

@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { BrowserContextOptions, Page } from "playwright-core";
 import { expect } from "vitest";
-import { useBrowser } from "../browser.js";
+import { useBrowser } from "../chromium.js";
 import { COMMAND } from "../command.js";
 
 export interface Server {
