@@ -45,16 +45,16 @@ export function spanProbabilities(chain: Chain, spans: Spans, scheme?: Scheme): 
       const alpha = (t: number, tag: number): number => alphas[t].data[i * count + tag];
       const emission = (t: number, tag: number): number => emissions.data[(i * time + t) * count + tag];
       // For each allowed tag, the probability that a path which reaches it has agreed with the span so far.
-      let agreeing = allowedAt(start).map((tag) => ({ tag, probability: 1 }));
+      let agreeing = allowedAt(start).map((tag) => [tag, 1]);
       // Sums probability · exp(logFactor) over those tags. A tag that no path reaches gives NaN, which counts as 0.
       const weightedSum = (logFactor: (tag: number) => number): number =>
-        agreeing.reduce((sum, { tag, probability }) => sum + (probability * Math.exp(logFactor(tag)) || 0), 0);
+        agreeing.reduce((sum, [tag, probability]) => sum + (probability * Math.exp(logFactor(tag)) || 0), 0);
       for (let t = start; t < last; t++) {
         const offset = transitionsOffset(chain, i, t);
         agreeing = allowedAt(t + 1).map((tag) => {
           const logArrival = emission(t + 1, tag) - alpha(t + 1, tag);
           const logStep = (from: number): number => alpha(t, from) + transitions.data[offset + from * count + tag];
-          return { tag, probability: weightedSum((from) => logStep(from) + logArrival) };
+          return [tag, weightedSum((from) => logStep(from) + logArrival)];
         });
       }
       const beta = betas[lengths[i] - 1 - last].data; // like alpha, it includes the last emission

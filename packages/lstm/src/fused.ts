@@ -13,8 +13,8 @@ import { type Layer, plainLayer, type Sequences } from "./layer.js";
 
 /** Computes the same result as `plainLayer`, with one kernel call forward and one backward. */
 export function fusedLayer(layer: Layer): Tensor {
-  const { inputs, weights, start, sequences, parts } = layer;
-  const tensors = [...inputs, ...weights, ...(start ? [start] : [])];
+  const { inputs, weights, sequences, parts } = layer;
+  const tensors = listOperands(layer);
   const dtype = widest(tensors);
   const schedule = makeSchedule(sequences, inputs[0].shape[0]);
   // The first row of each part in the result, or -1 for a part that is not wanted.
@@ -29,8 +29,7 @@ export function fusedLayer(layer: Layer): Tensor {
 
   const { result, saved } = kernels().lstm(recurrence, isRecorded(tensors));
   const backward = (g: Tensor): Tensor[] => {
-    const computed = kernels().lstmBackward(recurrence, saved, g.data);
-    const gradients = [...computed.inputs, ...computed.weights, ...(computed.start ? [computed.start] : [])];
+    const gradients = listOperands(kernels().lstmBackward(recurrence, saved, g.data));
     return gradients.map((data, i) => new Tensor(data, tensors[i].shape));
   };
   const value = new Tensor(result, [layout.rows, weights.length * size]);
@@ -39,8 +38,16 @@ export function fusedLayer(layer: Layer): Tensor {
   );
 }
 
-/** Takes apart a list of each direction's inputs, each direction's weights, and perhaps a starting state. */
-function splitOperands<Item>(list: Item[]): { inputs: Item[]; weights: Item[]; start?: Item } {
+/** Each direction's inputs, each direction's weights, and perhaps a starting state. */
+type Operands<Item> = { inputs: Item[]; weights: Item[]; start?: Item };
+
+/** The graph wants a node's inputs, and their gradients, as one list. */
+function listOperands<Item>({ inputs, weights, start }: Operands<Item>): Item[] {
+  return [...inputs, ...weights, ...(start ? [start] : [])];
+}
+
+/** The inverse of `listOperands`. */
+function splitOperands<Item>(list: Item[]): Operands<Item> {
   const directions = Math.floor(list.length / 2);
   return {
     inputs: list.slice(0, directions),
