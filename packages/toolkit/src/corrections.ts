@@ -1,9 +1,10 @@
 // Tagging a text again after a person has settled parts of it.
-import { amongTokens, cutAtEdges, InputError, inText, type Span, sentenceStarts } from "@backtag/corpus";
+import { amongTokens, cutAt, cutAtEdges, InputError, inText, type Span, sentenceStarts } from "@backtag/corpus";
 import type { Label } from "@backtag/crf";
-import { bySentence, joinReadings } from "./model/passages.js";
-import { scoreInChunks } from "./model/scores.js";
-import { prefixAt } from "./names/match.js";
+import { isInPlace } from "./labelled.js";
+import { joinReadings } from "./model/passages.js";
+import { readingsOf } from "./model/scores.js";
+import { forcedTag } from "./names/pins.js";
 import { checkColumns, type Entity, type Tagger } from "./tagger.js";
 
 /** A stretch of a text, in string indices, that is an entity of this type or, with `null`, no part of any entity. */
@@ -18,8 +19,7 @@ export function tagWithPins(tagger: Tagger, text: string, pins: readonly Pin[]):
   const { model, description } = tagger;
   const settled = pins.map((pin): Span => ({ ...pin, type: pin.type ?? "" })).sort((a, b) => a.start - b.start);
   for (const [i, { start, end }] of settled.entries()) {
-    const isInPlace = start >= (settled[i - 1]?.end ?? 0) && start < end && end <= text.length;
-    if (isInPlace && Number.isInteger(start) && Number.isInteger(end) && text.slice(start, end).trim()) continue;
+    if (isInPlace(settled, i, text.length) && text.slice(start, end).trim()) continue;
     throw new InputError(`the pin from ${start} to ${end} must cover some of the text, and overlap no other pin`);
   }
   const offsets = cutAtEdges(tagger.tokenize(text).offsets, settled);
@@ -29,23 +29,16 @@ export function tagWithPins(tagger: Tagger, text: string, pins: readonly Pin[]):
 
   const spans = settled.map((pin) => amongTokens(pin, offsets));
   const labels = offsets.map((): Label => null);
-  for (const { type, start, end } of spans) {
-    for (let t = start; t < end; t++) {
-      const tag = `${prefixAt({ start, end, meaning: type }, t)}-${type}`;
-      labels[t] = model.tags.indexOf(description.types.includes(type) ? tag : "O");
-    }
+  for (const span of spans) {
+    for (let t = span.start; t < span.end; t++) labels[t] = forcedTag(model, span, t);
   }
   const starts = sentenceStarts(
     sentence,
     description.splitting,
     spans.filter(({ type }) => type),
   );
-  const waiting = starts.map((start, i) => labels.slice(start, starts[i + 1]));
-  const [ofSentences] = bySentence([sentence], [starts], (parts) =>
-    Array.from(scoreInChunks(model, parts), (scored) =>
-      tagger.decoder().readings(scored, undefined, waiting.splice(0, scored.lengths.length)),
-    ).flat(),
-  );
+  const labelsBySentence = starts.map((start, i) => labels.slice(start, starts[i + 1]));
+  const ofSentences = readingsOf(tagger.decoder(), cutAt(sentence, starts), undefined, labelsBySentence);
   const [best] = joinReadings(ofSentences, starts);
   const found = best.spans.map((span, i) => ({ ...inText(span, offsets), confidence: best.confidences[i] }));
   const foreign = settled.filter(({ type }) => type && !description.types.includes(type));

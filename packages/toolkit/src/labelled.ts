@@ -63,8 +63,7 @@ function fromEntities(record: WithEntities, refuse: (cause: string) => never): S
   const bad = sorted.find(({ type, start, end, text: said }: Span & { text?: string }, i) => {
     // An entity's own text may be stale after its edge was corrected, but one of the same length shows a shift.
     if (!type || (said?.length === end - start && said !== text.slice(start, end))) return true;
-    const isInPlace = start >= (sorted[i - 1]?.end ?? 0) && start < end && end <= text.length;
-    return ![start, end].every(Number.isInteger) || !isInPlace || !text.slice(start, end).trim();
+    return !isInPlace(sorted, i, text.length) || !text.slice(start, end).trim();
   });
   if (bad)
     refuse(`has the entity ${JSON.stringify(bad)}; entities have a type, count string indices and do not overlap`);
@@ -76,6 +75,12 @@ function fromEntities(record: WithEntities, refuse: (cause: string) => never): S
   if (inToken) refuse(`has the entity ${JSON.stringify(inToken)}, which begins or ends inside a token`);
   const tokens = offsets.map((range) => text.slice(...range));
   return { ...rest, tokens, offsets, spans: placed, isRaw: !ownOffsets || rest.isRaw };
+}
+
+/** Whether span `i` has whole-number ends, is not empty, follows the span before it, and ends within `length`. */
+export function isInPlace(spans: readonly Span[], i: number, length: number): boolean {
+  const { start, end } = spans[i];
+  return [start, end].every(Number.isInteger) && start >= (spans[i - 1]?.end ?? 0) && start < end && end <= length;
 }
 
 function areSame(a: readonly Span[], b: readonly Span[]): boolean {

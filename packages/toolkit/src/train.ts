@@ -18,12 +18,13 @@ import { reserveWorkers } from "./training/workers.js";
 
 /** Trains a tagger, and resolves to the epoch with the best dev F1; at a tie, the earlier. */
 export async function train(sentences: readonly Labelled[], options: TrainOptions = {}): Promise<Tagger> {
-  checkSettings(options, OTHER_OPTIONS);
-  return reserveWorkers(options.workers ?? [], () => withPretrained(options, (ready) => trainWith(sentences, ready)));
+  const given = checkSettings(options, OTHER_OPTIONS);
+  return reserveWorkers(options.workers ?? [], () =>
+    withPretrained(options, (ready) => runTraining(prepare(sentences, given, ready), ready)),
+  );
 }
 
-async function trainWith(sentences: readonly Labelled[], options: ReadyOptions): Promise<Tagger> {
-  const run = prepare(sentences, options);
+async function runTraining(run: Run, options: ReadyOptions): Promise<Tagger> {
   const { state, progress, dev } = run;
   const { settings } = state.model.description;
   options.onStart?.({
@@ -56,7 +57,7 @@ async function trainEpochs(run: Run, options: TrainOptions): Promise<void> {
   try {
     await fit(state.model, train, {
       ...{ epochs, batchSize, seed, clip, workers },
-      optimizers: state.optimizers,
+      optimizers: [...state.optimizers.values()],
       epochsDone: history.length,
       augment: augmenter(train, description),
       shouldStop: () => signal?.aborted || hasStoppedImproving(history, description.settings),
@@ -105,18 +106,8 @@ async function finishOnAllSentences(from: Tagger, first: Run, given: TrainOption
   const onStep: TrainOptions["onStep"] = (step, tagger) =>
     given.onStep?.({ ...step, epoch, fraction: (step.epoch - 1 + step.fraction) / epochs, isFinal: true }, tagger);
   const { pretrained } = from.description;
-  const options: ReadyOptions = {
-    from,
-    partial: false,
-    vectors,
-    pretrained,
-    workers,
-    signal,
-    epochs,
-    dev: "none",
-    onStep,
-  };
-  const run = prepare([...first.asGiven, ...first.dev], options);
+  const options: ReadyOptions = { from, partial: false, vectors, pretrained, workers, signal, dev: "none", onStep };
+  const run = prepare([...first.asGiven, ...first.dev], { epochs }, options);
   await encodeSentences(run, { workers });
   await trainEpochs(run, options);
   return new Tagger(run.state.best, from.settings);

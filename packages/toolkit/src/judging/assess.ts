@@ -14,7 +14,7 @@ import {
 import { goldFor, type Labelled } from "../labelled.js";
 import type { Tagger } from "../tagger.js";
 import { type AssessOptions, type Guess, guessEntities } from "./guesses.js";
-import { countBySentence, intervalOfF1 } from "./resampling.js";
+import { countBySentence, type Interval, intervalOfF1 } from "./resampling.js";
 
 export type { AssessOptions };
 
@@ -23,7 +23,7 @@ const THRESHOLDS = [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
 /** Scores, and what lies behind them. */
 export interface Assessment extends Scores {
   /** The range that holds `f1` with 95% confidence, by a seeded bootstrap over sentences. */
-  interval: [low: number, high: number];
+  interval: Interval;
   /** The records in which no entity is missed or wrong. `share` runs from 0 to 100. */
   exactMatch: { records: number; correct: number; share: number };
   /** How often one type was taken for another, the commonest first. `null` stands for no entity. */

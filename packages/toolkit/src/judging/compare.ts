@@ -13,13 +13,13 @@ import {
 import { goldFor, type Labelled } from "../labelled.js";
 import type { Tagger } from "../tagger.js";
 import { type Guess, guessEntities } from "./guesses.js";
-import { countBySentence, intervalOfDifference, LEVEL, pValueOfDifference } from "./resampling.js";
+import { countBySentence, type Interval, intervalOfDifference, LEVEL, pValueOfDifference } from "./resampling.js";
 
 /** How far one F1 lies above another on the same sentences, and whether luck could explain that. */
 export interface Difference {
   difference: number;
   /** The range that holds `difference` with 95% confidence, by a paired bootstrap over sentences. */
-  interval: [low: number, high: number];
+  interval: Interval;
   /** The chance of a gap this wide, either way, between equally good taggers: a paired permutation test. */
   pValue: number;
   /** Whether `pValue` is below 0.05. */

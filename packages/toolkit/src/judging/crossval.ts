@@ -13,11 +13,12 @@ import {
 } from "@backtag/corpus";
 import { type Labelled, sentencesFrom } from "../labelled.js";
 import { hashOf, mayHaveLearnt } from "../model/learnt.js";
+import { checkSettings } from "../settings.js";
 import type { Tagger } from "../tagger.js";
 import { train } from "../train.js";
 import { checkSentences } from "../training/data.js";
 import { withPretrained } from "../training/encode.js";
-import type { TrainingWorker, TrainOptions } from "../training/options.js";
+import { OTHER_OPTIONS, type TrainingWorker, type TrainOptions } from "../training/options.js";
 import { unlabelledTypes } from "../training/partial.js";
 import { reserveWorkers } from "../training/workers.js";
 import { type Assessment, assessGuesses } from "./assess.js";
@@ -68,14 +69,14 @@ export async function crossValidate(
   sentences: readonly Labelled[],
   options: CrossValidationOptions = {},
 ): Promise<CrossValidation> {
-  const { workers = [], encoder = options.from?.description.Encoder, signal } = options;
-  // All the folds use one transformer, which encodes each sentence once.
-  if (options.pretrained !== undefined || options.from?.description.pretrained) {
-    checkRequest(sentencesFrom(sentences, "labelled"), options);
-    return withPretrained(options, (ready) => crossValidateWith([train], sentences, ready));
+  const { workers = [], from, encoder = from?.description.Encoder, signal } = options;
+  const records = sentencesFrom(sentences, "labelled");
+  checkRequest(records, options);
+  // The models are trained on this thread, and any workers help with their arithmetic, if the folds have a user's
+  // encoder, whose class cannot be sent to a worker, or share a transformer, which then encodes each sentence once.
+  if (workers.length === 0 || encoder || options.pretrained !== undefined || from?.description.pretrained) {
+    return withPretrained(options, (ready) => crossValidateWith([train], records, ready));
   }
-  // A class cannot be sent to another thread, so with a user's encoder the workers help with each model's arithmetic.
-  if (workers.length === 0 || encoder) return crossValidateWith([train], sentences, options);
   signal?.throwIfAborted();
   return reserveWorkers(workers, () => {
     // It is aborted at the end too, so that when one thread fails, the others stop.
@@ -83,20 +84,18 @@ export async function crossValidate(
     signal?.addEventListener("abort", () => stop.abort(signal.reason), { signal: stop.signal });
     const trainers = [train, ...workers.map((worker) => trainerOn(worker, stop.signal))];
     const forEachModel = { ...options, workers: [], signal: stop.signal };
-    return crossValidateWith(trainers, sentences, forEachModel).finally(() => stop.abort());
+    return crossValidateWith(trainers, records, forEachModel).finally(() => stop.abort());
   });
 }
 
 /** Each of the `trainers` takes the next model whenever it is free. */
 async function crossValidateWith(
   trainers: readonly Trainer[],
-  labelled: readonly Labelled[],
+  records: readonly Sentence[],
   options: CrossValidationOptions,
 ): Promise<CrossValidation> {
   const { folds: count = 5, curve = true, onFold, ...training } = options;
   const { from } = options;
-  const records = sentencesFrom(labelled, "labelled");
-  checkRequest(records, options);
   const parts = cutIntoSentences(records, fitToLabels(from?.description.splitting ?? DEFAULT_SPLITTING, records));
   const { fresh, learnt } = separateLearnt(parts, from);
   const sentences = fresh.map((index) => parts[index].sentence);
@@ -192,6 +191,7 @@ function checkRequest(records: readonly Sentence[], options: TrainOptions): void
     throw new InputError("crossValidate trains many models, so it has no checkpoint to write or to resume from");
   }
   if (options.partial) throw new InputError("crossValidate scores every type, so its labels cannot be partial");
+  checkSettings(options, [...OTHER_OPTIONS, "folds", "curve", "onFold"]);
   checkSentences("labelled", records, records[0]?.columns?.length ?? 0);
 }
 

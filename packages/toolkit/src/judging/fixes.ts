@@ -1,6 +1,6 @@
 // The ways in which a sentence's labels might be wrong, each weighed by a tagger that has not seen the sentence.
 import { noGrad, reshape } from "@backtag/autograd";
-import { type Sentence, type Span, spanKey, spansToTags, tagsToSpans } from "@backtag/corpus";
+import { type Sentence, type Span, shifted, spanKey, spansToTags, tagsToSpans } from "@backtag/corpus";
 import type { TaggerDecoder } from "../model/scores.js";
 
 /** Other labels for the tokens from `start` to `end`. No entity crosses those edges, given or proposed. */
@@ -52,8 +52,8 @@ export function weighFixes(decoder: TaggerDecoder, sentence: Sentence): Fix[] {
 
 /** The BIOES tags of a fix's tokens, if these were their entities. */
 export function tagsOf({ start, end }: Change, spans: readonly Span[]): string[] {
-  const shifted = spans.map((span) => ({ ...span, start: span.start - start, end: span.end - start }));
-  return spansToTags(shifted, end - start, "bioes");
+  const within = spans.map((span) => shifted(span, -start));
+  return spansToTags(within, end - start, "bioes");
 }
 
 /** The stretches in which two sets of entities differ. Entities that overlap, directly or through others, share one. */

@@ -1,7 +1,7 @@
 // What a tagger finds in labelled records, each entity with its confidence.
 import { amongTokens, isRawText, type Sentence, type Span, type TagInput } from "@backtag/corpus";
 import { findInRecords } from "../model/passages.js";
-import { scoreInChunks } from "../model/scores.js";
+import { readingsOf } from "../model/scores.js";
 import type { Tagger, TagOptions } from "../tagger.js";
 
 /** A predicted entity. Positions count tokens. */
@@ -41,10 +41,9 @@ function guessWithRules(tagger: Tagger, records: readonly Unlabelled[], rules: T
 }
 
 function guessFreely(tagger: Tagger, records: readonly Unlabelled[]): Guess[][] {
-  const decoder = tagger.decoder();
   return findInRecords(records, tagger.description.splitting, (sentences) =>
-    Array.from(scoreInChunks(tagger.model, sentences), (scored) => decoder.readings(scored))
-      .flat()
-      .map(([{ spans, confidences }]) => spans.map((span, j) => ({ ...span, confidence: confidences[j] }))),
+    readingsOf(tagger.decoder(), sentences).map(([{ spans, confidences }]) =>
+      spans.map((span, j) => ({ ...span, confidence: confidences[j] })),
+    ),
   );
 }

@@ -16,7 +16,7 @@ type Tables = Omit<Contents, "metadata">;
 /** Moves each number of `[rows, size]` to the nearest that `bits` can store. A second rounding changes nothing. */
 export function roundRows({ data, shape: [, size] }: Tensor, bits: number = VECTOR_BITS): void {
   for (let start = 0; start < data.length; start += size) {
-    const exact = largest(data, start, size) / (2 ** (bits - 1) - 1);
+    const exact = maxAbs(data, start, size) / (2 ** (bits - 1) - 1);
     // With only 13 binary digits in the scale, its multiples are exact in float32. A row of next to nothing becomes 0.
     const unit = 2 ** (Math.floor(Math.log2(exact)) - 12);
     const scale = exact < 1e-30 ? 0 : Math.floor(exact / unit) * unit;
@@ -35,7 +35,7 @@ export function packVectors(given: Tables["tensors"]): Tables | null {
   const scales = new Float32Array(rows);
   const codes = new Uint8Array(rows * width);
   for (let row = 0; row < rows; row++) {
-    scales[row] = largest(data, row * size, size) / MOST;
+    scales[row] = maxAbs(data, row * size, size) / MOST;
     for (let i = 0, bit = 0; i < size; i++, bit += VECTOR_BITS) {
       const multiple = data[row * size + i] && data[row * size + i] / scales[row];
       if (multiple % 1 !== 0) return null;
@@ -78,7 +78,8 @@ function bytesInRow(size: number): number {
   return Math.ceil((size * VECTOR_BITS) / 8);
 }
 
-function largest(data: ArrayLike<number>, start: number, count: number): number {
+/** The largest absolute value among `count` numbers from `start` on. */
+export function maxAbs(data: ArrayLike<number>, start: number, count: number): number {
   let most = 0;
   for (let i = start; i < start + count; i++) most = Math.max(most, Math.abs(data[i]));
   return most;

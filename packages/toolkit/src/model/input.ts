@@ -19,13 +19,19 @@ export function asModelInput<Some extends Tokens>(description: Description, sent
   );
 }
 
+/** The words that the network or the features have weights for. */
+export function knownWords({ word = [], features = [] }: Vocabularies): string[] {
+  return [...word, ...features.flatMap((name) => (name.startsWith("word=") ? name.slice(5) : []))];
+}
+
 /** Models of format 1 learned their words as they were typeset, and are still given those words unchanged. Later models have none. */
 function typesetWords(vocabularies: Vocabularies): Set<string> {
   let words = keptWords.get(vocabularies);
   if (!words) {
-    const ofFeatures = (vocabularies.features ?? []).flatMap((name) => (name.startsWith("word=") ? name.slice(5) : []));
     words = new Set(
-      [...(vocabularies.word ?? []), ...ofFeatures].filter((word) => plainToken(word) !== word).map(wordKey),
+      knownWords(vocabularies)
+        .filter((word) => plainToken(word) !== word)
+        .map(wordKey),
     );
     keptWords.set(vocabularies, words);
   }

@@ -1,7 +1,9 @@
 // Scores and decodes any number of sentences in bounded memory, after preparing them as the model's input.
 import type { Tensor } from "@backtag/autograd";
 import type { Sentence, Span, Tokens } from "@backtag/corpus";
-import { type Blend, Decoder, type Scored, scoreSentences } from "@backtag/ner";
+import type { Label } from "@backtag/crf";
+import { type Blend, Decoder, type Scored, type SpanReading, scoreSentences } from "@backtag/ner";
+import { chunksOf } from "../chunks.js";
 import { checkTokenVectors } from "./description.js";
 import { asModelInput } from "./input.js";
 import type { TaggerModel } from "./model.js";
@@ -13,12 +15,21 @@ const TOKENS_IN_CHUNK = 4000;
 
 export function* scoreInChunks(model: TaggerModel, sentences: readonly Tokens[]): Generator<Scored> {
   checkTokenVectors(model.description, sentences, "of those to tag");
-  for (let first = 0, end = 0, tokens = 0; end < sentences.length; ) {
-    tokens += sentences[end++].tokens.length + 1;
-    if (tokens < TOKENS_IN_CHUNK && end < sentences.length) continue;
-    yield scoreChunk(model, sentences.slice(first, end));
-    [first, tokens] = [end, 0];
-  }
+  for (const chunk of chunksOf(sentences, TOKENS_IN_CHUNK, ({ tokens }) => tokens.length + 1))
+    yield scoreChunk(model, chunk);
+}
+
+/** The likeliest reading of each sentence, or its `n` likeliest. `pins` are the tags that each token may have. */
+export function readingsOf(
+  decoder: TaggerDecoder,
+  sentences: readonly Tokens[],
+  n?: number,
+  pins?: Label[][],
+): SpanReading[][] {
+  const waiting = pins?.slice();
+  return Array.from(scoreInChunks(decoder.model, sentences), (scored) =>
+    decoder.readings(scored, n, waiting?.splice(0, scored.lengths.length)),
+  ).flat();
 }
 
 function scoreChunk(model: TaggerModel, sentences: readonly Tokens[]): Scored {

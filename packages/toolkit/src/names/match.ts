@@ -1,6 +1,6 @@
 // Finding listed names among tokens. A list is a sorted array of entries: a name's key, a tab, and what is known of it.
 
-import { InputError, type Name, plainToken, type Splitting } from "@backtag/corpus";
+import { InputError, type Name, plainToken, type Span, type Splitting } from "@backtag/corpus";
 import { bisectLeft } from "../bisect.js";
 
 type Unit = Splitting["unit"];
@@ -66,6 +66,6 @@ export function findNames<Meaning>(
 }
 
 /** The BIOES prefix of token `t` of a match. */
-export function prefixAt({ start, end }: Match<unknown>, t: number): string {
+export function prefixAt({ start, end }: Omit<Span, "type">, t: number): string {
   return t === start ? (t === end - 1 ? "S" : "B") : t === end - 1 ? "E" : "I";
 }

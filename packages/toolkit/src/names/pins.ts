@@ -11,7 +11,7 @@ import { KeyHash, keyOf, type Rule, type RuleTable, rulesAt, spells, UNSPACED } 
 type Placed = Passage & Required<Pick<Passage, "text" | "offsets">>;
 
 /** A passage, the forced names among its tokens, and the tags that each token may have. */
-export interface Pinned {
+interface Pinned {
   sentence: Placed;
   forced: Match<Rule>[];
   labels: Label[];
@@ -75,7 +75,8 @@ export function namesInExcerpt(
 }
 
 /** Finds the names in a passage. The tokens of raw text are cut where a name begins or ends inside one. */
-export function pin({ tags, description }: TaggerModel, table: RuleTable, given: Placed, isRaw: boolean): Pinned {
+export function pin(model: TaggerModel, table: RuleTable, given: Placed, isRaw: boolean): Pinned {
+  const { tags, description } = model;
   const { pieces, matches: all } = findMatches(description, table, given, isRaw);
   const matches = settle(all, pieces);
   const { sentence, tokenAt } = cutTokens(given, pieces, matches, description);
@@ -86,13 +87,17 @@ export function pin({ tags, description }: TaggerModel, table: RuleTable, given:
     const match = { start: tokenAt[start], end: tokenAt[end], meaning: rule };
     if (rule.isForced) forced.push(match);
     for (let t = match.start; t < match.end; t++) {
-      // To the model, an entity of a type that it lacks is outside every entity.
       labels[t] = rule.isForced
-        ? tags.indexOf(description.types.includes(rule.type as string) ? `${prefixAt(match, t)}-${rule.type}` : "O")
+        ? forcedTag(model, { ...match, type: rule.type as string }, t)
         : ((labels[t] as number[] | null) ?? [...tags.keys()]).filter((id) => !bans(rule, tags[id].slice(2)));
     }
   }
   return { sentence, forced, labels };
+}
+
+/** The id of the tag of token `t` in an entity. If the model lacks the entity's type, the tag is O. */
+export function forcedTag({ tags }: TaggerModel, span: Span, t: number): number {
+  return Math.max(0, tags.indexOf(`${prefixAt(span, t)}-${span.type}`));
 }
 
 /** Whether a forbidden name rules out a type. The tag O has none. */

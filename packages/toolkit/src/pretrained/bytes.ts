@@ -1,6 +1,7 @@
 // A transformer's matrices are kept in 8 bits a number, with one scale for each row. They are rounded as they are read,
 // so a tagger is trained on the very weights that its file holds.
 import type { FloatArray, Tensor } from "@backtag/autograd";
+import { maxAbs } from "../model/compact.js";
 
 /** A number is a whole multiple of its row's scale, from -MOST to MOST. Its code is that multiple plus MOST. */
 const MOST = 127;
@@ -13,8 +14,7 @@ export interface CodedMatrix {
 export function codeMatrix({ data, shape: [rows, width] }: Tensor): CodedMatrix {
   const [codes, scales] = [new Uint8Array(data.length), new Float32Array(rows)];
   for (let row = 0, first = 0; row < rows; row++, first += width) {
-    let largest = 0;
-    for (let i = first; i < first + width; i++) largest = Math.max(largest, Math.abs(data[i]));
+    const largest = maxAbs(data, first, width);
     scales[row] = largest / MOST;
     const factor = largest < 1e-30 ? 0 : MOST / largest;
     // Storing a byte drops the fraction, so adding a half rounds.

@@ -3,6 +3,7 @@ import { clone, noGrad, type Tensor, withArena, withoutArena, withRounding } fro
 import { type Contents, reserve, sameShape } from "@backtag/autograd/internal";
 import type { Tokens } from "@backtag/corpus";
 import { type Block, PieceTokenizer, Transformer, type TransformerConfig, tokenVectors } from "@backtag/transformer";
+import { chunksOf } from "../chunks.js";
 import { checksumOf } from "../model/file.js";
 import { AlwaysZero } from "../model/model.js";
 import { PRETRAINED, type Pretrained } from "../model/pretrained.js";
@@ -111,18 +112,12 @@ export class FrozenEncoder implements Pretrained {
   vectorsOf(sentences: readonly Tokens[]): Float32Array[][] {
     const known = this.rememberers > 0 ? this.known : new Map<string, Float32Array[]>();
     const keys = sentences.map(({ tokens }) => JSON.stringify(tokens));
-    const waiting = new Map<string, readonly string[]>();
-    let pieces = 0;
-    for (const [i, { tokens }] of sentences.entries()) {
-      if (!known.has(keys[i]) && !waiting.has(keys[i])) {
-        waiting.set(keys[i], tokens);
-        pieces += tokens.reduce((count, token) => count + this.tokenizer.piecesOf(token).length, 2);
-      }
-      if (waiting.size === 0 || (pieces < PIECES_AT_ONCE && i < sentences.length - 1)) continue;
-      const vectors = this.encode([...waiting.values()]);
-      for (const [j, key] of [...waiting.keys()].entries()) known.set(key, vectors[j]);
-      waiting.clear();
-      pieces = 0;
+    const missing = new Map(keys.flatMap((key, i) => (known.has(key) ? [] : [[key, sentences[i].tokens] as const])));
+    const countPieces = (tokens: readonly string[]): number =>
+      tokens.reduce((count, token) => count + this.tokenizer.piecesOf(token).length, 2);
+    for (const chunk of chunksOf([...missing], PIECES_AT_ONCE, ([, tokens]) => countPieces(tokens))) {
+      const vectors = this.encode(chunk.map(([, tokens]) => tokens));
+      for (const [i, [key]] of chunk.entries()) known.set(key, vectors[i]);
     }
     return keys.map((key) => known.get(key) as Float32Array[]);
   }

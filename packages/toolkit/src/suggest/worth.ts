@@ -1,5 +1,6 @@
 // What a sentence is worth: how much the model stands to learn from its labels, for the reading that they cost.
 import { plainToken, type Span, type Tokens } from "@backtag/corpus";
+import { knownWords } from "../model/input.js";
 import { scoreInChunks } from "../model/scores.js";
 import type { Tagger } from "../tagger.js";
 
@@ -13,7 +14,7 @@ const SURE = 0.9;
 const PROSE = { fewestWords: 3, mostTokens: 250, longestWord: 40 };
 
 /** The model's predictions for a sentence's tokens. */
-export interface Beliefs {
+interface Beliefs {
   /** The entropy of each token's tag: 0 if the model is sure of it. */
   doubts: number[];
   /** Whether each token is almost sure to lie in an entity, of whatever type. */
@@ -49,8 +50,7 @@ export function beliefsOf(tagger: Tagger, sentences: readonly Tokens[]): Beliefs
 
 /** The characters of the words that a model was trained on. A 0 stands for every digit. */
 export function charactersKnownTo({ description: { vocabularies } }: Tagger): Set<string> {
-  const ofFeatures = (vocabularies.features ?? []).flatMap((name) => (name.startsWith("word=") ? name.slice(5) : []));
-  return new Set([...(vocabularies.word ?? []), ...ofFeatures].join("").replace(/\p{N}/gu, "0"));
+  return new Set(knownWords(vocabularies).join("").replace(/\p{N}/gu, "0"));
 }
 
 /**

@@ -15,6 +15,7 @@ import {
   sentenceStarts,
   sentencesOf,
 } from "@backtag/corpus";
+import { isInPlace } from "../labelled.js";
 import type { Description } from "../model/description.js";
 import { mayHaveLearnt } from "../model/learnt.js";
 import type { Settings } from "../settings.js";
@@ -33,10 +34,7 @@ function problemWith(
   if (columns.length !== columnCount || columns.some((column) => column.length !== tokens.length)) {
     return `needs ${columnCount} extra columns, each with an entry for every token`;
   }
-  const bad = spans.find(({ type, start, end }, i) => {
-    const isInPlace = start >= (spans[i - 1]?.end ?? 0) && start < end && end <= tokens.length;
-    return !type || typeof type !== "string" || !Number.isInteger(start) || !Number.isInteger(end) || !isInPlace;
-  });
+  const bad = spans.find(({ type }, i) => !type || typeof type !== "string" || !isInPlace(spans, i, tokens.length));
   return (
     bad && `has the span ${JSON.stringify(bad)}; spans have a type, count tokens, come in order and do not overlap`
   );
@@ -108,8 +106,7 @@ function holdOut(sentences: readonly Sentence[], groups: number[][], { devShare,
   const held = new Set(heldGroups.flat());
   const train = sentences.filter((_, i) => !held.has(i));
   const dev = sentences.filter((_, i) => held.has(i));
-  const hasEntities = (some: Sentence[]): boolean => some.some(({ spans }) => spans.length > 0);
-  return hasEntities(dev) && hasEntities(train) ? { train, dev } : { train: sentences, dev: [] };
+  return countEntities(dev) > 0 && countEntities(train) > 0 ? { train, dev } : { train: sentences, dev: [] };
 }
 
 /** Warns if the dev set is missing, or too small to choose an epoch by. */

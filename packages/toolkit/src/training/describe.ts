@@ -70,21 +70,10 @@ export function describeModel(
   if (!old) {
     const tokenVectorSize =
       pretrained?.size ?? (Encoder && sentences.find((one) => one.tokenVectors?.length)?.tokenVectors?.[0].length) ?? 0;
-    const sizes = { vectorSize: vectors?.size ?? 0, tokenVectorSize };
     const vocabularies: Description["vocabularies"] =
       vectors && recipe.encoders.features ? { vectors: [...vectors.words], clusters: [clusterPaths(vectors)] } : {};
-    return {
-      settings,
-      types: [],
-      learnt: [],
-      splitting,
-      columns,
-      featureColumns,
-      ...sizes,
-      vocabularies,
-      Encoder,
-      pretrained,
-    };
+    const inputs = { splitting, columns, featureColumns, vectorSize: vectors?.size ?? 0, tokenVectorSize };
+    return { settings, types: [], learnt: [], ...inputs, vocabularies, Encoder, pretrained };
   }
   if (vectors && vectors.size !== old.vectorSize) {
     const numbers = `${old.vectorSize || "no"} numbers in its vectors`;

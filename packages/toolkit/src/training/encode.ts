@@ -1,10 +1,11 @@
 // Before the first epoch, a pretrained transformer encodes every sentence that the run will see.
 import { withThreads } from "@backtag/autograd";
 import { countTokens, InputError, inLowerCase, type Tokens } from "@backtag/corpus";
+import { chunksOf } from "../chunks.js";
 import { asModelInput } from "../model/input.js";
 import { type Pretrained, pretrainedSupport } from "../model/pretrained.js";
 import { recipeOf } from "../model/recipes.js";
-import { checkSettings, DEFAULT_KIND, SETTINGS } from "../settings.js";
+import { DEFAULT_KIND } from "../settings.js";
 import { yieldToEvents } from "./meter.js";
 import type { ReadyOptions, TrainOptions } from "./options.js";
 import type { Run } from "./prepare.js";
@@ -23,10 +24,7 @@ export async function withPretrained<Options extends TrainOptions, Result>(
 }
 
 async function findPretrained(options: TrainOptions): Promise<Pretrained | undefined> {
-  const { pretrained, from, signal } = options;
-  // A mistake in the settings should be heard of before a download.
-  const others = Object.keys(options).filter((name) => !Object.hasOwn(SETTINGS, name));
-  const { pretrainedLayers: layers, model = DEFAULT_KIND } = checkSettings(options, others);
+  const { pretrained, from, signal, pretrainedLayers: layers, model = DEFAULT_KIND } = options;
   const old = from?.description.pretrained;
   if (pretrained === undefined) {
     if (layers && !old) throw new InputError("pretrainedLayers needs a pretrained transformer");
@@ -72,12 +70,11 @@ export async function encodeSentences(
     ...asModelInput(description, dev),
   ];
   const total = countTokens(all);
-  for (let first = 0, end = 0, tokens = 0, done = 0; end < all.length; ) {
-    tokens += all[end++].tokens.length;
-    if (tokens < done + TOKENS_AT_ONCE && end < all.length) continue;
+  let done = 0;
+  for (const chunk of chunksOf(all, TOKENS_AT_ONCE, ({ tokens }) => tokens.length)) {
     signal?.throwIfAborted();
-    withThreads(workers, () => pretrained.vectorsOf(all.slice(first, end)));
-    [first, done] = [end, tokens];
+    withThreads(workers, () => pretrained.vectorsOf(chunk));
+    done += countTokens(chunk);
     await onEncode?.({ fraction: done / total });
     await yieldToEvents();
   }

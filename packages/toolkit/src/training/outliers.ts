@@ -7,9 +7,8 @@ const SAMPLE = 10_000;
 /** Shortens vectors that are far too long. All are scaled by one factor later, which a stray 99999 would otherwise set. */
 export function withoutOutliers(vectors: Vectors): Vectors {
   const { words, size, values } = vectors;
-  const rowOf = (all: typeof values, row: number): typeof values => all.subarray(row * size, (row + 1) * size);
   const lengths = Float64Array.from(words, (_, row) =>
-    Math.sqrt(rowOf(values, row).reduce((sum, x) => sum + x * x, 0)),
+    Math.sqrt(values.subarray(row * size, (row + 1) * size).reduce((sum, x) => sum + x * x, 0)),
   );
   const sample = lengths.slice(0, SAMPLE).filter(Boolean).sort();
   const usual = sample[sample.length >> 1];

@@ -3,7 +3,7 @@
 import { countTokens, countTypes, InputError, type Sentence } from "@backtag/corpus";
 import type { Label } from "@backtag/crf";
 import type { Example, SpanReading } from "@backtag/ner";
-import { scoreInChunks } from "../model/scores.js";
+import { readingsOf } from "../model/scores.js";
 import type { Tagger } from "../tagger.js";
 import type { TrainOptions } from "./options.js";
 
@@ -66,7 +66,6 @@ export function withOldTypes(
 
 /** The entities of types other than those `labelled`, found among the tokens that the sentences call O. */
 function predictOldTypes(old: Tagger, sentences: readonly Sentence[], labelled: string[]): SpanReading[] {
-  const decoder = old.decoder();
   const others = old.model.tags.flatMap((tag, id) => (id > 0 && labelled.includes(tag.slice(2)) ? [] : id));
   const pins = sentences.map(({ tokens, spans, unknown = [] }) => {
     const labels: Label[] = tokens.map(() => others);
@@ -74,7 +73,5 @@ function predictOldTypes(old: Tagger, sentences: readonly Sentence[], labelled: 
     for (const t of unknown) labels[t] = 0;
     return labels;
   });
-  return Array.from(scoreInChunks(old.model, sentences), (scored) =>
-    decoder.readings(scored, undefined, pins.splice(0, scored.lengths.length)).map(([best]) => best),
-  ).flat();
+  return readingsOf(old.decoder(), sentences, undefined, pins).map(([best]) => best);
 }

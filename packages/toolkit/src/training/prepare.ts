@@ -10,11 +10,11 @@ import { asModelInput } from "../model/input.js";
 import { TaggerModel } from "../model/model.js";
 import { blendOf } from "../model/scores.js";
 import { nameListWarnings, withNames } from "../names/learn.js";
-import { checkSettings, type Settings } from "../settings.js";
+import type { Settings } from "../settings.js";
 import { type Checkpoint, describeResumed, type Progress, readCheckpoint, restore } from "./checkpoint.js";
 import { checkSentences, devSetWarnings, fingerprint, split } from "./data.js";
 import { describeModel } from "./describe.js";
-import { OTHER_OPTIONS, type ReadyOptions } from "./options.js";
+import type { ReadyOptions } from "./options.js";
 import { withoutOutliers } from "./outliers.js";
 import { refuseForgetting, unlabelledTypes, withOldTypes } from "./partial.js";
 import { checkSize } from "./size.js";
@@ -36,7 +36,8 @@ export interface Run {
   warnings: string[];
 }
 
-export function prepare(records: readonly Labelled[], options: ReadyOptions): Run {
+/** Sets up a new or resumed run. `settings` are those among the options, and have been checked. */
+export function prepare(records: readonly Labelled[], settings: Partial<Settings>, options: ReadyOptions): Run {
   const { vectors, from, resume, encoder = from?.description.Encoder } = options;
   options.signal?.throwIfAborted();
   const sentences = sentencesFrom(records, "training");
@@ -45,7 +46,7 @@ export function prepare(records: readonly Labelled[], options: ReadyOptions): Ru
   if (![undefined, true, false].includes(options.partial)) throw new InputError("partial must be true or false");
   if (options.partial && !from)
     throw new InputError("partial needs a model to go on from, which knows the other types");
-  const given = checkSettings(options, OTHER_OPTIONS);
+  const given = { ...settings };
   // Vectors and a transformer set their own sizes, whatever is asked for.
   if (vectors) given.wordSize = vectors.size;
   if (options.pretrained) given.pretrainedLayers = options.pretrained.layers;
@@ -117,9 +118,10 @@ function withSafeDefaults(sentences: readonly Sentence[], options: ReadyOptions)
 function startingModel(description: Description, { vectors, from }: ReadyOptions): TaggerModel {
   const model = new TaggerModel(description, { blank: false });
   if (vectors) for (const { encoder } of model.members) encoder.loadVectors?.(vectors);
+  if (!from) return model;
+  const [weights, oldWeights] = [model.namedParameters(), from.model.namedParameters()];
   // New words and tags were added at the end, so each old table is the top left corner of its new one.
-  const weights = model.namedParameters();
-  for (const [name, old] of from?.model.namedParameters() ?? []) {
+  for (const [name, old] of oldWeights) {
     const { data, shape, sparse } = weights.get(name) as Tensor;
     // New tags start with no scores of their own, which they would share with the old ones.
     if (!sparse && shape[0] > old.shape[0]) data.fill(0);
@@ -127,8 +129,7 @@ function startingModel(description: Description, { vectors, from }: ReadyOptions
     for (let i = 0; i < places.length; i++) data[places[i]] = old.data[i];
   }
   // A new table, as for a first list of names, starts at 0, so that the model starts as the old one was.
-  const known = from?.model.namedParameters();
-  for (const [name, { sparse, data }] of weights) if (known && sparse && !known.has(name)) data.fill(0);
+  for (const [name, { sparse, data }] of weights) if (sparse && !oldWeights.has(name)) data.fill(0);
   return model;
 }
 

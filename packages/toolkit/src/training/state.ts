@@ -35,9 +35,8 @@ export class TrainingState {
   /** The model to score on the dev set: the running average or, without averaging, the model in training. */
   readonly current: TaggerModel;
   readonly best: TaggerModel;
-  readonly optimizers: Optimizer[] = [];
-  /** The setting that is each optimiser's learning rate. */
-  private readonly rates: Rate[] = [];
+  /** Each optimiser, under the setting that is its learning rate. */
+  readonly optimizers: Map<Rate, Optimizer> = new Map();
   private readonly settings: Settings;
 
   constructor(readonly model: TaggerModel) {
@@ -49,14 +48,13 @@ export class TrainingState {
       const weights = model.members.flatMap((member) => weightsOf(member).filter((w) => rateOf(member, w) === rate));
       const lr = this.settings[rate];
       if (weights.length === 0) continue;
-      this.rates.push(rate);
-      this.optimizers.push(optimizer === "sgd" ? new Sgd(weights, { lr, momentum }) : new Adam(weights, { lr }));
+      this.optimizers.set(rate, optimizer === "sgd" ? new Sgd(weights, { lr, momentum }) : new Adam(weights, { lr }));
     }
   }
 
   decayRates(epochsDone: number): void {
     const divisor = 1 + epochsDone * this.settings.lrDecay;
-    for (const [i, rate] of this.rates.entries()) this.optimizers[i].lr = this.settings[rate] / divisor;
+    for (const [rate, optimizer] of this.optimizers) optimizer.lr = this.settings[rate] / divisor;
   }
 
   /** Moves the average towards the weights, if it is due. It is always due after an epoch's last step. */
@@ -96,7 +94,7 @@ export class TrainingState {
       ["average", this.current === this.model ? [] : trainedWeights(this.current)],
       ["best", trainedWeights(this.best)],
     ];
-    for (const [i, rate] of this.rates.entries()) groups.push([`optimizer.${rate}`, this.optimizers[i].stateDict()]);
+    for (const [rate, optimizer] of this.optimizers) groups.push([`optimizer.${rate}`, optimizer.stateDict()]);
     return new Map(
       groups.flatMap(([prefix, named]) => [...named].map(([name, tensor]) => [`${prefix}.${name}`, tensor] as const)),
     );
