@@ -1,4 +1,4 @@
-// The functions of `corpus` as users get them: a misspelt option is reported, and a corrected result of `tag` counts.
+// Wraps the public functions of `corpus`, so that they refuse a misspelt option and accept corrected results of `tag`.
 import { checkOptions } from "@backtag/autograd/internal";
 import type {
   Corpus,
@@ -19,13 +19,13 @@ import { type Labelled, sentencesFrom } from "./labelled.js";
 
 /** Reads labelled sentences from the text or bytes of a file. Throws an `InputError` that names the line at fault. */
 export function parseCorpus(input: string | Uint8Array, options?: CorpusOptions): Corpus {
-  const ofColumns = ["tokenColumn", "tagColumn", "featureColumns"] as const;
+  const columnOptions = ["tokenColumn", "tagColumn", "featureColumns"] as const;
   checkOptions("parseCorpus", options, [
     "file",
     "encoding",
     "layout",
     "scheme",
-    ...ofColumns,
+    ...columnOptions,
     "labels",
     "unknownTag",
     "outsideTag",
@@ -105,7 +105,7 @@ export function tagsToSpans(tags: readonly string[], options?: { strict?: TagSch
   throw new corpus.InputError(`strict must be one of ${corpus.SCHEMES.join(", ")}, not ${JSON.stringify(strict)}`);
 }
 
-/** Cuts a text into tokens by the default rules, for the time before there is a model. `offsets` are string indices. */
+/** Cuts a text into tokens by the default rules, which need no model. `offsets` are string indices. */
 export function tokenize(text: string): Required<Pick<Sentence, "tokens" | "offsets">> {
   return corpus.tokenize(text);
 }

@@ -1,5 +1,5 @@
 // `backtag/ner` as users import it: the exports of library.ts, with the most arguments that each function takes.
-// The marks let a bundler drop the functions that a page does not use.
+// The PURE comments let a bundler drop the functions that a page does not use.
 import { strict } from "@backtag/autograd/internal";
 import * as library from "./library.js";
 
@@ -21,7 +21,9 @@ export const suggest = /* @__PURE__ */ checked("suggest", library.suggest, 3);
 export const suggestAsync = /* @__PURE__ */ checked("suggestAsync", library.suggestAsync, 3);
 export const train = /* @__PURE__ */ checked("train", library.train, 2);
 
-/** The build renames functions that share a name, so messages take the name from here. */
+/**
+ * Makes a function refuse more than `most` arguments. The build may rename it, so its name for messages is set here.
+ */
 function checked<Given extends object>(name: string, given: Given, most: number): Given {
   return strict(Object.defineProperty(given, "name", { value: name }), most);
 }

@@ -14,10 +14,13 @@ import {
 /** A sentence, or a text with entities whose `start` and `end` are string indices, as `tag` gives them. */
 export type Labelled = Sentence | { text: string; entities: readonly Span[] };
 
-/** The entities that `tag` found in each result, by its offsets, which a copy of the result shares. */
+/** The entities that `tag` found in each result. The key is the result's `offsets`, which a shallow copy keeps. */
 const asTagged = new WeakMap<object, Span[]>();
 
-/** A result has its entities twice, as `spans` and as `entities`. This lets `sentencesFrom` tell which were corrected. */
+/**
+ * Records what `tag` found. A result holds both `spans` and `entities`, and `sentencesFrom` must tell which of the two
+ * the user has corrected.
+ */
 export function rememberResult<Result extends Required<Pick<Sentence, "spans" | "offsets">>>(result: Result): Result {
   asTagged.set(
     result.offsets,
@@ -26,7 +29,7 @@ export function rememberResult<Result extends Required<Pick<Sentence, "spans" | 
   return result;
 }
 
-/** `name` is what messages call the records. */
+/** Turns labelled records into sentences, and refuses malformed ones. `name` is what messages call the set. */
 export function sentencesFrom(records: readonly Labelled[], name: string): Sentence[] {
   if (!Array.isArray(records)) {
     throw new InputError(`the ${name} set must be a list of sentences, such as parseCorpus(text).sentences`);
@@ -60,14 +63,15 @@ function fromEntities(record: WithEntities, refuse: (cause: string) => never): S
   }
 
   const sorted = entities.toSorted((a, b) => a.start - b.start);
-  const bad = sorted.find(({ type, start, end, text: said }: Span & { text?: string }, i) => {
-    // An entity's own text may be stale after its edge was corrected, but one of the same length shows a shift.
-    if (!type || (said?.length === end - start && said !== text.slice(start, end))) return true;
+  const bad = sorted.find(({ type, start, end, text: quoted }: Span & { text?: string }, i) => {
+    // An entity's `text` may be out of date after a correction. If it differs but has the right length, the offsets are
+    // shifted.
+    if (!type || (quoted?.length === end - start && quoted !== text.slice(start, end))) return true;
     return !isInPlace(sorted, i, text.length) || !text.slice(start, end).trim();
   });
   if (bad)
     refuse(`has the entity ${JSON.stringify(bad)}; entities have a type, count string indices and do not overlap`);
-  // Extra inputs belong to the record's own tokens.
+  // Columns, token vectors and unknown tags have an entry for each token, so such tokens cannot be cut again.
   const keepsTokens = ownOffsets && (rest.columns?.length || rest.tokenVectors || rest.unknown);
   const offsets = keepsTokens ? ownOffsets : cutAtEdges(ownOffsets ?? tokenize(text).offsets, sorted);
   const placed = sorted.map(({ type, start, end }) => amongTokens<Span>({ type, start, end }, offsets));
@@ -104,7 +108,7 @@ export function checkTypeSpellings(known: readonly string[], sentences: readonly
   }
 }
 
-/** Labelled records to score a tagger on. */
+/** Turns labelled records into the gold sentences that a tagger is scored on, and checks their types. */
 export function goldFor({ types }: { types: string[] }, records: readonly Labelled[]): Sentence[] {
   const gold = sentencesFrom(records, "gold");
   checkTypeSpellings(types, gold);

@@ -249,7 +249,7 @@ export type Settings = {
   [Key in keyof typeof SETTINGS]: Extract<(typeof SETTINGS)[Key]["default"], string | number | boolean>;
 };
 
-/** Gives each setting the value that `valueFor` finds for it. */
+/** Builds a value for every setting by calling `valueFor`. */
 export function mapSettings(valueFor: (setting: Setting, name: string) => unknown): Settings {
   const entries = Object.entries(SETTINGS).map(([name, setting]) => [name, valueFor(setting, name)]);
   return Object.fromEntries(entries);
@@ -300,7 +300,7 @@ export function checkSettings(options: object, others: readonly string[]): Parti
   return Object.fromEntries(entries);
 }
 
-/** Refuses a given setting that `mustStay` and differs from the old one. `owner` names what the old ones belong to. */
+/** Refuses a change to any setting for which `mustStay` is true. `owner` names the source of the old settings. */
 export function refuseChanges(
   old: Settings,
   given: Partial<Settings>,

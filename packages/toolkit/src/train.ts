@@ -99,15 +99,15 @@ function hasStoppedImproving(history: readonly EpochReport[], { patience }: Sett
 }
 
 /** Trains a few more epochs on all the sentences, including those that were held out. They have no checkpoints. */
-async function finishOnAllSentences(from: Tagger, first: Run, given: TrainOptions): Promise<Tagger> {
+async function finishOnAllSentences(from: Tagger, firstRun: Run, given: TrainOptions): Promise<Tagger> {
   const { vectors, workers, signal } = given;
-  const epoch = first.progress.history.length;
+  const epoch = firstRun.progress.history.length;
   const epochs = Math.min(from.settings.finalEpochs, Math.ceil(epoch / 4));
   const onStep: TrainOptions["onStep"] = (step, tagger) =>
     given.onStep?.({ ...step, epoch, fraction: (step.epoch - 1 + step.fraction) / epochs, isFinal: true }, tagger);
   const { pretrained } = from.description;
   const options: ReadyOptions = { from, partial: false, vectors, pretrained, workers, signal, dev: "none", onStep };
-  const run = prepare([...first.asGiven, ...first.dev], { epochs }, options);
+  const run = prepare([...firstRun.asGiven, ...firstRun.dev], { epochs }, options);
   await encodeSentences(run, { workers });
   await trainEpochs(run, options);
   return new Tagger(run.state.best, from.settings);

@@ -2,8 +2,8 @@ import { unsqueeze } from "@backtag/autograd";
 import { beforeAll, expect, test } from "vitest";
 import { InputError, suggest, type Tagger } from "../src/index.js";
 import { Shortlist, sentencesIn } from "../src/internal.js";
-import { Seen } from "../src/suggest/repeats.js";
-import { beliefsOf, doubtsInFields } from "../src/suggest/worth.js";
+import { SentenceIndex } from "../src/suggest/repeats.js";
+import { entropiesInFields, predictTokens } from "../src/suggest/worth.js";
 import { CORPUS, emissionsOf, sentence, trainTiny } from "./tiny.js";
 
 let tagger: Tagger;
@@ -20,12 +20,12 @@ const word = (n: number) => `Q${[...String(n)].map((digit) => "abcdefghij"[Numbe
 test("a token's doubt is the entropy of its tag over every path, whatever it is batched with", () => {
   const tokens = ["Zoë", "left", "Quito"];
   const [{ paths }] = tagger.decoder().crf.enumerate(unsqueeze(emissionsOf(tagger, [{ tokens }]), 0));
-  const [, { doubts }] = beliefsOf(tagger, [CORPUS[3], { tokens }, CORPUS[8]]);
-  expect(doubts).toHaveLength(3);
+  const [, { entropies }] = predictTokens(tagger, [CORPUS[3], { tokens }, CORPUS[8]]);
+  expect(entropies).toHaveLength(3);
   for (const t of tokens.keys()) {
     const row = tagger.model.tags.map(() => 0);
     for (const { path, probability } of paths) row[path[t]] += probability;
-    expect(doubts[t]).toBeCloseTo(-row.reduce((total, p) => total + (p > 0 ? p * Math.log(p) : 0), 0), 4);
+    expect(entropies[t]).toBeCloseTo(-row.reduce((total, p) => total + (p > 0 ? p * Math.log(p) : 0), 0), 4);
   }
 });
 
@@ -82,8 +82,8 @@ test("marks and figures are worth labelling if the model's entities hold them", 
 
 test("in a record of fields, a long field has one doubt, and marks and figures have their own", () => {
   const words = ["on", "long", "dark", "nights", "", "0"];
-  const beliefs = { doubts: [1, 1, 1, 1, 2, 3], inEntity: [], spans: [{ type: "title", start: 0, end: 4 }] };
-  expect([...doubtsInFields(words, beliefs).values()]).toEqual([0.25, 0.25, 0.25, 0.25, 2, 3]);
+  const predictions = { entropies: [1, 1, 1, 1, 2, 3], inEntity: [], spans: [{ type: "title", start: 0, end: 4 }] };
+  expect([...entropiesInFields(words, predictions).values()]).toEqual([0.25, 0.25, 0.25, 0.25, 2, 3]);
 });
 
 test("a pool without any prose is still ranked", () => {
@@ -98,7 +98,7 @@ test("no sentence of a labelled text is suggested, however short", () => {
 });
 
 test("a near-duplicate is found among thousands of sentences with the same opening", () => {
-  const seen = new Seen();
+  const seen = new SentenceIndex();
   const words = (n: number) => `please book a table for ${word(n)} at ${word(n + 1)} near ${word(n + 2)}`.split(" ");
   for (let n = 0; n < 3000; n++) seen.add(words(n));
   expect([seen.has([...words(5), "today"]), seen.has(words(4000))]).toEqual([true, false]);

@@ -20,7 +20,7 @@ export type { AssessOptions };
 
 const THRESHOLDS = [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
 
-/** Scores, and what lies behind them. */
+/** A tagger's scores, with their confidence interval and an analysis of its errors. */
 export interface Assessment extends Scores {
   /** The range that holds `f1` with 95% confidence, by a seeded bootstrap over sentences. */
   interval: Interval;

@@ -26,13 +26,13 @@ export interface Difference {
   significant: boolean;
 }
 
-/** One tagger against another. */
+/** The comparison of a first tagger with another. */
 export interface Comparison extends Difference {
   f1: number;
   otherF1: number;
-  /** The other's mistakes where this one is right. */
+  /** The other tagger's mistakes where the first is right. */
   mended: Mistake<Guess>[];
-  /** This one's mistakes where the other is right. */
+  /** The first tagger's mistakes where the other is right. */
   broken: Mistake<Guess>[];
   /** The types that only one of the two knows. They are left out of all the above. */
   ignoredTypes: string[];
@@ -86,10 +86,10 @@ export function testDifference(gold: readonly Sentence[], ours: Predicted, their
   return { difference, interval: intervalOfDifference(a, b), pValue, significant: pValue < LEVEL };
 }
 
-/** The mistakes of `erring` where `rival` is right. Where both are wrong, the mistake is left out. */
-function mistakesAvoided(gold: readonly Sentence[], erring: Predicted, rival: Predicted): Mistake<Guess>[] {
+/** The mistakes in `predictions` where `rival` is right. Where both are wrong, the mistake is left out. */
+function mistakesAvoided(gold: readonly Sentence[], predictions: Predicted, rival: Predicted): Mistake<Guess>[] {
   const [wanted, found] = [gold, rival].map((side) => side.map((one) => new Set(allSpans(one).map(spanKey))));
-  return findMistakes(gold, erring).filter(({ sentence, gold: missed, predicted }) => {
+  return findMistakes(gold, predictions).filter(({ sentence, gold: missed, predicted }) => {
     if (missed) return found[sentence].has(spanKey(missed));
     const { start, end } = predicted as Guess;
     const overlapping = rival[sentence].spans.filter((span) => span.start < end && start < span.end);

@@ -29,7 +29,7 @@ import { type Guess, guessEntities } from "./guesses.js";
 import { type Trainer, trainerOn } from "./jobs.js";
 import { rankSuspects, type Suspect } from "./suspects.js";
 
-/** The curve is called flat if doubling the labels surely gained less F1 than this, judged on enough correct entities. */
+/** The curve is flat if the interval of the gain in F1 lies below `gain`, with at least `correct` correct entities. */
 const FLAT = { gain: 2, correct: 50 };
 
 /** The options of `train`, which hold for every fold, and those of the folds. */
@@ -38,7 +38,9 @@ export interface CrossValidationOptions extends Omit<TrainOptions, "resume" | "o
   folds?: number;
   /** Whether each fold is also trained on half its sentences, to learn what labels are worth. The default is true. */
   curve?: boolean;
-  /** Threads that each train whole models, as this one does. `onStart`, `onStep` and `onEpoch` hear only of this one's. */
+  /**
+   * Threads that each train whole models. `onStart`, `onStep` and `onEpoch` report only the calling thread's models.
+   */
   workers?: readonly TrainingWorker[];
   /** Is called before each model is trained. `fold` counts from 1, and `half` says that the model is for the curve. */
   onFold?: (report: { fold: number; folds: number; half: boolean; sentences: number }) => void;
@@ -71,7 +73,7 @@ export async function crossValidate(
 ): Promise<CrossValidation> {
   const { workers = [], from, encoder = from?.description.Encoder, signal } = options;
   const records = sentencesFrom(sentences, "labelled");
-  checkRequest(records, options);
+  checkInput(records, options);
   // The models are trained on this thread, and any workers help with their arithmetic, if the folds have a user's
   // encoder, whose class cannot be sent to a worker, or share a transformer, which then encodes each sentence once.
   if (workers.length === 0 || encoder || options.pretrained !== undefined || from?.description.pretrained) {
@@ -88,7 +90,7 @@ export async function crossValidate(
   });
 }
 
-/** Each of the `trainers` takes the next model whenever it is free. */
+/** Trains and scores the models of all the folds. Each of the `trainers` takes the next model whenever it is free. */
 async function crossValidateWith(
   trainers: readonly Trainer[],
   records: readonly Sentence[],
@@ -97,17 +99,17 @@ async function crossValidateWith(
   const { folds: count = 5, curve = true, onFold, ...training } = options;
   const { from } = options;
   const parts = cutIntoSentences(records, fitToLabels(from?.description.splitting ?? DEFAULT_SPLITTING, records));
-  const { fresh, learnt } = separateLearnt(parts, from);
-  const sentences = fresh.map((index) => parts[index].sentence);
+  const { unlearnt, learnt } = separateLearnt(parts, from);
+  const sentences = unlearnt.map((index) => parts[index].sentence);
   const folds = makeFolds(sentences, count);
   const pick = (indices: number[]): Sentence[] => indices.map((index) => sentences[index]);
   const warnings = foldWarnings(folds.map(pick));
   if (learnt.length > 0)
     warnings.push(`sentences that the model to go on from has learnt are not scored: ${learnt.length}`);
   const unscored = unlabelledTypes(records, from);
-  const placeOf = new Map(fresh.map((part, index) => [part, index]));
+  const placeOf = new Map(unlearnt.map((part, index) => [part, index]));
 
-  const [ofAll, ofHalf] = [0, 1].map(() => sentences.map((): Guess[] => []));
+  const [guessesOfAll, guessesOfHalf] = [0, 1].map(() => sentences.map((): Guess[] => []));
   const fixes = sentences.map((): Fix[] => []);
   const sizes = { all: 0, half: 0 };
   const waiting = [...folds.keys()].flatMap((fold) =>
@@ -116,30 +118,30 @@ async function crossValidateWith(
   const work = async (trainer: Trainer): Promise<void> => {
     for (let next = waiting.shift(); next; next = waiting.shift()) {
       const { fold, half } = next;
-      // The others begin after this fold and go round, so that every stretch serves in the halves equally.
+      // The other folds are taken in a circle from this one, so that each fold is in equally many halves.
       const [held, others] = [folds[fold], [...folds.slice(fold + 1), ...folds.slice(0, fold)].flat()];
       const chosen = half ? others.slice(0, Math.ceil(others.length / 2)) : others;
-      const trainingSet = rejoin(records, parts, [...learnt, ...chosen.map((i) => fresh[i])]).map(
+      const trainingSet = rejoin(records, parts, [...learnt, ...chosen.map((i) => unlearnt[i])]).map(
         ({ sentence }) => sentence,
       );
       sizes[half ? "half" : "all"] += chosen.length / count;
       // A half without entities would teach a model to find none.
       if (countTypes(trainingSet).size === 0) continue;
       onFold?.({ fold: fold + 1, folds: count, half, sentences: chosen.length });
-      const heldParts = held.map((i) => fresh[i]);
-      const judged = rejoin(records, parts, heldParts);
-      const heldRecords = judged.map(({ sentence }) => sentence);
+      const heldParts = held.map((i) => unlearnt[i]);
+      const rejoined = rejoin(records, parts, heldParts);
+      const heldRecords = rejoined.map(({ sentence }) => sentence);
       const dev = devWithout([...heldRecords, ...pick(held)], training.dev);
       const partial = unlabelledTypes(trainingSet, from).length > 0;
       const tagger = await trainer(trainingSet, { partial, ...training, dev });
       // A stopped run gives its best model so far, whose score would mislead.
       training.signal?.throwIfAborted();
       for (const [i, found] of guessEntities(tagger, heldRecords).entries()) {
-        const { sentence, members } = judged[i];
+        const { sentence, members } = rejoined[i];
         const starts = members.map((part) => parts[part].offset - parts[members[0]].offset);
         const spans = found.filter(({ type }) => !unscored.includes(type));
         for (const [j, part] of cutAt({ tokens: sentence.tokens, spans }, starts).entries()) {
-          (half ? ofHalf : ofAll)[placeOf.get(members[j]) as number] = part.spans;
+          (half ? guessesOfHalf : guessesOfAll)[placeOf.get(members[j]) as number] = part.spans;
         }
       }
       if (half) continue;
@@ -149,8 +151,8 @@ async function crossValidateWith(
   };
   await Promise.all(trainers.map(work));
 
-  const { errors, ...scores } = assessGuesses(sentences, ofAll);
-  const [predicted, byHalves] = [ofAll, ofHalf].map((guesses) => judgeable(sentences, guesses));
+  const { errors, ...scores } = assessGuesses(sentences, guessesOfAll);
+  const [predicted, byHalves] = [guessesOfAll, guessesOfHalf].map((guesses) => judgeable(sentences, guesses));
   const points = [
     { sentences: Math.round(sizes.half), f1: score(sentences, byHalves).f1 },
     { sentences: Math.round(sizes.all), f1: scores.f1 },
@@ -165,12 +167,14 @@ async function crossValidateWith(
     ...scores,
     folds: folds.map((held) => ({ sentences: held.length, f1: f1Of(held) })),
     curve: gain ? { points, ...gain, moreWouldHelp: isRising(gain, scores.correct) } : null,
-    suspects: rankSuspects(sentences, fixes).map((suspect) => inRecord(suspect, parts[fresh[suspect.sentence]])),
+    suspects: rankSuspects(sentences, fixes).map((suspect) =>
+      placeInRecord(suspect, parts[unlearnt[suspect.sentence]]),
+    ),
     warnings,
   };
 }
 
-/** The sentences that a model is scored on must not choose its epoch. */
+/** Removes the `scored` sentences from the dev set, since they must not choose the model's epoch. */
 function devWithout(scored: readonly Sentence[], dev: TrainOptions["dev"]): TrainOptions["dev"] {
   if (dev === undefined || dev === "none") return dev;
   const hashes = new Set(scored.map(hashOf));
@@ -180,13 +184,13 @@ function devWithout(scored: readonly Sentence[], dev: TrainOptions["dev"]): Trai
   return others.length > 0 ? others : "none";
 }
 
-/** Whether the learning curve still rises. Null if it is unclear: a handful of sentences shows no significant gain either. */
+/** Whether the learning curve still rises, or null if there are too few sentences to tell. */
 function isRising({ difference, significant, interval }: Difference, correct: number): boolean | null {
   if (significant && difference > 0) return true;
   return interval[1] < FLAT.gain && correct >= FLAT.correct ? false : null;
 }
 
-function checkRequest(records: readonly Sentence[], options: TrainOptions): void {
+function checkInput(records: readonly Sentence[], options: TrainOptions): void {
   if (options.resume || options.onCheckpoint) {
     throw new InputError("crossValidate trains many models, so it has no checkpoint to write or to resume from");
   }
@@ -195,7 +199,7 @@ function checkRequest(records: readonly Sentence[], options: TrainOptions): void
   checkSentences("labelled", records, records[0]?.columns?.length ?? 0);
 }
 
-function inRecord(suspect: Suspect, { record, offset }: Part): Suspect {
+function placeInRecord(suspect: Suspect, { record, offset }: Part): Suspect {
   const [given, proposed] = [suspect.given, suspect.proposed].map((spans) =>
     spans.map((span) => shifted(span, offset)),
   );
@@ -203,11 +207,11 @@ function inRecord(suspect: Suspect, { record, offset }: Part): Suspect {
 }
 
 /** Sentences that the model to go on from has learnt would raise its score, so they are trained on and never scored. */
-function separateLearnt(parts: Part[], from?: Tagger): { fresh: number[]; learnt: number[] } {
+function separateLearnt(parts: Part[], from?: Tagger): { unlearnt: number[]; learnt: number[] } {
   const isLearnt = mayHaveLearnt(from?.description);
-  const sets = { fresh: [] as number[], learnt: [] as number[] };
-  for (const [i, { sentence }] of parts.entries()) sets[isLearnt(sentence) ? "learnt" : "fresh"].push(i);
-  if (sets.learnt.length <= sets.fresh.length) return sets;
+  const sets = { unlearnt: [] as number[], learnt: [] as number[] };
+  for (const [i, { sentence }] of parts.entries()) sets[isLearnt(sentence) ? "learnt" : "unlearnt"].push(i);
+  if (sets.learnt.length <= sets.unlearnt.length) return sets;
   const cause = `the model to go on from has learnt ${sets.learnt.length} of these ${parts.length} sentences already`;
   throw new InputError(`${cause}, so their score would be too high; leave out --from, or give only the new sentences`);
 }
@@ -220,9 +224,9 @@ function foldWarnings(folds: Sentence[][]): string[] {
   if (filled === 1) {
     throw new InputError("all the entities lie in one fold, so the others have none to learn from; label more");
   }
-  const lonely = [...countTypes(folds.flat())]
+  const inOneFold = [...countTypes(folds.flat())]
     .filter(([type]) => counts.filter((ofFold) => ofFold.has(type)).length === 1)
     .map(([type, count]) => `${type} (${count})`);
-  if (lonely.length === 0) return [];
-  return [`types that lie in only one fold count as missed, and their labels are not judged: ${lonely.join(", ")}`];
+  if (inOneFold.length === 0) return [];
+  return [`types that lie in only one fold count as missed, and their labels are not judged: ${inOneFold.join(", ")}`];
 }

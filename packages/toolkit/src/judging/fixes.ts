@@ -1,9 +1,9 @@
-// The ways in which a sentence's labels might be wrong, each weighed by a tagger that has not seen the sentence.
+// Proposes corrections to a sentence's labels, with their probabilities by a tagger that has not seen the sentence.
 import { noGrad, reshape } from "@backtag/autograd";
 import { type Sentence, type Span, shifted, spanKey, spansToTags, tagsToSpans } from "@backtag/corpus";
 import type { TaggerDecoder } from "../model/scores.js";
 
-/** Other labels for the tokens from `start` to `end`. No entity crosses those edges, given or proposed. */
+/** A correction for the tokens from `start` to `end`. No given or proposed entity crosses those edges. */
 export interface Fix {
   start: number;
   end: number;
@@ -41,11 +41,11 @@ export function weighFixes(decoder: TaggerDecoder, sentence: Sentence): Fix[] {
         tags: tagsOf(fix, some).map((tag) => model.tags.indexOf(tag)),
       })),
     );
-    const [chances] = crf.spanProbabilities(emissions, lengths, { spans: [runs] });
+    const [probabilities] = crf.spanProbabilities(emissions, lengths, { spans: [runs] });
     return fixes.map((fix, i) => ({
       ...fix,
-      givenProbability: chances[2 * i],
-      proposedProbability: chances[2 * i + 1],
+      givenProbability: probabilities[2 * i],
+      proposedProbability: probabilities[2 * i + 1],
     }));
   });
 }
@@ -56,7 +56,7 @@ export function tagsOf({ start, end }: Change, spans: readonly Span[]): string[]
   return spansToTags(within, end - start, "bioes");
 }
 
-/** The stretches in which two sets of entities differ. Entities that overlap, directly or through others, share one. */
+/** Finds the stretches in which two sets of entities differ. Overlapping entities are merged into one stretch. */
 function conflicts(given: readonly Span[], predicted: readonly Span[]): Change[] {
   const onlyIn = (some: readonly Span[], others: readonly Span[], side: "given" | "proposed") => {
     const shared = new Set(others.map(spanKey));

@@ -1,4 +1,4 @@
-// Dividing a corpus into folds, so that no sentence is judged by a model that has in effect seen it.
+// Divides a corpus into folds, so that no sentence is scored by a model that was trained on a copy of it.
 import { excerptsAt, groupCopies, InputError, type Sentence, type Splitting, sentenceStarts } from "@backtag/corpus";
 
 /** A sentence, with the index of its record and the position of its first token there. */
@@ -8,7 +8,7 @@ export interface Part {
   offset: number;
 }
 
-/** A record may be a whole document, and folds are made of sentences. */
+/** Cuts records into sentences, since a record may be a whole document and folds are made of sentences. */
 export function cutIntoSentences(records: readonly Sentence[], splitting: Splitting): Part[] {
   return records.flatMap((whole, record) => {
     if (whole.tokens.length === 0) return [];
@@ -18,8 +18,8 @@ export function cutIntoSentences(records: readonly Sentence[], splitting: Splitt
 }
 
 /**
- * The chosen parts as records again, with neighbours from one record joined, so that each model cuts the text for
- * itself. `members` are the indices of the parts that each was joined from.
+ * Joins the chosen parts into records again, so that each model cuts the text into sentences by its own rules.
+ * `members` are the indices of the parts that each record was joined from.
  */
 export function rejoin(
   records: readonly Sentence[],
@@ -44,8 +44,8 @@ export function rejoin(
 }
 
 /**
- * The indices of each fold's sentences. A fold is one run of sentences. Neighbours have the same names, so scattered sentences
- * would reward memorising. For the same reason, all copies of a sentence go to the fold of the first.
+ * Gives the indices of each fold's sentences. A fold is consecutive, because neighbouring sentences mention the same
+ * names and a scattered fold would reward memorising. For the same reason, all copies of a sentence go to one fold.
  */
 export function makeFolds(sentences: readonly Sentence[], count: number): number[][] {
   if (!Number.isInteger(count) || count < 2) throw new InputError(`folds must be a whole number from 2, not ${count}`);

@@ -18,7 +18,7 @@ export interface AssessOptions extends Omit<TagOptions, "nBest"> {
   minConfidence?: number;
 }
 
-/** What `tag` would be given of a labelled record. */
+/** Gives a labelled record as input for `tag`: its text if it is raw text, or else its tokens. */
 export function inputOf(record: Unlabelled): TagInput {
   return isRawText(record) ? record.text : record;
 }
@@ -27,7 +27,7 @@ export function inputOf(record: Unlabelled): TagInput {
 export function guessEntities(tagger: Tagger, records: readonly Unlabelled[], options: AssessOptions = {}): Guess[][] {
   const { minConfidence = 0, ...rules } = options;
   const hasRules = rules.force || rules.forbid || rules.ruleTable;
-  const guesses = hasRules ? guessWithRules(tagger, records, rules) : guessFreely(tagger, records);
+  const guesses = hasRules ? guessWithRules(tagger, records, rules) : guessWithoutRules(tagger, records);
   return guesses.map((some) => some.filter(({ confidence }) => confidence >= minConfidence));
 }
 
@@ -40,7 +40,7 @@ function guessWithRules(tagger: Tagger, records: readonly Unlabelled[], rules: T
   });
 }
 
-function guessFreely(tagger: Tagger, records: readonly Unlabelled[]): Guess[][] {
+function guessWithoutRules(tagger: Tagger, records: readonly Unlabelled[]): Guess[][] {
   return findInRecords(records, tagger.description.splitting, (sentences) =>
     readingsOf(tagger.decoder(), sentences).map(([{ spans, confidences }]) =>
       spans.map((span, j) => ({ ...span, confidence: confidences[j] })),

@@ -1,4 +1,4 @@
-// The models of a cross-validation are independent, so each worker trains whole models. Both ends of that are here.
+// Sends the independent models of a cross-validation to workers, and trains them there.
 import { type Backend, serveKernels, withBackend } from "@backtag/autograd";
 import { currentBackend } from "@backtag/autograd/internal";
 import { InputError, type Sentence } from "@backtag/corpus";
@@ -23,7 +23,7 @@ type Outcome = Uint8Array | string;
 /** A trainer that uses a worker. When `signal` is aborted, the worker is told to stop, and is not waited for. */
 export function trainerOn(worker: TrainingWorker, signal: AbortSignal): Trainer {
   const stopped = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
-  // A worker that has failed has nothing to stop.
+  // The message null stops the worker's job. Its error is ignored, since a worker that has failed has no job.
   stopped.catch(() => worker.request(null)).catch(() => {});
   return async (sentences, { from, signal, onStart, onEncode, onStep, onEpoch, ...options }) => {
     signal?.throwIfAborted();

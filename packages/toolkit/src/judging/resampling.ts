@@ -1,4 +1,5 @@
-// How much of a score is luck. Entities of one sentence succeed and fail together, so whole sentences are resampled.
+// Confidence intervals and significance tests for F1. The entities of a sentence are not independent, so whole
+// sentences are resampled.
 import { Random } from "@backtag/autograd";
 import {
   allSpans,
@@ -13,7 +14,7 @@ import {
 
 const RESAMPLES = 2000;
 const SHUFFLES = 10_000;
-/** An interval leaves out this share of the resamples, and a difference is called real below this p-value. */
+/** An interval leaves out this fraction of the resamples, and a difference is significant below this p-value. */
 export const LEVEL = 0.05;
 
 /** The range that holds a figure with 95% confidence. */
@@ -62,7 +63,7 @@ function resample(counts: readonly Counts[]): number[] {
   });
 }
 
-function middleOf(values: number[]): Interval {
+function percentileInterval(values: number[]): Interval {
   const sorted = values.toSorted((a, b) => a - b);
   const outside = Math.floor((LEVEL / 2) * sorted.length);
   return [sorted[outside], sorted[sorted.length - 1 - outside]];
@@ -74,14 +75,15 @@ function middleOf(values: number[]): Interval {
  */
 export function intervalOfF1(counts: readonly Counts[]): Interval {
   const copies = counts.reduce((total, one) => total + (one.copies ?? 1), 0) / counts.length || 1;
-  const withOneMore = (correct: number): Interval => middleOf(resample([...counts, { correct, entities: 2 * copies }]));
+  const withOneMore = (correct: number): Interval =>
+    percentileInterval(resample([...counts, { correct, entities: 2 * copies }]));
   return [withOneMore(0)[0], withOneMore(copies)[1]];
 }
 
 /** The percentile bootstrap's interval for the difference in F1 between two taggers, each resample scoring both on the same sentences. */
 export function intervalOfDifference(ours: readonly Counts[], theirs: readonly Counts[]): Interval {
   const others = resample(theirs);
-  return middleOf(resample(ours).map((f1, i) => f1 - others[i]));
+  return percentileInterval(resample(ours).map((f1, i) => f1 - others[i]));
 }
 
 /**
@@ -91,7 +93,7 @@ export function intervalOfDifference(ours: readonly Counts[], theirs: readonly C
 export function pValueOfDifference(ours: readonly Counts[], theirs: readonly Counts[]): number {
   const random = new Random("permutation");
   const [a, b] = [ours, theirs].map(sum);
-  /** The gap, once so much has moved from their counts to ours. */
+  /** The gap in F1 after these counts have moved from their side to ours. */
   const gap = ({ correct, entities }: Counts): number =>
     Math.abs(f1Of(a.correct + correct, a.entities + entities) - f1Of(b.correct - correct, b.entities - entities));
   const swaps = ours
@@ -99,9 +101,10 @@ export function pValueOfDifference(ours: readonly Counts[], theirs: readonly Cou
     .filter(({ correct, entities }) => correct !== 0 || entities !== 0);
   const observed = gap(sum([]));
   // The real arrangement is one of those tried, so the result is never 0.
-  let asWide = 1;
-  for (let i = 0; i < SHUFFLES; i++) if (gap(sum(swaps.filter(() => random.next() < 0.5))) >= observed - 1e-9) asWide++;
-  return asWide / (SHUFFLES + 1);
+  let atLeastAsWide = 1;
+  for (let i = 0; i < SHUFFLES; i++)
+    if (gap(sum(swaps.filter(() => random.next() < 0.5))) >= observed - 1e-9) atLeastAsWide++;
+  return atLeastAsWide / (SHUFFLES + 1);
 }
 
 function sum(counts: readonly Counts[]): Counts {

@@ -2,12 +2,12 @@
 import { countEach, type Sentence, spansToTags } from "@backtag/corpus";
 import { type Fix, tagsOf } from "./fixes.js";
 
-/** How much a name's other mentions count. Most lie in its own fold, so they are what the model could not know. */
+/** The weight of a name's other mentions. Most of them lie in the same fold, so the model has not seen them. */
 const WEIGHT_OF_MENTIONS = 4;
-/** A model is more often wrong about whether and where there is an entity than about its type. */
+/** The penalty for a fix that adds, removes or resizes an entity. Models get those wrong more often than types. */
 const COST_OF_NEW_ENDS = 2;
 /** Keeps the logarithm of a probability finite. */
-const LEAST = 1e-30;
+const MIN_PROBABILITY = 1e-30;
 
 /** Labels that may be wrong, and the proposed fix: replace the entities `given` by those `proposed`. Either may be empty. */
 export interface Suspect extends Fix {
@@ -42,12 +42,14 @@ export function rankSuspects(sentences: readonly Sentence[], fixes: readonly Fix
 /** The log odds of the fix against the given labels, by the model and by the other mentions. */
 function evidenceFor(fix: Fix, elsewhere: Suspect["elsewhere"]): number {
   const { start, end, given, proposed, givenProbability, proposedProbability } = fix;
-  const logOdds = Math.log(Math.max(proposedProbability, LEAST) / Math.max(givenProbability, LEAST));
+  const logOdds = Math.log(
+    Math.max(proposedProbability, MIN_PROBABILITY) / Math.max(givenProbability, MIN_PROBABILITY),
+  );
   // Each token of a name adds to the odds as if it were independent evidence, so long names would fill the list.
-  const ofModel = logOdds / Math.sqrt(end - start);
-  const ofMentions = Math.log((elsewhere.proposed + 0.5) / (elsewhere.given + 0.5));
+  const fromModel = logOdds / Math.sqrt(end - start);
+  const fromMentions = Math.log((elsewhere.proposed + 0.5) / (elsewhere.given + 0.5));
   const keepsEnds = [given, proposed].every(([span]) => span?.start === start && span.end === end);
-  return ofModel + WEIGHT_OF_MENTIONS * ofMentions - (keepsEnds ? 0 : COST_OF_NEW_ENDS);
+  return fromModel + WEIGHT_OF_MENTIONS * fromMentions - (keepsEnds ? 0 : COST_OF_NEW_ENDS);
 }
 
 /** Makes a function that counts the ways in which a run of tokens is tagged, wherever it occurs with known tags. */

@@ -8,8 +8,8 @@ export const VECTORS = "network.vectors.weight";
 const SCALES = "network.vectors.scales";
 const CODES = "network.vectors.codes";
 
-/** A number is a whole multiple of its row's scale, from -MOST to MOST. Its code is that multiple plus MOST. */
-const MOST = 2 ** (VECTOR_BITS - 1) - 1;
+/** A number is a whole multiple of its row's scale, up to this many either way. Its code is the multiple plus this. */
+const MAX_MULTIPLE = 2 ** (VECTOR_BITS - 1) - 1;
 
 type Tables = Omit<Contents, "metadata">;
 
@@ -25,7 +25,9 @@ export function roundRows({ data, shape: [, size] }: Tensor, bits: number = VECT
   }
 }
 
-/** The tensors with their vectors as codes. Null if there are none, or if codes could not give them back exactly. */
+/**
+ * Replaces the vectors by codes and scales. Returns null if there are no vectors, or if the codes would lose precision.
+ */
 export function packVectors(given: Tables["tensors"]): Tables | null {
   const table = given.get(VECTORS);
   if (!table) return null;
@@ -35,12 +37,12 @@ export function packVectors(given: Tables["tensors"]): Tables | null {
   const scales = new Float32Array(rows);
   const codes = new Uint8Array(rows * width);
   for (let row = 0; row < rows; row++) {
-    scales[row] = maxAbs(data, row * size, size) / MOST;
+    scales[row] = maxAbs(data, row * size, size) / MAX_MULTIPLE;
     for (let i = 0, bit = 0; i < size; i++, bit += VECTOR_BITS) {
       const multiple = data[row * size + i] && data[row * size + i] / scales[row];
       if (multiple % 1 !== 0) return null;
       const at = row * width + (bit >> 3);
-      const shifted = (multiple + MOST) << (bit & 7);
+      const shifted = (multiple + MAX_MULTIPLE) << (bit & 7);
       codes[at] |= shifted;
       codes[at + 1] = shifted >> 8;
     }
@@ -50,7 +52,7 @@ export function packVectors(given: Tables["tensors"]): Tables | null {
   return { tensors, byteTables: new Map([[CODES, { shape: [rows, width], data: codes }]]) };
 }
 
-/** Puts the vectors themselves in the place of their codes and scales. */
+/** Replaces the codes and scales among the tensors by the vectors that they stand for. */
 export function unpackVectors({ tensors, byteTables }: Required<Tables>, size: number): void {
   const [codes, scales] = [byteTables.get(CODES), tensors.get(SCALES)?.data];
   const width = bytesInRow(size);
@@ -62,14 +64,14 @@ export function unpackVectors({ tensors, byteTables }: Required<Tables>, size: n
   for (let row = 0; row < scales.length; row++) {
     for (let i = 0, bit = 0; i < size; i++, bit += VECTOR_BITS) {
       const at = row * width + (bit >> 3);
-      const code = ((bytes[at] | (bytes[at + 1] << 8)) >> (bit & 7)) & (2 * MOST + 1);
-      data[row * size + i] = (code - MOST) * scales[row];
+      const code = ((bytes[at] | (bytes[at + 1] << 8)) >> (bit & 7)) & (2 * MAX_MULTIPLE + 1);
+      data[row * size + i] = (code - MAX_MULTIPLE) * scales[row];
     }
   }
   tensors.set(VECTORS, new Tensor(data, [scales.length, size])).delete(SCALES);
 }
 
-/** Whether every code gives a finite number with it. */
+/** Whether every code gives a finite number when it is multiplied by this scale. */
 function isScale(scale: number): boolean {
   return Math.abs(scale) < 1e37;
 }

@@ -16,7 +16,7 @@ import { hashOf } from "./learnt.js";
 import type { Pretrained } from "./pretrained.js";
 import { recipeOf } from "./recipes.js";
 
-/** A model file stores it as JSON. */
+/** Everything about a model except its weights. A model file stores it as JSON. */
 export interface Description extends Omit<EncoderContext, "tags"> {
   /** The entity types. */
   types: string[];
@@ -36,6 +36,7 @@ export function areColumns(list: unknown, count: number): boolean {
   return Array.isArray(list) && list.length === count && list.every(isColumn);
 }
 
+/** Gives the part of a description that an encoder's constructor receives. */
 export function contextOf(description: Description): EncoderContext {
   const { types, settings, columns, vectorSize, tokenVectorSize, vocabularies } = description;
   // The matches of a list of names are one more column.
@@ -57,11 +58,11 @@ export function extendVocabularies(
     for (const [name, entries] of Object.entries(lists)) vocabularies[name] = union(vocabularies[name] ?? [], entries);
   };
   add({ lowercase: settings.caseHint ? lowercaseWords(sentences) : [] });
-  // Where even the rarest features get weights, so do those that only a sentence in lower case has.
-  const shown =
+  // With `rareFeatures`, the features that arise only when a sentence is put into lower case get weights too.
+  const examples =
     settings.lowerCase > 0 && settings.rareFeatures ? [...sentences, ...sentences.map(inLowerCase)] : sentences;
   for (const Encoder of Object.values(recipeOf(settings.model, description.Encoder).encoders)) {
-    const lists = Encoder.vocabularies?.(shown, contextOf(extended)) ?? {};
+    const lists = Encoder.vocabularies?.(examples, contextOf(extended)) ?? {};
     if (Encoder === description.Encoder) checkLists(lists);
     add(lists);
   }

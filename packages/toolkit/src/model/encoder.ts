@@ -1,4 +1,4 @@
-// How a model is told to make an encoder. The built-in encoders and users' own are made in the same way.
+// The interface through which a model makes its encoders, both the built-in ones and a user's.
 import type { Sentence } from "@backtag/corpus";
 import type * as ner from "@backtag/ner";
 import type { Settings } from "../settings.js";
@@ -12,6 +12,6 @@ export interface EncoderContext extends ner.EncoderContext {
 /** The class of an encoder. Layers that its constructor makes draw their weights from the run's seed. */
 export interface EncoderClass {
   new (context: EncoderContext): ner.Encoder;
-  /** The lists that it needs to keep from a training set, such as its words. Repeats are dropped. */
+  /** Collects the lists that the encoder needs from a training set, such as its words. Repeats are dropped. */
   vocabularies?(sentences: readonly Sentence[], context: EncoderContext): Record<string, Iterable<string>>;
 }

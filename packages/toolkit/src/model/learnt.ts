@@ -9,7 +9,10 @@ export function hashOf({ tokens }: Sentence): number {
   return crc32.str(tokens.map(plainToken).join("").toLowerCase());
 }
 
-/** Models of formats 1 and 2 keep no hashes. They may have learnt any sentence whose words they all know. */
+/**
+ * Makes a function that tests whether a model was trained on a sentence. Models of formats 1 and 2 keep no hashes, so
+ * any sentence whose words they all know counts.
+ */
 export function mayHaveLearnt(model?: Description): (sentence: Sentence) => boolean {
   if (!model) return () => false;
   const { learnt, vocabularies } = model;

@@ -1,4 +1,4 @@
-// A text of several sentences is tagged a sentence at a time, and the answers are then joined.
+// A text of several sentences is tagged a sentence at a time, and the results are then joined.
 
 import {
   amongTokens,
@@ -16,23 +16,23 @@ import {
 } from "@backtag/corpus";
 import type { SpanReading } from "@backtag/ner";
 
-/** Cuts each passage at its `starts`, calls `ask` once with all the sentences, and groups its answers by passage. */
-export function bySentence<Answer>(
+/** Cuts each passage at its `starts`, calls `compute` once with all the sentences, and groups its results by passage. */
+export function bySentence<Result>(
   passages: readonly Passage[],
   starts: number[][],
-  ask: (sentences: Passage[]) => Answer[],
-): Answer[][] {
-  const answers = ask(passages.flatMap((passage, i) => cutAt(passage, starts[i]))).values();
-  return starts.map((some) => some.map(() => answers.next().value as Answer));
+  compute: (sentences: Passage[]) => Result[],
+): Result[][] {
+  const results = compute(passages.flatMap((passage, i) => cutAt(passage, starts[i]))).values();
+  return starts.map((some) => some.map(() => results.next().value as Result));
 }
 
-function joinSpans<Some extends Span>(ofSentences: Some[][], starts: number[]): Some[] {
-  return ofSentences.flatMap((spans, i) => spans.map((span) => shifted(span, starts[i])));
+function joinSpans<Some extends Span>(perSentence: Some[][], starts: number[]): Some[] {
+  return perSentence.flatMap((spans, i) => spans.map((span) => shifted(span, starts[i])));
 }
 
 /**
- * What `tag` would find in labelled records, as positions among the records' own tokens. A raw text is cut afresh,
- * since its tokens show where its entities end, and tokens that came as tokens are one sentence.
+ * Finds entities in labelled records as `tag` would, and gives their positions among the records' own tokens. A raw
+ * text is tokenised again, since its tokens would give away where its entities end. A list of tokens is one sentence.
  */
 export function findInRecords<Some extends Span>(
   records: readonly Omit<Sentence, "spans">[],
@@ -47,8 +47,8 @@ export function findInRecords<Some extends Span>(
       ? sentenceStarts(passage, splitting)
       : [0],
   );
-  return bySentence(passages, starts, find).map((ofSentences, i) => {
-    const [spans, from, to] = [joinSpans(ofSentences, starts[i]), passages[i].offsets, records[i].offsets];
+  return bySentence(passages, starts, find).map((perSentence, i) => {
+    const [spans, from, to] = [joinSpans(perSentence, starts[i]), passages[i].offsets, records[i].offsets];
     return from && to && from !== to ? spans.map((span) => amongTokens(inText(span, from), to)) : spans;
   });
 }
@@ -60,11 +60,11 @@ interface Choice {
   logProbability: number;
 }
 
-/** The `n` likeliest readings of a passage, from those of its sentences, which are independent. */
-export function joinReadings(ofSentences: SpanReading[][], starts: number[], n: number = 1): SpanReading[] {
-  if (ofSentences.length === 1) return ofSentences[0];
+/** Combines the readings of independent sentences into the `n` likeliest readings of their passage. */
+export function joinReadings(perSentence: SpanReading[][], starts: number[], n: number = 1): SpanReading[] {
+  if (perSentence.length === 1) return perSentence[0];
   let choices: Choice[] = [{ logProbability: 0 }];
-  for (const readings of ofSentences) {
+  for (const readings of perSentence) {
     // The i-th choice with the j-th reading is beaten by i · j − 1 other pairs.
     const longer = choices.flatMap((before, i) =>
       readings

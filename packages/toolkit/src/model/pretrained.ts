@@ -15,7 +15,7 @@ export interface Pretrained {
   vectorsOf(sentences: readonly Tokens[]): Float32Array[][];
   /** Runs a function during which each distinct sentence is encoded only once. */
   remember<Result>(run: () => Promise<Result>): Promise<Result>;
-  /** @internal Tells its weights from another's. */
+  /** @internal A checksum of its weights. */
   readonly fingerprint: number;
   /** @internal Its part of a model file. */
   readonly stored: Required<Contents>;
@@ -30,7 +30,7 @@ export type PretrainedFinder = (
 /** Importing `backtag/pretrained` sets `open`. In Node, importing `backtag/ner` sets both. */
 export const pretrainedSupport: { open?(file: Required<Contents>): Pretrained; find?: PretrainedFinder } = {};
 
-/** How the names of its tensors begin in a model file. */
+/** The prefix of the transformer's tensors in a model file. */
 export const PRETRAINED = "pretrained.";
 
 /** Takes the transformer's part out of a model file's contents, and opens it. */

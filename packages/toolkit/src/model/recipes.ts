@@ -62,11 +62,11 @@ const RECIPES: Record<ModelKind, Recipe> = {
   },
 };
 
-/** A user's own encoder takes the place of the network. */
-export function recipeOf(kind: ModelKind, Own?: EncoderClass): Recipe {
+/** Gives the recipe for a kind of model. A user's own encoder takes the place of the network. */
+export function recipeOf(kind: ModelKind, OwnEncoder?: EncoderClass): Recipe {
   const recipe = RECIPES[kind];
-  if (!Own) return recipe;
-  if (!(Own.prototype instanceof Module) || typeof (Own.prototype as Encoder).forward !== "function") {
+  if (!OwnEncoder) return recipe;
+  if (!(OwnEncoder.prototype instanceof Module) || typeof (OwnEncoder.prototype as Encoder).forward !== "function") {
     throw new InputError(
       "encoder must be a class that extends Module and has a forward method, and not an instance of it",
     );
@@ -77,11 +77,11 @@ export function recipeOf(kind: ModelKind, Own?: EncoderClass): Recipe {
   // Augmentation makes new sentences, which lack the token vectors and other keys that a user's encoder may read.
   return {
     ...recipe,
-    encoders: { ...recipe.encoders, network: Own },
+    encoders: { ...recipe.encoders, network: OwnEncoder },
     defaults: { ...recipe.defaults, entitySwap: 0, lowerCase: 0 },
   };
 }
 
-export function takesVectors(kind: ModelKind, Own?: EncoderClass): boolean {
-  return Boolean(recipeOf(kind, Own).encoders.network?.prototype.loadVectors);
+export function takesVectors(kind: ModelKind, OwnEncoder?: EncoderClass): boolean {
+  return Boolean(recipeOf(kind, OwnEncoder).encoders.network?.prototype.loadVectors);
 }

@@ -13,6 +13,7 @@ import { withTokenVectors } from "./pretrained.js";
 /** Tagging takes about this many tokens at a time. Larger chunks would repeat less work on words, but outgrow the cache. */
 const TOKENS_IN_CHUNK = 4000;
 
+/** Computes the encoders' emissions for the sentences, and yields them a chunk at a time. */
 export function* scoreInChunks(model: TaggerModel, sentences: readonly Tokens[]): Generator<Scored> {
   checkTokenVectors(model.description, sentences, "of those to tag");
   for (const chunk of chunksOf(sentences, TOKENS_IN_CHUNK, ({ tokens }) => tokens.length + 1))
@@ -38,7 +39,7 @@ function scoreChunk(model: TaggerModel, sentences: readonly Tokens[]): Scored {
   return scoreSentences(model, input, description.settings.batchSize);
 }
 
-/** The three settings of a blend, without the others. */
+/** Picks the three settings of a blend out of a larger object. */
 export function blendOf({ mix, entityBias, temperature }: Blend): Blend {
   return { mix, entityBias, temperature };
 }

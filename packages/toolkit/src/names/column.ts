@@ -1,4 +1,4 @@
-// A model's list of names as evidence. The matches become one more input column, which any encoder can weigh.
+// Turns the matches of a model's list of names into one more input column, which any encoder can use.
 import type { Tokens } from "@backtag/corpus";
 import type { Description } from "../model/description.js";
 import { findNames, prefixAt } from "./match.js";
@@ -10,7 +10,7 @@ import { findNames, prefixAt } from "./match.js";
 export function withMatches<Some extends Tokens>(
   { vocabularies: { nameList }, splitting, columns }: Description,
   sentence: Some,
-  keeps: () => boolean = () => true,
+  keepsMatch: () => boolean = () => true,
 ): Some {
   if (!nameList) return sentence;
   const { tokens } = sentence;
@@ -18,7 +18,7 @@ export function withMatches<Some extends Tokens>(
   const matches = findNames(nameList, tokens, splitting.unit, (facts, spelling) => {
     const fitting = spelling === spelling.toLowerCase() ? facts.filter((fact) => fact[0] === "-") : facts;
     const types = new Set((fitting.length > 0 ? fitting : facts).map((fact) => fact.slice(1)));
-    return keeps() && [...types].sort().join("|") + (fitting.length > 0 ? "" : " lower");
+    return keepsMatch() && [...types].sort().join("|") + (fitting.length > 0 ? "" : " lower");
   });
   const column = tokens.map(() => "O");
   for (const match of matches) {

@@ -1,4 +1,4 @@
-// A list of names in training: how a model keeps it, and how the model is kept from trusting it too far.
+// Stores a list of names in a model, and hides some matches in training so that the model does not rely on them.
 import type { Random } from "@backtag/autograd";
 import { nearestName } from "@backtag/autograd/warnings";
 import { InputError, type Name, type Sentence } from "@backtag/corpus";
@@ -24,7 +24,7 @@ export function withNames(description: Description, names: readonly Name[] = [])
   return { ...description, vocabularies: { ...vocabularies, nameList } };
 }
 
-/** The share of the entities whose very tokens match a name. */
+/** The fraction of the entities that match a listed name exactly. */
 function coverageOf({ vocabularies, splitting }: Description, sentences: readonly Sentence[]): number {
   let [covered, all] = [0, 0];
   for (const { tokens, spans } of sentences) {
@@ -38,8 +38,8 @@ function coverageOf({ vocabularies, splitting }: Description, sentences: readonl
 
 /**
  * Makes a function that matches a sentence afresh, and hides some matches at random. A list often holds every
- * training name, and a model that saw them all would learn that nothing else is one. False matches are hidden
- * as often as true ones, so a match is as reliable as before.
+ * training name, and a model that saw them all would learn that nothing else is a name. False matches are
+ * hidden as often as true ones, so a match is as reliable as before.
  */
 export function matcherWithDropout(
   description: Description,
@@ -60,14 +60,14 @@ export function nameListWarnings(
   if (names.length === 0) return [];
   const { types } = description;
   const warnings: string[] = [];
-  const strange = [...new Set(names.map(({ type }) => String(type)))].filter((type) => !types.includes(type));
-  if (strange.length > 0) {
-    const listed = strange.slice(0, 10).map((type) => {
-      const begunAlike = (known: string): boolean => type.toLowerCase().startsWith(known.toLowerCase());
-      const meant = nearestName(type, types) ?? types.find(begunAlike);
+  const unknownTypes = [...new Set(names.map(({ type }) => String(type)))].filter((type) => !types.includes(type));
+  if (unknownTypes.length > 0) {
+    const listed = unknownTypes.slice(0, 10).map((type) => {
+      const isPrefix = (known: string): boolean => type.toLowerCase().startsWith(known.toLowerCase());
+      const meant = nearestName(type, types) ?? types.find(isPrefix);
       return meant ? `${type} (did you mean ${meant}?)` : type;
     });
-    const more = strange.length > listed.length ? ` and ${strange.length - listed.length} more` : "";
+    const more = unknownTypes.length > listed.length ? ` and ${unknownTypes.length - listed.length} more` : "";
     const effect = `Their names are evidence all the same, but the model finds only ${types.join(", ")}`;
     warnings.push(`the list of names has types that no training sentence has: ${listed.join(", ")}${more}. ${effect}`);
   }

@@ -12,7 +12,10 @@ export interface Match<Meaning> {
   meaning: Meaning;
 }
 
-/** Spaces are left out, so that it does not matter how a name is cut into tokens. Only "In a" must not be "Ina". */
+/**
+ * Appends a word to a spelling. Spaces are left out, so that tokenisation does not matter, except between two cased
+ * letters, so that "In a" differs from "Ina".
+ */
 function join(before: string, word: string, unit: Unit): string {
   const isSpaced = unit === "words" && /\p{Cased}{2}/u.test(before.slice(-1) + word.slice(0, 1));
   return before + (isSpaced ? " " : "") + word;
@@ -31,7 +34,7 @@ export function checkName(name: Name, needsType: boolean): void {
   if (needsType && !name.type) throw new InputError(`"${name.text}" needs a type, after a tab`, name);
 }
 
-/** What follows the key in each of its entries. */
+/** Gives the text after the tab in each entry that has this key. */
 function lookUp(entries: readonly string[], key: string): string[] {
   const facts: string[] = [];
   for (let i = bisectLeft(entries, key); entries[i]?.startsWith(`${key}\t`); i++) {
@@ -40,7 +43,10 @@ function lookUp(entries: readonly string[], key: string): string[] {
   return facts;
 }
 
-/** The matches that `interpret` gives a meaning to. Of two that overlap the longer wins, or else the earlier. */
+/**
+ * Finds the listed names for which `interpret` gives a meaning. Of two that overlap, the longer or else the earlier
+ * wins.
+ */
 export function findNames<Meaning>(
   entries: readonly string[],
   tokens: readonly string[],

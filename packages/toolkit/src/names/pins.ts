@@ -26,7 +26,7 @@ interface Piece {
 }
 
 const WORD = String.raw`[\p{L}\p{M}\p{N}]`;
-/** The places inside a token that are not inside a word. Those in "O'Neil", "U.S.A", "AT&T" and "3.14" are. */
+/** The places inside a token where a word ends or begins. "O'Neil", "U.S.A", "AT&T" and "3.14" have none. */
 const WORD_EDGE = new RegExp(
   [
     String.raw`(?<=${WORD})(?=\p{P}{1,9}$|['’][sS]$)`,
@@ -51,7 +51,7 @@ function findMatches(
   const pieces = piecesOf(given, isRaw, inText);
   const ranges = pieces.map(({ from, to }): [number, number] => [from, to]);
   const ofPatterns = inText.map((match) => amongTokens(match, ranges)).filter(({ cutsToken }) => !cutsToken);
-  return { pieces, matches: [...findRules(table, description, given.text, pieces, isRaw), ...ofPatterns] };
+  return { pieces, matches: [...findListedNames(table, description, given.text, pieces, isRaw), ...ofPatterns] };
 }
 
 /** For an excerpt of a long text: its tokens as `pin` cuts them, and the runs of tokens that a name may lie across. */
@@ -61,7 +61,7 @@ export function namesInExcerpt(
   excerpt: Placed,
 ): { sentence: Placed; together: Omit<Span, "type">[] } {
   const { pieces, matches } = findMatches(description, table, excerpt, true);
-  const { sentence } = cutTokens(excerpt, pieces, settle(matches, pieces), description);
+  const { sentence } = cutTokens(excerpt, pieces, resolveOverlaps(matches, pieces), description);
   const together = matches.map(({ start, end }) =>
     amongTokens({ type: "", start: pieces[start].from, end: pieces[end - 1].to }, sentence.offsets),
   );
@@ -78,7 +78,7 @@ export function namesInExcerpt(
 export function pin(model: TaggerModel, table: RuleTable, given: Placed, isRaw: boolean): Pinned {
   const { tags, description } = model;
   const { pieces, matches: all } = findMatches(description, table, given, isRaw);
-  const matches = settle(all, pieces);
+  const matches = resolveOverlaps(all, pieces);
   const { sentence, tokenAt } = cutTokens(given, pieces, matches, description);
   const labels: Label[] = sentence.tokens.map(() => null);
   const forced: Match<Rule>[] = [];
@@ -105,7 +105,10 @@ function bans(rule: Rule, type: string | undefined): boolean {
   return rule.type ? rule.type === type : Boolean(type);
 }
 
-/** Given tokens stay whole. In raw text, a pattern's match makes pieces too, even inside a web address. */
+/**
+ * Cuts the tokens of raw text into pieces, at the edges of words and of the patterns' matches, even inside a web
+ * address. Tokens that were given as tokens stay whole.
+ */
 function piecesOf({ text, tokens, offsets }: Placed, isRaw: boolean, matches: Span[]): Piece[] {
   if (!isRaw) return offsets.map(([from, to], token) => ({ text: tokens[token], token, from, to }));
   const ranges = tokens.flatMap((whole, token): [number, number][] => {
@@ -136,7 +139,7 @@ export function withForced(reading: SpanReading, forced: Match<Rule>[], types: s
 }
 
 /** Every run of pieces that spells a name. */
-function findRules(
+function findListedNames(
   table: RuleTable,
   description: Description,
   text: string,
@@ -168,8 +171,10 @@ function findRules(
   return matches;
 }
 
-/** All the bans, and then each forced name that no longer or earlier match contradicts. */
-function settle(matches: Match<Rule>[], pieces: Piece[]): Match<Rule>[] {
+/**
+ * Keeps all the forbidden matches, followed by each forced match that a longer or earlier match does not contradict.
+ */
+function resolveOverlaps(matches: Match<Rule>[], pieces: Piece[]): Match<Rule>[] {
   const tokensIn = ({ start, end }: Match<Rule>): number => pieces[end - 1].token - pieces[start].token;
   const rulesOn: Rule[][] = new Array(pieces.length);
   const [banned, forced]: Match<Rule>[][] = [[], []];

@@ -39,14 +39,14 @@ export interface RuleTable {
 export const UNSPACED: string = String.raw`[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]`;
 const SPACES = /[\s\p{Cc}\u200B]+/gu;
 const LETTER = String.raw`(?!${UNSPACED}|\p{sc=Hang})[\p{L}\p{M}]`;
-const IDLE_SPACE = new RegExp(String.raw`(?!(?<=${LETTER}) ${LETTER}|(?<=\p{N}) \p{N}) `, "gu");
+const IGNORED_SPACE = new RegExp(String.raw`(?!(?<=${LETTER}) ${LETTER}|(?<=\p{N}) \p{N}) `, "gu");
 
 /** Unlike lower case alone, this makes "ß" equal to "SS", "ς" to "σ", and "İ" to "i". */
 function foldCase(text: string): string {
   return text.toLowerCase().toUpperCase().replaceAll("I\u0307", "I");
 }
 
-/** What is hashed. `KeyHash` itself ignores the spaces and the letter case of ASCII. */
+/** Gives the key of a name, which is hashed. `KeyHash` itself ignores the spaces and the letter case of ASCII. */
 export function keyOf(text: string): string {
   return isAscii(text) ? text : foldCase(plainToken(text)).replace(SPACES, "");
 }
@@ -56,7 +56,10 @@ export class KeyHash {
   value: number = 0x811c9dc5 | 0;
   length = 0;
 
-  /** Adds a part. Returns false if no name begins like this, unless `isListed` makes the key one of `beginnings`. */
+  /**
+   * Adds a part of the key. With `isListed`, it records the key's prefixes in `beginnings`. Otherwise it looks them up,
+   * and returns false if no name has such a prefix.
+   */
   add(part: string, beginnings: Uint8Array, isListed = false): boolean {
     for (let at = 0; at < part.length; at++) {
       const code = part.charCodeAt(at);
@@ -75,7 +78,7 @@ export class KeyHash {
 export function spells(text: string, name: Name, { splitting }: Description): boolean {
   const [first, second] = [text, name.text].map((written) => {
     const plain = plainToken(written).replace(SPACES, splitting.unit === "words" ? " " : "");
-    return (name.anyCase ? foldCase(plain) : plain).replace(IDLE_SPACE, "");
+    return (name.anyCase ? foldCase(plain) : plain).replace(IGNORED_SPACE, "");
   });
   return first === second;
 }
@@ -137,13 +140,16 @@ export function makeRuleTable(
     table.anyCase[i] = name.anyCase ? 1 : 0;
     hashes[i] = key.value;
   });
-  // In a loop of their own, the processor can fetch several slots at once.
+  // The slots are filled in a separate loop, where the processor can fetch several of them at once.
   for (let i = 0; i < names.length; i++) {
     let slot = hashes[i];
-    let isShared = false;
+    let hasEqualHash = false;
     for (; slots[slot & (slots.length - 1)] > 0; slot++)
-      isShared ||= hashes[slots[slot & (slots.length - 1)] - 1] === hashes[i];
-    if (names[i].pattern || (isShared && !isNew(names[i], i < force.length, rulesAt(table, hashes[i]), description)))
+      hasEqualHash ||= hashes[slots[slot & (slots.length - 1)] - 1] === hashes[i];
+    if (
+      names[i].pattern ||
+      (hasEqualHash && !isNew(names[i], i < force.length, rulesAt(table, hashes[i]), description))
+    )
       continue;
     slots[slot & (slots.length - 1)] = i + 1;
   }
@@ -154,7 +160,9 @@ function withText(name: NameOrPattern): Name {
   return name?.pattern instanceof RegExp ? { text: `${name.pattern}`, ...name } : (name as Name);
 }
 
-/** A forced name may add a type to `types`, but not another spelling of one. */
+/**
+ * Gives the index of a name's type, or -1. A forced name may add a type to `types`, but not another spelling of one.
+ */
 function typeNumber(name: Name, isForced: boolean, types: string[]): number {
   const { text, type } = name;
   if (!type) return -1;
@@ -164,7 +172,7 @@ function typeNumber(name: Name, isForced: boolean, types: string[]): number {
   throw new InputError(cause, name);
 }
 
-/** False for a repeat of an earlier rule. Throws if the name contradicts an earlier rule. */
+/** Whether a name is not a repeat of an earlier rule. Throws if the name contradicts an earlier rule. */
 function isNew(name: Name, isForced: boolean, earlier: Rule[], description: Description): boolean {
   const { text, type, anyCase = false } = name;
   for (const rule of earlier) {
@@ -178,9 +186,9 @@ function isNew(name: Name, isForced: boolean, earlier: Rule[], description: Desc
 }
 
 /** Each model's latest table, with a copy of the names that it was made from. */
-const latest = new WeakMap<Description, { table: RuleTable; copies: NameOrPattern[][] }>();
+const latestTables = new WeakMap<Description, { table: RuleTable; copies: NameOrPattern[][] }>();
 
-/** Indexes the lists again only if a name has changed since the last call. */
+/** Gives the table for two lists. It makes the table again only if a name has changed since the last call. */
 export function ruleTableOf(
   description: Description,
   force: readonly NameOrPattern[],
@@ -190,11 +198,11 @@ export function ruleTableOf(
   if (!lists.every(Array.isArray)) {
     throw new InputError('force and forbid must be lists, such as [{ text: "Oslo", type: "LOC" }]');
   }
-  let known = latest.get(description);
+  let known = latestTables.get(description);
   if (!known?.copies.every((copy, i) => areSame(copy, lists[i]))) {
     const table = makeRuleTable(description, force, forbid);
     known = { table, copies: lists.map((list) => list.map((name) => ({ ...name }))) };
-    latest.set(description, known);
+    latestTables.set(description, known);
   }
   return known.table;
 }

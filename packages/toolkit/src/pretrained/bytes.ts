@@ -3,22 +3,23 @@
 import type { FloatArray, Tensor } from "@backtag/autograd";
 import { maxAbs } from "../model/compact.js";
 
-/** A number is a whole multiple of its row's scale, from -MOST to MOST. Its code is that multiple plus MOST. */
-const MOST = 127;
+/** A number is a whole multiple of its row's scale, up to this many either way. Its code is the multiple plus this. */
+const MAX_MULTIPLE = 127;
 
 export interface CodedMatrix {
   codes: Uint8Array;
   scales: FloatArray;
 }
 
+/** Rounds a matrix to a byte for each number and a scale for each row. */
 export function codeMatrix({ data, shape: [rows, width] }: Tensor): CodedMatrix {
   const [codes, scales] = [new Uint8Array(data.length), new Float32Array(rows)];
   for (let row = 0, first = 0; row < rows; row++, first += width) {
     const largest = maxAbs(data, first, width);
-    scales[row] = largest / MOST;
-    const factor = largest < 1e-30 ? 0 : MOST / largest;
+    scales[row] = largest / MAX_MULTIPLE;
+    const factor = largest < 1e-30 ? 0 : MAX_MULTIPLE / largest;
     // Storing a byte drops the fraction, so adding a half rounds.
-    for (let i = first; i < first + width; i++) codes[i] = data[i] * factor + (MOST + 0.5);
+    for (let i = first; i < first + width; i++) codes[i] = data[i] * factor + (MAX_MULTIPLE + 0.5);
   }
   return { codes, scales };
 }
@@ -27,5 +28,5 @@ export function codeMatrix({ data, shape: [rows, width] }: Tensor): CodedMatrix 
 export function decodeRow({ codes, scales }: CodedMatrix, row: number, matrix: FloatArray): void {
   const width = codes.length / scales.length;
   const scale = scales[row];
-  for (let i = row * width, end = i + width; i < end; i++) matrix[i] = (codes[i] - MOST) * scale;
+  for (let i = row * width, end = i + width; i < end; i++) matrix[i] = (codes[i] - MAX_MULTIPLE) * scale;
 }

@@ -12,7 +12,7 @@ import { type CodedMatrix, decodeRow } from "./bytes.js";
 /** The JSON that a model file holds under the key "pretrained". */
 export interface PretrainedDescription {
   name: string;
-  /** Of the layers that are kept. */
+  /** The configuration, cut down to the layers that are kept. */
   config: TransformerConfig;
   /** The layers whose states are averaged, counted from 1. */
   averaged: number[];
@@ -81,7 +81,7 @@ export class FrozenEncoder implements Pretrained {
   private readonly tokenizer: PieceTokenizer;
   /** While `remember` runs, the vectors of each sentence so far. */
   private readonly known = new Map<string, Float32Array[]>();
-  private rememberers = 0;
+  private activeRuns = 0;
 
   constructor(readonly stored: Required<Contents>) {
     const { name, config, averaged, tokenizer, tokenizerConfig }: PretrainedDescription = JSON.parse(
@@ -95,22 +95,22 @@ export class FrozenEncoder implements Pretrained {
     this.tokenizer = new PieceTokenizer(tokenizer, tokenizerConfig);
   }
 
-  /** The scales of the rows are enough to tell. */
+  /** A checksum of the rows' scales and the unrounded weights, which is enough to tell two transformers apart. */
   get fingerprint(): number {
     return Number(checksumOf({ metadata: {}, tensors: this.stored.tensors }));
   }
 
   async remember<Result>(run: () => Promise<Result>): Promise<Result> {
-    this.rememberers++;
+    this.activeRuns++;
     try {
       return await run();
     } finally {
-      if (--this.rememberers === 0) this.known.clear();
+      if (--this.activeRuns === 0) this.known.clear();
     }
   }
 
   vectorsOf(sentences: readonly Tokens[]): Float32Array[][] {
-    const known = this.rememberers > 0 ? this.known : new Map<string, Float32Array[]>();
+    const known = this.activeRuns > 0 ? this.known : new Map<string, Float32Array[]>();
     const keys = sentences.map(({ tokens }) => JSON.stringify(tokens));
     const missing = new Map(keys.flatMap((key, i) => (known.has(key) ? [] : [[key, sentences[i].tokens] as const])));
     const countPieces = (tokens: readonly string[]): number =>
@@ -124,7 +124,7 @@ export class FrozenEncoder implements Pretrained {
 
   private encode(sentences: (readonly string[])[]): Float32Array[][] {
     const { transformer, tokenizer, averaged, size } = this;
-    // Asking for a block's memory at once spares the kernels from outgrowing several smaller memories.
+    // Reserving a block's memory at once saves the kernels from growing their memory several times.
     withArena(() => reserve("float32", 16 * size * PIECES_AT_ONCE));
     const compute = (): Tensor => tokenVectors(transformer, tokenizer, sentences, { layers: averaged });
     const all = withArena(() => withRounding(() => noGrad(compute)).data.slice()) as Float32Array;

@@ -14,7 +14,7 @@ pretrainedSupport.open = ({ metadata: { pretrained }, tensors, byteTables }) => 
   const take = <Entry>(entries: Map<string, Entry>): Map<string, Entry> =>
     new Map([...entries].filter(([name]) => name.startsWith(PRETRAINED) && entries.delete(name)));
   const stored = { metadata: { pretrained }, tensors: take(tensors), byteTables: take(byteTables) };
-  // The codes are views of the file's bytes, which their owner may change.
+  // The codes are views of the file's bytes, which the caller may change, so they are copied.
   for (const table of stored.byteTables.values()) table.data = new Uint8Array(table.data);
   return new FrozenEncoder(stored);
 };
@@ -31,12 +31,14 @@ export interface PretrainedFiles {
   weights: Blob;
 }
 
-/** Says how `train` turns a name into a `Pretrained`. In Node, `backtag/ner` has done so already. */
+/** Sets the function with which `train` turns a name into a `Pretrained`. In Node, `backtag/ner` has set one. */
 export function findPretrainedWith(find: PretrainedFinder): void {
   pretrainedSupport.find = find;
 }
 
-/** Refuses what cannot be used, before the weights are fetched. It gives the configuration of the layers to keep. */
+/**
+ * Refuses an unusable transformer before its weights are fetched, and gives the configuration of the layers to keep.
+ */
 export function checkPretrained(
   { name, config, tokenizer, tokenizerConfig }: Pick<PretrainedFiles, "name" | "config"> & Partial<PretrainedFiles>,
   layers?: number,

@@ -3,12 +3,12 @@
 import { plainToken } from "@backtag/corpus";
 import { bisectLeft } from "../bisect.js";
 
-/** A sentence repeats another that has this share of its pairs of neighbouring words. */
-const SHARED = 0.7;
+/** A sentence repeats another sentence that has this fraction of its bigrams. */
+const MIN_OVERLAP = 0.7;
 /** A sentence is compared with at most this many others, so that the time grows in step with the sentences. */
-const MOST_COMPARED = 100;
+const MAX_COMPARED = 100;
 
-/** A token without its case, its punctuation and the value of its numbers. A mere mark gives "". */
+/** A token without its case, its punctuation and the value of its numbers. A punctuation mark gives "". */
 export function wordOf(token: string): string {
   return plainToken(token)
     .toLowerCase()
@@ -16,42 +16,46 @@ export function wordOf(token: string): string {
     .replace(/\p{N}+/gu, "0");
 }
 
-function pairsOf(words: readonly string[]): Set<string> {
+function bigramsOf(words: readonly string[]): Set<string> {
   return new Set(words.slice(1).map((word, i) => `${words[i]} ${word}`));
 }
 
-/** Sentences that have been seen. Each is given as the `wordOf` its tokens, with the empty ones left out. */
-export class Seen {
-  /** With no spaces, so that a copy is known however it was cut into tokens. */
+/**
+ * A set of sentences that also finds near-duplicates. A sentence is the `wordOf` each token, without the empty ones.
+ */
+export class SentenceIndex {
+  /** Each sentence without spaces, so that a copy is found however it was cut into tokens. */
   private readonly spellings = new Set<string>();
-  /** For each pair of words, the numbers of the sentences that have it, in order. */
-  private readonly holders = new Map<string, number[]>();
+  /** For each bigram, the numbers of the sentences that have it, in order. */
+  private readonly sentencesByBigram = new Map<string, number[]>();
   private count = 0;
 
   add(words: readonly string[]): void {
     const spelling = words.join("");
     if (this.spellings.has(spelling)) return;
     this.spellings.add(spelling);
-    for (const pair of pairsOf(words)) {
-      const holders = this.holders.get(pair);
-      if (holders) holders.push(this.count);
-      else this.holders.set(pair, [this.count]);
+    for (const bigram of bigramsOf(words)) {
+      const sentences = this.sentencesByBigram.get(bigram);
+      if (sentences) sentences.push(this.count);
+      else this.sentencesByBigram.set(bigram, [this.count]);
     }
     this.count++;
   }
 
-  /** Whether one of them has nearly all of these words, even if it has more besides. */
+  /** Whether the set has a sentence with nearly all of these bigrams, even if that sentence is longer. */
   has(words: readonly string[]): boolean {
     if (this.spellings.has(words.join(""))) return true;
-    const lists = Array.from(pairsOf(words), (pair) => this.holders.get(pair) ?? []);
+    const lists = Array.from(bigramsOf(words), (bigram) => this.sentencesByBigram.get(bigram) ?? []);
     lists.sort((a, b) => a.length - b.length);
-    const mostMissing = lists.length - Math.ceil(SHARED * lists.length);
+    const maxMissing = lists.length - Math.ceil(MIN_OVERLAP * lists.length);
     const hasEnough = (sentence: number): boolean => {
       let missing = 0;
-      return lists.every((holders) => holders[bisectLeft(holders, sentence)] === sentence || ++missing <= mostMissing);
+      return lists.every(
+        (sentences) => sentences[bisectLeft(sentences, sentence)] === sentence || ++missing <= maxMissing,
+      );
     };
-    // A sentence that lacks so few of the pairs must have one of the rarest.
-    const rarest = lists.slice(0, mostMissing + 1).flatMap((holders) => holders.slice(-MOST_COMPARED));
-    return [...new Set(rarest)].slice(0, MOST_COMPARED).some(hasEnough);
+    // A sentence that lacks at most `maxMissing` bigrams must have one of the `maxMissing + 1` rarest.
+    const rarest = lists.slice(0, maxMissing + 1).flatMap((sentences) => sentences.slice(-MAX_COMPARED));
+    return [...new Set(rarest)].slice(0, MAX_COMPARED).some(hasEnough);
   }
 }

@@ -1,17 +1,17 @@
 // The best sentences of a pool that is read once, and may be far larger than memory.
 import { cutAt, type Passage, sentenceOf, sentenceStarts, type TagInput, type Tokens } from "@backtag/corpus";
 import { checkColumns, type Tagger } from "../tagger.js";
-import { Seen, wordOf } from "./repeats.js";
-import { beliefsOf, charactersKnownTo, doubtsByWord, doubtsInFields, isProse, worthOf } from "./worth.js";
+import { SentenceIndex, wordOf } from "./repeats.js";
+import { charactersKnownTo, entropiesByWord, entropiesInFields, isProse, predictTokens, worthOf } from "./worth.js";
 
-/** More are kept than were asked for, since each choice lowers the worth of those that are like it. */
-const SPARE = 2000;
-/** The doubt of a line that is not prose is multiplied by this. It comes last, and is still in order if the pool has nothing else. */
-const NOT_PROSE = 1e-12;
+/** This many more sentences are kept than were asked for, since each choice lowers the worth of similar sentences. */
+const SPARE_CANDIDATES = 2000;
+/** Multiplies the entropy of a line that is not prose. Such lines then come last, but keep their order. */
+const NOT_PROSE_FACTOR = 1e-12;
 
 type Placed = Tokens & Required<Pick<Passage, "text" | "offsets">>;
 
-/** A sentence of the pool, and whatever its reader wants back if it is chosen. */
+/** A sentence of the pool, and the caller's note of where it came from. */
 export interface Found<Source> {
   sentence: Placed;
   source: Source;
@@ -23,26 +23,26 @@ interface Choice<Source> extends Found<Source> {
 
 interface Candidate<Source> extends Choice<Source> {
   words: string[];
-  doubts: Map<string, number>;
+  entropies: Map<string, number>;
 }
 
 export class Shortlist<Source> {
   /** How many sentences have been read, not counting those without a letter or a digit. */
   sentences = 0;
   private candidates: Candidate<Source>[] = [];
-  /** What a sentence must beat, once the list is full. */
-  private least = -Infinity;
-  private readonly labelled = new Seen();
-  private readonly known: Set<string>;
+  /** The worth that a new sentence must exceed, once the list is full. */
+  private minWorth = -Infinity;
+  private readonly labelled = new SentenceIndex();
+  private readonly knownCharacters: Set<string>;
 
   constructor(
     private readonly tagger: Tagger,
     private readonly count: number,
     labelled: Iterable<TagInput>,
-    /** What to hold of the source of a sentence that may be chosen. */
+    /** Reduces a candidate's source to the part that must stay in memory. */
     private readonly keep: (source: Source) => Source = (source) => source,
   ) {
-    this.known = charactersKnownTo(tagger);
+    this.knownCharacters = charactersKnownTo(tagger);
     for (const input of labelled) {
       const whole = sentenceOf(input, tagger.description.splitting);
       // The pool may hold the same text, and would cut it into these sentences.
@@ -53,58 +53,58 @@ export class Shortlist<Source> {
   }
 
   add(found: readonly Found<Source>[]): void {
-    const beliefs = beliefsOf(
+    const predictions = predictTokens(
       this.tagger,
       found.map(({ sentence }) => sentence),
     );
     for (const [i, { sentence, source }] of found.entries()) {
-      const ofTokens = sentence.tokens.map(wordOf);
-      const words = ofTokens.filter(Boolean);
+      const tokenWords = sentence.tokens.map(wordOf);
+      const words = tokenWords.filter(Boolean);
       if (words.length === 0) continue;
       this.sentences++;
-      const doubts = this.tagger.description.splitting.unitTokens
-        ? doubtsInFields(ofTokens, beliefs[i])
-        : doubtsByWord(ofTokens, beliefs[i].doubts);
-      if (!isProse(sentence.tokens, beliefs[i].inEntity, this.known)) {
-        for (const [word, doubt] of doubts) doubts.set(word, NOT_PROSE * doubt);
+      const entropies = this.tagger.description.splitting.unitTokens
+        ? entropiesInFields(tokenWords, predictions[i])
+        : entropiesByWord(tokenWords, predictions[i].entropies);
+      if (!isProse(sentence.tokens, predictions[i].inEntity, this.knownCharacters)) {
+        for (const [word, entropy] of entropies) entropies.set(word, NOT_PROSE_FACTOR * entropy);
       }
-      const worth = worthOf(doubts, sentence.tokens.length);
-      if (worth <= this.least || this.labelled.has(words)) continue;
+      const worth = worthOf(entropies, sentence.tokens.length);
+      if (worth <= this.minWorth || this.labelled.has(words)) continue;
       // A slice of a string keeps all of that string in memory, and a copy does not.
-      this.candidates.push({ ...structuredClone({ sentence, words, doubts }), source: this.keep(source), worth });
-      if (this.candidates.length >= 2 * (this.count + SPARE)) this.prune();
+      this.candidates.push({ ...structuredClone({ sentence, words, entropies }), source: this.keep(source), worth });
+      if (this.candidates.length >= 2 * (this.count + SPARE_CANDIDATES)) this.prune();
     }
   }
 
-  /** Takes the best, lowers the doubt about its words, and so on. */
+  /** Chooses greedily: takes the best sentence, discounts its words in the others, and repeats. */
   choose(): Choice<Source>[] {
     this.prune();
     const waiting = this.candidates.toReversed(); // the best is last
     const chosen: Choice<Source>[] = [];
-    const taught = new Map<string, number>();
+    const timesChosen = new Map<string, number>();
     while (chosen.length < this.count && waiting.length > 0) {
       const best = waiting.pop() as Candidate<Source>;
-      const worth = worthOf(best.doubts, best.sentence.tokens.length, taught);
+      const worth = worthOf(best.entropies, best.sentence.tokens.length, timesChosen);
       // Worth only ever falls, so a sentence whose worth has not changed is still the best.
       if (worth < best.worth) {
         waiting.splice(waiting.findLastIndex((other) => other.worth <= worth) + 1, 0, { ...best, worth });
         continue;
       }
       chosen.push(best);
-      for (const word of best.doubts.keys()) taught.set(word, (taught.get(word) ?? 0) + 1);
+      for (const word of best.entropies.keys()) timesChosen.set(word, (timesChosen.get(word) ?? 0) + 1);
     }
     return chosen;
   }
 
-  /** Repeats go before the list is cut, so that a thousand copies of one sentence cannot crowd out the others. */
+  /** Keeps only the best candidates. Near-duplicates are dropped first, so that they cannot crowd out the others. */
   private prune(): void {
-    const seen = new Seen();
+    const seen = new SentenceIndex();
     const kept: Candidate<Source>[] = [];
     for (const candidate of this.candidates.sort((a, b) => b.worth - a.worth)) {
       if (seen.has(candidate.words)) continue;
       seen.add(candidate.words);
-      if (kept.push(candidate) < this.count + SPARE) continue;
-      this.least = candidate.worth;
+      if (kept.push(candidate) < this.count + SPARE_CANDIDATES) continue;
+      this.minWorth = candidate.worth;
       break;
     }
     this.candidates = kept;

@@ -8,7 +8,7 @@ import { type Found, Shortlist, sentencesIn } from "./shortlist.js";
 const SENTENCES_IN_BATCH = 500;
 const SENTENCES_BETWEEN_PAUSES = 25;
 
-/** What to suggest. */
+/** The options of `suggest`. */
 export interface SuggestOptions {
   /** How many sentences. There are fewer if the pool has too few that are new. */
   count: number;
@@ -22,13 +22,13 @@ export interface Suggestion extends Tagged {
   index: number;
   /** Where its `text` begins in that input's, as a string index. */
   start: number;
-  /** The model's doubt for each token to be read, less what the suggestions before it will teach. */
+  /** The entropy of its tags for each token to be read. Words that earlier suggestions have count less. */
   worth: number;
 }
 
 type Place = Pick<Suggestion, "index" | "start">;
 
-/** The sentences of a pool that would teach a tagger most for the reading that they cost, best first. */
+/** Chooses the sentences of a pool whose labels would teach a tagger most for each token read, best first. */
 export function suggest(tagger: Tagger, pool: Iterable<TagInput>, options: SuggestOptions): Suggestion[] {
   const steps = rank(tagger, pool, options, SENTENCES_IN_BATCH);
   for (;;) {
@@ -49,7 +49,7 @@ export async function suggestAsync(
   }
 }
 
-/** Yields after each batch. */
+/** Ranks the pool and returns the suggestions. It yields after each batch, so that the caller can pause. */
 function* rank(
   tagger: Tagger,
   pool: Iterable<TagInput>,

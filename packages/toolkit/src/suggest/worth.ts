@@ -1,29 +1,31 @@
-// What a sentence is worth: how much the model stands to learn from its labels, for the reading that they cost.
+// A sentence's worth for active learning: the entropy of the model's tags, divided by the tokens that a person must
+// read.
 import { plainToken, type Span, type Tokens } from "@backtag/corpus";
 import { knownWords } from "../model/input.js";
 import { scoreInChunks } from "../model/scores.js";
 import type { Tagger } from "../tagger.js";
 
 /** Starting on a sentence costs as much as reading this many tokens. Without this cost, fragments would rank first. */
-const TOKENS_TO_BEGIN = 3;
-/** Each chosen sentence that has a word leaves this share of the doubt about that word. */
-const DOUBT_LEFT = 0.5;
-/** An entity of more tokens than this is no name but a field, such as a title, whose words teach little one by one. */
+const SENTENCE_COST = 3;
+/** A word's entropy is multiplied by this for each chosen sentence that has the word. */
+const REPEAT_DISCOUNT = 0.5;
+/** An entity of more tokens than this is treated as a field, such as a title, whose single words teach little. */
 const LONGEST_NAME = 3;
-const SURE = 0.9;
+const MIN_CONFIDENCE = 0.9;
 const PROSE = { fewestWords: 3, mostTokens: 250, longestWord: 40 };
 
 /** The model's predictions for a sentence's tokens. */
-interface Beliefs {
+interface TokenPredictions {
   /** The entropy of each token's tag: 0 if the model is sure of it. */
-  doubts: number[];
+  entropies: number[];
   /** Whether each token is almost sure to lie in an entity, of whatever type. */
   inEntity: boolean[];
   /** The entities on the best path. */
   spans: Span[];
 }
 
-export function beliefsOf(tagger: Tagger, sentences: readonly Tokens[]): Beliefs[] {
+/** Runs the model on the sentences, and gives its predictions for each one's tokens. */
+export function predictTokens(tagger: Tagger, sentences: readonly Tokens[]): TokenPredictions[] {
   const decoder = tagger.decoder();
   return Array.from(scoreInChunks(tagger.model, sentences), (scored) => {
     const spans = decoder.spans(scored);
@@ -39,8 +41,8 @@ export function beliefsOf(tagger: Tagger, sentences: readonly Tokens[]): Beliefs
         const rows = Array.from({ length }, (_, t) => i * time + t);
         // The first tag is O.
         return {
-          doubts: rows.map(entropyAt),
-          inEntity: rows.map((row) => data[row * tags] < 1 - SURE),
+          entropies: rows.map(entropyAt),
+          inEntity: rows.map((row) => data[row * tags] < 1 - MIN_CONFIDENCE),
           spans: spans[indices[i]],
         };
       });
@@ -54,8 +56,9 @@ export function charactersKnownTo({ description: { vocabularies } }: Tagger): Se
 }
 
 /**
- * A model is most in doubt about what is not language at all: a row of figures, an address, a stray heading. But marks
- * and figures count as words where the model knows them from its training, and takes them for part of an entity.
+ * Whether a sentence is mostly words. Entropy is highest on what is not language, such as a row of figures, an address
+ * or a stray heading. Marks and figures count as words if the model knows their characters and takes them for part of
+ * an entity.
  */
 export function isProse(tokens: readonly string[], inEntity: readonly boolean[], known: ReadonlySet<string>): boolean {
   const isWord = (token: string, t: number): boolean =>
@@ -66,29 +69,33 @@ export function isProse(tokens: readonly string[], inEntity: readonly boolean[],
   return words >= PROSE.fewestWords && words >= tokens.length / 2 && tokens.length <= PROSE.mostTokens;
 }
 
-/** Each word's greatest doubt. A word that occurs twice is counted once. */
-export function doubtsByWord(words: readonly string[], doubts: readonly number[]): Map<string, number> {
+/** Gives each distinct word its greatest entropy. */
+export function entropiesByWord(words: readonly string[], entropies: readonly number[]): Map<string, number> {
   const byWord = new Map<string, number>();
-  for (const [t, word] of words.entries()) if (word) byWord.set(word, Math.max(doubts[t], byWord.get(word) ?? 0));
+  for (const [t, word] of words.entries()) if (word) byWord.set(word, Math.max(entropies[t], byWord.get(word) ?? 0));
   return byWord;
 }
 
 /**
- * The same for a record that is made of fields, such as a reference. The tokens of a long field share one doubt, about
- * where it ends and what it is. Marks and figures divide the fields, so each counts, together with its neighbours.
+ * Like `entropiesByWord`, for a record that is made of fields, such as a reference. A long field is one decision, so
+ * its tokens' entropies are divided by its length. Marks and figures separate the fields, so each one counts, under a
+ * key that includes its neighbours.
  */
-export function doubtsInFields(words: readonly string[], { doubts, spans }: Beliefs): Map<string, number> {
-  const shared = [...doubts];
+export function entropiesInFields(
+  words: readonly string[],
+  { entropies, spans }: TokenPredictions,
+): Map<string, number> {
+  const divided = [...entropies];
   for (const { start, end } of spans) {
-    for (let t = start; end - start > LONGEST_NAME && t < end; t++) shared[t] /= end - start;
+    for (let t = start; end - start > LONGEST_NAME && t < end; t++) divided[t] /= end - start;
   }
   const keys = words.map((word, t) => (/\p{L}/u.test(word) ? word : words.slice(Math.max(0, t - 2), t + 3).join(" ")));
-  return doubtsByWord(keys, shared);
+  return entropiesByWord(keys, divided);
 }
 
-/** Doubt for each token read. `taught` says how many of the sentences chosen so far have each word. */
-export function worthOf(doubts: Map<string, number>, tokens: number, taught?: Map<string, number>): number {
+/** The sentence's entropy for each token read. `timesChosen` counts the chosen sentences that have each word. */
+export function worthOf(entropies: Map<string, number>, tokens: number, timesChosen?: Map<string, number>): number {
   let total = 0;
-  for (const [word, doubt] of doubts) total += doubt * DOUBT_LEFT ** (taught?.get(word) ?? 0);
-  return total / (tokens + TOKENS_TO_BEGIN);
+  for (const [word, entropy] of entropies) total += entropy * REPEAT_DISCOUNT ** (timesChosen?.get(word) ?? 0);
+  return total / (tokens + SENTENCE_COST);
 }

@@ -15,7 +15,7 @@ export function augmenter(
 ): (batch: readonly Sentence[], random: Random) => Example[] {
   const { entitySwap, lowerCase, lowerCaseWeight } = description.settings;
   const swap = entitySwapper(corpus, entitySwap);
-  // A cut makes a new sentence, as a swap does, so a model that takes no swaps takes no cuts.
+  // Cutting words makes a new sentence, as swapping entities does, so `entitySwap: 0` turns off both.
   const cut =
     description.splitting.wordWeights && entitySwap > 0 ? wordCutter(corpus) : (sentence: Sentence) => sentence;
   const match = matcherWithDropout(description, corpus);

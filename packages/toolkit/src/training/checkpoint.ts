@@ -1,4 +1,4 @@
-// How a run is stored between two epochs, and taken up again.
+// Writes a checkpoint between two epochs, and resumes a run from it.
 import { type Contents, pairByName, safetensorsParts, writeSafetensors } from "@backtag/autograd/internal";
 import { InputError } from "@backtag/corpus";
 import type { Blend } from "@backtag/ner";
@@ -51,7 +51,10 @@ export function progressIn(checkpoint: Uint8Array): Progress {
   return readCheckpoint(checkpoint, ({ progress }) => progress);
 }
 
-/** The checkpoint's description. Only `epochs` and `patience` may change, since they alter no epoch that is done. */
+/**
+ * Checks the options against the checkpoint, and gives its description. Only `epochs` and `patience` may change, since
+ * they alter no finished epoch.
+ */
 export function describeResumed(
   { description }: Checkpoint,
   given: Partial<Settings>,

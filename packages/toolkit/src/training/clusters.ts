@@ -8,7 +8,10 @@ const SAMPLE = 20_000;
 const ROUNDS = 8;
 const ROWS_AT_ONCE = 10_000;
 
-/** A letter for each word at each level of the tree, word after word. */
+/**
+ * Gives each word's path through the tree of clusters, as a letter for each level. The paths are joined into one
+ * string.
+ */
 export function clusterPaths({ words, size, values }: Vectors): string {
   const table = new Tensor(values, [words.length, size]);
   const letters = new Uint8Array(words.length * BRANCHES.length).fill(FIRST_LETTER);
@@ -30,7 +33,7 @@ export function clusterPaths({ words, size, values }: Vectors): string {
   return new TextDecoder().decode(letters);
 }
 
-/** `[count, size]`: k-means by direction, begun from evenly spaced rows. */
+/** Runs spherical k-means from evenly spaced rows, and returns the centres as `[count, size]`. */
 function fitCentres(rows: Tensor, count: number): Tensor {
   const spaced = Array.from({ length: count }, (_, i) => Math.floor(((i + 0.5) * rows.shape[0]) / count));
   let centres = toUnitLength(lookup(rows, spaced));

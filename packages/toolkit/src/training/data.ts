@@ -54,12 +54,14 @@ export function checkSentences(name: string, sentences: readonly Sentence[], col
     throw new InputError(`the ${name} set has ${types} types, and the limit is ${LIMITS.types}`);
 }
 
-/** On fewer entities than this, F1 is out by over ten points by luck alone, and choosing an epoch by it does harm. */
+/** With fewer dev entities than this, F1 varies by over ten points by chance, so choosing an epoch by it does harm. */
 export const MIN_DEV_ENTITIES = 80;
 
 type Split = Record<"train" | "dev", readonly Sentence[]>;
 
-/** The sentences to train on, and the dev sentences. `format` is that of the release that began the run. */
+/**
+ * Cuts the records into training and dev sentences. `format` is the format version of the release that began the run.
+ */
 export function split(
   records: readonly Sentence[],
   dev: readonly Sentence[] | "none" | undefined,
@@ -71,10 +73,10 @@ export function split(
     format < 2 ? [record] : sentencesOf(format < 3 ? record : retokenized(record, splitting, "training"), splitting);
   const train = records.filter(({ tokens }) => tokens.length > 0).flatMap(forTraining);
   if (dev === undefined)
-    return holdOut(train, format < 3 ? train.map((_, i) => [i]) : newGroups(train, from), settings);
+    return holdOut(train, format < 3 ? train.map((_, i) => [i]) : unlearntGroups(train, from), settings);
   if (dev === "none") return { train, dev: [] };
   checkSentences("dev", dev, columns);
-  // The labels of a dev set have no say in how it is cut.
+  // A dev set is cut without looking at its labels, as new text would be.
   const forScoring = (record: Sentence): Sentence[] => {
     const cut = retokenized(record, splitting, "scoring");
     return cutAt(cut, sentenceStarts(cut, splitting));
@@ -82,16 +84,16 @@ export function split(
   return { train, dev: dev.flatMap(format < 3 ? forTraining : forScoring) };
 }
 
-/** The groups of copies that may be held out: those that the model to go on from has not learnt. */
-export function newGroups(sentences: readonly Sentence[], from?: Description): number[][] {
+/** Groups the indices of equal sentences, and leaves out the sentences that the model `from` has learnt. */
+export function unlearntGroups(sentences: readonly Sentence[], from?: Description): number[][] {
   const isLearnt = mayHaveLearnt(from);
   return groupCopies(sentences).filter(([first]) => !isLearnt(sentences[first]));
 }
 
 /**
- * Holds out `devShare` of the sentences, as one run from each quarter. Neighbours have the same names, so scattered
- * sentences would reward memorising. For the same reason, each of the `groups` of copies stays together. If either
- * side would have no entity, none are set aside.
+ * Holds out `devShare` of the sentences, as one consecutive run from each quarter. Neighbouring sentences mention the
+ * same names, so a scattered dev set would reward memorising. For the same reason, each of the `groups` of equal
+ * sentences stays together. If either side would have no entity, nothing is held out.
  */
 function holdOut(sentences: readonly Sentence[], groups: number[][], { devShare, seed }: Settings): Split {
   const random = new Random(`${seed} dev`);

@@ -1,4 +1,4 @@
-// The settings that a run has unless it is told otherwise. They were chosen on dev sets: see docs/accuracy.md.
+// The default settings of a run. They were chosen on dev sets: see docs/accuracy.md.
 import type { Recipe } from "../model/recipes.js";
 import { type DataProfile, type ModelKind, mapSettings, type Settings } from "../settings.js";
 
@@ -21,7 +21,7 @@ function forPretrained({ isSmall, tokens, types, hasLowerCase }: DataProfile): P
   const epochs = Math.min(Math.max(Math.round(100_000 / tokens), isSmall ? 24 : 12), 40);
   const run = { epochs, patience: 0, batchSize: tokens < 2000 ? 4 : isSmall ? 8 : 16, averaging: 10 };
   const regularisation = { dropout: 0.4, wordDropout: 0.8, recallCost: 3, tagSharing: 1 / Math.max(types, 4) };
-  // A sentence in lower case must be encoded as well, which pays only where people type so.
+  // The transformer must also encode each lower-cased sentence, which is worth it only if the corpus has such text.
   const augmentation = { entitySwap: 0, lowerCase: hasLowerCase ? 0.5 : 0, lowerCaseWeight: 1 };
   return { ...sizes, ...run, ...regularisation, ...augmentation, mix: 0.85 };
 }
@@ -33,11 +33,11 @@ function forSmallData({ types, characters, vectors, names, hasLowerCase }: DataP
   if (characters) return { tagSharing };
   // In a few well-typed sentences, capitals are the best evidence, and the model must not learn to do without them.
   const lowerCaseWeight = hasLowerCase ? 1 : 0.04;
-  const steadier = { tagSharing, lowerCaseWeight, averaging: 10, shapeSize: 24, featureDropout: 0.15, featureLr: 0.02 };
-  // Vectors say more about a word than so few spellings can.
-  if (vectors) return { ...steadier, charHiddenSize: 0, vectorScale: 1.4 };
+  const common = { tagSharing, lowerCaseWeight, averaging: 10, shapeSize: 24, featureDropout: 0.15, featureLr: 0.02 };
+  // On so little data, pretrained vectors tell more about a word than a character LSTM can learn.
+  if (vectors) return { ...common, charHiddenSize: 0, vectorScale: 1.4 };
   // The network soon memorises a few hundred words, so the features get an equal weight in the mix.
   // With a list of names the mix stays, because the network makes better use of the list.
   const features = { shapePatterns: true, rareFeatures: true, ...(!names && { mix: 0.5 }) };
-  return { ...steadier, ...features, dropout: 0.65, wordDropout: 0.8 };
+  return { ...common, ...features, dropout: 0.65, wordDropout: 0.8 };
 }

@@ -13,11 +13,11 @@ import { areColumns, type Description } from "../model/description.js";
 import { NETWORK_ALONE, recipeOf, takesVectors } from "../model/recipes.js";
 import { allows, DEFAULT_KIND, DEV_SHARE, isFixed, refuseChanges, SETTINGS, type Settings } from "../settings.js";
 import { clusterPaths } from "./clusters.js";
-import { MIN_DEV_ENTITIES, newGroups } from "./data.js";
+import { MIN_DEV_ENTITIES, unlearntGroups } from "./data.js";
 import { defaultSettings } from "./defaults.js";
 import type { ReadyOptions } from "./options.js";
 
-/** The new model's description. It has its final settings, but no vocabularies yet except those of `from`. */
+/** Describes the new model. The description has its final settings, but lacks the vocabularies of the training set. */
 export function describeModel(
   sentences: readonly Sentence[],
   given: Partial<Settings>,
@@ -28,7 +28,7 @@ export function describeModel(
   const splitting = fitToLabels(old?.splitting ?? learnSplitting(sentences), sentences);
   const kind = old?.settings.model ?? given.model ?? (Encoder || pretrained ? NETWORK_ALONE : DEFAULT_KIND);
   const recipe = recipeOf(kind, Encoder);
-  const entities = countEntities(newGroups(sentences, old).map(([first]) => sentences[first]));
+  const entities = countEntities(unlearntGroups(sentences, old).map(([first]) => sentences[first]));
   const defaults = defaultSettings(kind, recipe, {
     tokens: countTokens(sentences),
     isSmall: DEV_SHARE * entities < MIN_DEV_ENTITIES,

@@ -10,7 +10,7 @@ import { yieldToEvents } from "./meter.js";
 import type { ReadyOptions, TrainOptions } from "./options.js";
 import type { Run } from "./prepare.js";
 
-/** Progress is reported, and `signal` is heard, after about this many tokens. */
+/** Progress is reported, and `signal` is checked, after about this many tokens. */
 const TOKENS_AT_ONCE = 2500;
 
 /** Finds the transformer that the options name, if any, and runs a function during which it encodes no sentence twice. */
@@ -56,7 +56,9 @@ async function findPretrained(options: TrainOptions): Promise<Pretrained | undef
   return pretrained;
 }
 
-/** Encodes the run's sentences, which the transformer then remembers. Stopped here, a run has no model to give. */
+/**
+ * Fills the transformer's cache with the run's sentences. If `signal` stops it, it throws, since there is no model yet.
+ */
 export async function encodeSentences(
   { train, dev, state }: Run,
   { workers = [], signal, onEncode }: TrainOptions,

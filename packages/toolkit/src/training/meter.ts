@@ -3,10 +3,10 @@ import { countTokens } from "@backtag/corpus";
 import type { Step } from "@backtag/ner";
 import type { EpochReport, StepReport } from "./options.js";
 
-const NOTHING = { loss: 0, sentences: 0, tokens: 0, seconds: 0 };
+const ZERO_TOTALS = { loss: 0, sentences: 0, tokens: 0, seconds: 0 };
 
 export class EpochMeter {
-  private total = { ...NOTHING };
+  private total = { ...ZERO_TOTALS };
   private resumedAt = performance.now();
 
   constructor(private readonly tokensInEpoch: number) {}
@@ -30,7 +30,7 @@ export class EpochMeter {
   /** Gives the epoch's figures, and starts counting the next epoch. */
   endEpoch(): Pick<EpochReport, "loss" | "seconds" | "tokensPerSecond"> {
     const { loss, sentences, tokens, seconds } = this.total;
-    this.total = { ...NOTHING };
+    this.total = { ...ZERO_TOTALS };
     return { loss: loss / sentences, seconds, tokensPerSecond: tokens / seconds };
   }
 }

@@ -9,7 +9,7 @@ import type { Tagger } from "../tagger.js";
 
 /** Any of the settings, and what else a run may be given. */
 export interface TrainOptions extends Partial<Settings> {
-  /** Chooses the best epoch. By default a large training set has a share held out; with `"none"`, the last epoch is kept. */
+  /** Chooses the best epoch. By default a large training set has a part held out; with `"none"`, the last epoch is kept. */
   dev?: readonly Labelled[] | "none";
   /** A class of your own, in the place of the network. It stands alone unless `model` is `"pooled"`. */
   encoder?: EncoderClass;
@@ -21,22 +21,25 @@ export interface TrainOptions extends Partial<Settings> {
   names?: readonly Name[];
   /** Where the extra columns lay, as `parseCorpus` was told. The model stores it, for the commands to look there too. */
   featureColumns?: Column[];
-  /** Goes on from this model, which is left as it is. New words and types are added. */
+  /** Continues training from this model, which is not changed. New words and types are added. */
   from?: Tagger;
   /** With `from`, the old model labels the types that the sentences never label. With `false`, every O means no entity. */
   partial?: boolean;
-  /** Takes up a run from its last checkpoint. The sentences, the vectors, the transformer, the names and `from` must be the same as before. */
+  /**
+   * Resumes a run from its last checkpoint. The sentences, the vectors, the transformer, the names and `from` must be
+   * the same as before.
+   */
   resume?: Uint8Array;
   /** Threads that help with the arithmetic. A seed gives the same weights with any number of them. */
   workers?: readonly TrainingWorker[];
   /** Stops the run after the current step. `train` then resolves to the best model so far, or rejects if it was aborted already. */
   signal?: AbortSignal;
   onStart?: (report: StartReport) => void;
-  /** How many of the tokens the transformer has encoded, from 0 to 1. It comes before the first step. */
+  /** Is called before the first step, with the fraction of the tokens that the transformer has encoded. */
   onEncode?: (report: { fraction: number }) => unknown;
-  /** The run waits for a promise that this returns, so it can pause. `tagger` is as in `onEpoch`. */
+  /** Is called after each step. If it returns a promise, training waits for it. `tagger` is as in `onEpoch`. */
   onStep?: (report: StepReport, tagger: Tagger) => unknown;
-  /** `tagger` has the weights as they are now; it goes on changing, so `save` it to keep them. */
+  /** Is called after each epoch. The weights of `tagger` go on changing, so `save` it to keep them. */
   onEpoch?: (report: EpochReport, tagger: Tagger) => unknown;
   /** Gets all that `resume` needs, before the first epoch and after each one. */
   onCheckpoint?: (checkpoint: Bytes) => unknown;
@@ -57,7 +60,7 @@ export const OTHER_OPTIONS: readonly string[] = [
 export interface StartReport {
   /** With every default filled in. */
   settings: Settings;
-  /** The sentences that it trains on, and those that it is judged on. */
+  /** The training sentences and the dev sentences. */
   train: readonly Sentence[];
   dev: readonly Sentence[];
   /** The epochs that a resumed run has already done. */
@@ -76,7 +79,7 @@ export interface StepReport {
   /** The mean loss of a sentence in this epoch so far. */
   loss: number;
   tokensPerSecond: number;
-  /** Set in the `finalEpochs`, which have no reports of their own. `fraction` is then of them all. */
+  /** Is set during the `finalEpochs`, which have no epoch reports. `fraction` then covers all of those epochs. */
   isFinal?: true;
 }
 
@@ -100,5 +103,5 @@ export interface TrainingWorker {
   request(message: unknown): Promise<unknown>;
 }
 
-/** Options whose transformer is no longer a name. */
+/** The options after the transformer that `pretrained` names has been loaded. */
 export type ReadyOptions = Omit<TrainOptions, "pretrained"> & { pretrained?: Pretrained };

@@ -7,25 +7,28 @@ import { readingsOf } from "../model/scores.js";
 import type { Tagger } from "../tagger.js";
 import type { TrainOptions } from "./options.js";
 
-/** An entity that the old model is this sure of becomes a label. */
-const SURE = 0.5;
+/** An entity that the old model finds with at least this confidence becomes a label. */
+const MIN_CONFIDENCE = 0.5;
 
-/** A type is nearly unlabelled if, in a `sample` of the sentences, the old model finds `times` as many more as are labelled. */
+/**
+ * A type is nearly unlabelled if the old model finds `times` as many unlabelled entities of it as there are labels. The
+ * count is estimated from `sample` sentences.
+ */
 const NEARLY_UNLABELLED = { sample: 500, times: 10 };
 
 /** Refuses sentences that label an old type only here and there, since their other Os would make the model forget it. */
 export function refuseForgetting(sentences: readonly Sentence[], from?: Tagger): void {
   const labelled = countTypes(sentences);
-  const mostUnlabelled = (type: string): number => NEARLY_UNLABELLED.times * ((labelled.get(type) ?? Infinity) + 1);
+  const maxUnlabelled = (type: string): number => NEARLY_UNLABELLED.times * ((labelled.get(type) ?? Infinity) + 1);
   const tokens = countTokens(sentences);
-  if (!from?.types.some((type) => mostUnlabelled(type) < tokens)) return;
+  if (!from?.types.some((type) => maxUnlabelled(type) < tokens)) return;
   const step = Math.ceil(sentences.length / NEARLY_UNLABELLED.sample);
   const sample = sentences.filter((_, i) => i % step === 0);
   const sure = predictOldTypes(from, sample, []).map(({ spans, confidences }) => ({
-    spans: spans.filter((_, j) => confidences[j] >= SURE),
+    spans: spans.filter((_, j) => confidences[j] >= MIN_CONFIDENCE),
   }));
   for (const [type, found] of countTypes(sure)) {
-    if (step * found <= mostUnlabelled(type)) continue;
+    if (step * found <= maxUnlabelled(type)) continue;
     const cause = `the sentences label ${labelled.get(type)} of the type ${type}, and the model to go on from finds about ${step * found} more`;
     const advice = `label them all, or remove every ${type} label to keep the type as it is`;
     throw new InputError(`${cause}, which it would unlearn; ${advice}. If the labels are right, give --partial`);
@@ -39,8 +42,8 @@ export function unlabelledTypes(sentences: readonly Sentence[], from?: Tagger): 
 }
 
 /**
- * With `partial`, fills in the types that all of `file` lacks. What the old model is sure of is kept as a label. Where
- * it is in doubt, the label is partial: any tag but those of the types that the file does label.
+ * With `partial`, labels the types that `file` never labels. The old model's confident entities become labels. The
+ * tokens of its other entities may have any tag except those of the types that the file does label.
  */
 export function withOldTypes(
   sentences: readonly Sentence[],
@@ -51,7 +54,7 @@ export function withOldTypes(
   const labelled = [...countTypes(file).keys()];
   return predictOldTypes(from, sentences, labelled).map(({ spans, confidences }, i) => {
     const sentence = sentences[i];
-    const sure = spans.filter((_, j) => confidences[j] >= SURE);
+    const sure = spans.filter((_, j) => confidences[j] >= MIN_CONFIDENCE);
     const doubtful = spans
       .filter((span) => !sure.includes(span))
       .flatMap(({ start, end }) => Array.from({ length: end - start }, (_, t) => start + t));
@@ -64,7 +67,7 @@ export function withOldTypes(
   });
 }
 
-/** The entities of types other than those `labelled`, found among the tokens that the sentences call O. */
+/** Predicts entities of the types that are not `labelled`, among the tokens that the sentences tag as O. */
 function predictOldTypes(old: Tagger, sentences: readonly Sentence[], labelled: string[]): SpanReading[] {
   const others = old.model.tags.flatMap((tag, id) => (id > 0 && labelled.includes(tag.slice(2)) ? [] : id));
   const pins = sentences.map(({ tokens, spans, unknown = [] }) => {

@@ -4,14 +4,15 @@ import type { Random } from "@backtag/autograd";
 import { countEach, isLoneLetter, type Sentence } from "@backtag/corpus";
 
 /** The chance of a cut at each gap of a word that was seen once. It is divided by the count of a commoner word. */
-const CHANCE = 0.3;
+const CUT_CHANCE = 0.3;
 
+/** Makes a function that cuts the words of a sentence at random, most often those that are rare in `corpus`. */
 export function wordCutter(corpus: readonly Sentence[]): (sentence: Sentence, random: Random) => Sentence {
   const counts = countEach(corpus.flatMap(({ tokens }) => tokens));
   const piecesOf = (word: string, random: Random): string[] => {
     const pieces: string[] = [];
     for (const letter of word.match(/.\p{M}*/gsu) ?? [word]) {
-      const isCut = isLoneLetter(letter) && random.next() < CHANCE / (counts.get(word) ?? 1);
+      const isCut = isLoneLetter(letter) && random.next() < CUT_CHANCE / (counts.get(word) ?? 1);
       if (isCut || pieces.length === 0) pieces.push(letter);
       else pieces[pieces.length - 1] += letter;
     }

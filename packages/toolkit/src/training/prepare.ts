@@ -24,7 +24,7 @@ import { TrainingState } from "./state.js";
 export interface Run {
   /** The training sentences as the encoders are given them. */
   train: readonly Sentence[];
-  /** The same sentences as the user typeset them. */
+  /** The same sentences before their typography was normalised. */
   asGiven: readonly Sentence[];
   dev: readonly Sentence[];
   /** Whether the dev sentences were taken from the training set. */
@@ -57,24 +57,24 @@ export function prepare(records: readonly Labelled[], settings: Partial<Settings
 function makeRun(
   sentences: readonly Sentence[],
   given: Partial<Settings>,
-  asGivenOptions: ReadyOptions,
+  givenOptions: ReadyOptions,
   checkpoint?: Checkpoint,
 ): Run {
   const format = checkpoint?.progress.format ?? FORMAT;
-  const options = format < 3 ? asGivenOptions : withSafeDefaults(sentences, asGivenOptions);
+  const options = format < 3 ? givenOptions : withSafeDefaults(sentences, givenOptions);
   const givenDev =
     options.dev === undefined || options.dev === "none" ? options.dev : sentencesFrom(options.dev, "dev");
   const described = checkpoint
     ? describeResumed(checkpoint, given, options)
     : withNames(describeModel(sentences, given, options), options.names);
-  // A run in a checkpoint of format 1 took each record and each vector as it came, and must go on so.
-  const readsAsIs = format < 2;
+  // A run from a checkpoint of format 1 did not normalise its tokens or round its vectors, and must resume that way.
+  const isFormat1 = format < 2;
   const sets = split(sentences, givenDev, described, format, options.from?.description);
   if (!checkpoint) checkTypeSpellings(described.types, [...sentences, ...sets.dev]);
-  if (!checkpoint && asGivenOptions.partial === undefined) refuseForgetting(sets.train, options.from);
+  if (!checkpoint && givenOptions.partial === undefined) refuseForgetting(sets.train, options.from);
   const asGiven = withOldTypes(sets.train, sentences, options);
   const dev = withOldTypes(sets.dev, options.dev ? sets.dev : sentences, options);
-  const train = readsAsIs ? asGiven : asModelInput(described, asGiven);
+  const train = isFormat1 ? asGiven : asModelInput(described, asGiven);
   const description = checkpoint ? described : extendVocabularies(described, train, options.vectors);
   const { types, settings } = description;
   if (types.length === 0) throw new InputError("the training set has no entities to learn from");
@@ -89,16 +89,16 @@ function makeRun(
 
   const model = startingModel(description, options);
   const table = !description.Encoder && model.namedParameters().get(VECTORS);
-  if (table && !readsAsIs) roundRows(table);
+  if (table && !isFormat1) roundRows(table);
   const state = new TrainingState(model);
   const fingerprints = {
     "training set": fingerprint(asGiven, description.tokenVectorSize > 0),
     "dev set": fingerprint(dev, description.tokenVectorSize > 0),
-    "set of vectors": sumFrozen(model),
+    "set of vectors": fingerprintOfFrozen(model),
     ...(description.pretrained && { "pretrained transformer": description.pretrained.fingerprint }),
   };
-  const fresh = { history: [], fingerprints, blend: blendOf(settings), format };
-  const progress = checkpoint ? restore(checkpoint, state, fresh) : fresh;
+  const initial = { history: [], fingerprints, blend: blendOf(settings), format };
+  const progress = checkpoint ? restore(checkpoint, state, initial) : initial;
   if (![...countTypes(train).keys()].every((type) => types.includes(type)))
     throw new Error('its "types" entry is damaged');
 
@@ -108,13 +108,13 @@ function makeRun(
   return { train, asGiven, dev, hasHeldOut, records: sentences, state, progress, warnings };
 }
 
-/** Types that the sentences never label are kept, unless `partial` is false, and no one vector sets the others' scale. */
+/** Turns `partial` on by default if the sentences never label an old type, and shortens outliers among the vectors. */
 function withSafeDefaults(sentences: readonly Sentence[], options: ReadyOptions): ReadyOptions {
   const { from, vectors, partial = unlabelledTypes(sentences, from).length > 0 } = options;
   return { ...options, partial, vectors: vectors && withoutOutliers(vectors) };
 }
 
-/** A new model, or an old one grown to take in new words and types. */
+/** Makes the model to train. With `from`, it starts with that model's weights, and has room for new words and types. */
 function startingModel(description: Description, { vectors, from }: ReadyOptions): TaggerModel {
   const model = new TaggerModel(description, { blank: false });
   if (vectors) for (const { encoder } of model.members) encoder.loadVectors?.(vectors);
@@ -123,7 +123,7 @@ function startingModel(description: Description, { vectors, from }: ReadyOptions
   // New words and tags were added at the end, so each old table is the top left corner of its new one.
   for (const [name, old] of oldWeights) {
     const { data, shape, sparse } = weights.get(name) as Tensor;
-    // New tags start with no scores of their own, which they would share with the old ones.
+    // The weights of new tags start at 0, since tag sharing would add random ones to the old tags' scores.
     if (!sparse && shape[0] > old.shape[0]) data.fill(0);
     const places = cornerOf(shape, old.shape);
     for (let i = 0; i < places.length; i++) data[places[i]] = old.data[i];
@@ -134,7 +134,7 @@ function startingModel(description: Description, { vectors, from }: ReadyOptions
 }
 
 /** A fingerprint of the weights that do not train, such as pretrained vectors. */
-function sumFrozen(model: TaggerModel): number {
+function fingerprintOfFrozen(model: TaggerModel): number {
   let total = 0;
   for (const { data, requiresGrad } of model.namedParameters().values()) {
     if (!requiresGrad) for (let i = 0; i < data.length; i++) total += (1 + (i % 997)) * data[i];

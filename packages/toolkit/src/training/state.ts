@@ -13,7 +13,7 @@ const AVERAGES_IN_EPOCH = 8;
 const RATES = ["lr", "embeddingLr", "featureLr"] as const;
 type Rate = (typeof RATES)[number];
 
-/** Which learning rate moves a weight. A network's sparse weights are its embeddings. */
+/** Gives the setting that is a weight's learning rate. A network's sparse weights are its embeddings. */
 function rateOf({ name }: Member, { sparse }: Tensor): Rate {
   if (name === "features") return "featureLr";
   return sparse ? "embeddingLr" : "lr";
@@ -63,11 +63,11 @@ export class TrainingState {
     if (this.current === this.model || (steps - step) % interval !== 0) return;
     // Early on the weights improve quickly, so the average covers at most a quarter of the epochs so far.
     const epochsCovered = Math.min(this.settings.averaging, (epoch - 1 + step / steps) / 4);
-    const pull = 1 - Math.exp(-(interval / steps) / epochsCovered);
+    const weightOfNew = 1 - Math.exp(-(interval / steps) / epochsCovered);
     const averages = this.current.parameters();
     withArena(() => pin(averages.map(({ storage }) => storage))); // so that the kernels need not copy them
     for (const [i, { data }] of this.model.parameters().entries())
-      kernels().mix(averages[i].edit(), 1 - pull, { data }, pull);
+      kernels().mix(averages[i].edit(), 1 - weightOfNew, { data }, weightOfNew);
   }
 
   /** After an epoch, throws if a weight has overflowed, or if an encoder has a weight that no step has changed. */

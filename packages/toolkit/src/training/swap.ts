@@ -16,8 +16,8 @@ export function entitySwapper(
 ): (sentence: Sentence, random: Random) => Sentence {
   const mentions = new Map<string, Rows[]>();
   // Beside a token of unknown tag, an entity's true extent is unknown too.
-  const isWhole = ({ unknown = [] }: Sentence): boolean => unknown.length === 0;
-  for (const sentence of chance > 0 ? corpus.filter(isWhole) : []) {
+  const isFullyLabelled = ({ unknown = [] }: Sentence): boolean => unknown.length === 0;
+  for (const sentence of chance > 0 ? corpus.filter(isFullyLabelled) : []) {
     for (const { type, start, end } of sentence.spans) {
       if (!mentions.has(type)) mentions.set(type, []);
       mentions.get(type)?.push(rowsOf(sentence, start, end));
@@ -25,7 +25,7 @@ export function entitySwapper(
   }
 
   return (sentence, random) => {
-    if (chance === 0 || !isWhole(sentence)) return sentence;
+    if (chance === 0 || !isFullyLabelled(sentence)) return sentence;
     const swapped = sentence.spans.map(({ type }) => {
       const others = mentions.get(type) as Rows[];
       return random.next() < chance ? others[random.int(others.length)] : null;

@@ -1,4 +1,5 @@
-// Choosing a model's blend on the dev set. The members score it once; trying a blend then costs only a decoding.
+// Tunes a model's blend (mix, entity bias and temperature) on the dev set. The emissions are computed once, so each
+// blend that is tried costs only a decoding.
 import { countEntities, judgeable, type Sentence, score, spanKey } from "@backtag/corpus";
 import { Memm } from "@backtag/crf";
 import { type Blend, Decoder } from "@backtag/ner";
@@ -6,24 +7,24 @@ import type { TaggerModel } from "../model/model.js";
 import { blendOf, scoreInChunks } from "../model/scores.js";
 
 /** With fewer entities than this, a dev set cannot tell one blend from another. */
-const FEWEST_ENTITIES = 50;
+const MIN_ENTITIES = 50;
 const MIX_STEP = 0.125;
 const BIAS_STEP = 0.5;
 /** At a tie, the first is kept. */
 const TEMPERATURES = [1, 0.8, 1.25, 1.6, 2, 2.5, 3.2];
 
-/** A blend that was tried, and how many steps it is from the settings. `merit` is its F1 less a penalty for each step. */
+/** A blend that was tried, and how many steps it is from the settings. Each step lowers `penalisedF1`. */
 interface Trial {
   mixSteps: number;
   biasSteps: number;
   blend: Blend;
   f1: number;
-  merit: number;
+  penalisedF1: number;
 }
 
 /**
- * The mix and bias with the best F1, found by climbing from those of the settings. Sentences `heldOut` of the
- * training set favour the features, which memorise names best, so they are not allowed to lower the mix.
+ * Finds the mix and bias with the best F1, by hill climbing from those of the settings. Sentences `heldOut` of the
+ * training set favour the features, which memorise names best, so they may not lower the mix.
  */
 export function chooseBlend(
   model: TaggerModel,
@@ -43,26 +44,27 @@ export function chooseBlend(
     const decoder = new Decoder(model, blend);
     const guesses = chunks.flatMap((chunk) => decoder.spans(chunk));
     const { f1 } = score(dev, judgeable(dev, guesses));
-    const merit = f1 - stepPenalty * (Math.abs(mixSteps) + Math.abs(biasSteps));
-    trials.set(`${mixSteps} ${biasSteps}`, { mixSteps, biasSteps, blend, f1, merit });
+    const penalisedF1 = f1 - stepPenalty * (Math.abs(mixSteps) + Math.abs(biasSteps));
+    trials.set(`${mixSteps} ${biasSteps}`, { mixSteps, biasSteps, blend, f1, penalisedF1 });
   };
-  const leader = (): Trial => [...trials.values()].reduce((best, trial) => (trial.merit > best.merit ? trial : best));
+  const bestTrial = (): Trial =>
+    [...trials.values()].reduce((best, trial) => (trial.penalisedF1 > best.penalisedF1 ? trial : best));
 
   attempt(0, 0);
   for (let tried = 0; mayTune(model, dev) && tried < trials.size; ) {
     tried = trials.size;
-    const { mixSteps, biasSteps } = leader();
+    const { mixSteps, biasSteps } = bestTrial();
     for (const step of [1, -1]) {
       attempt(mixSteps, biasSteps + step);
       if (model.members.length > 1) attempt(mixSteps + step, biasSteps);
     }
   }
-  return leader();
+  return bestTrial();
 }
 
-/** The blend at the temperature where the confidences are nearest the truth. The best paths do not change. */
+/** Chooses the temperature that gives the confidences the least squared error. The best paths do not change. */
 export function chooseTemperature(model: TaggerModel, blend: Blend, dev: readonly Sentence[]): Blend {
-  // A MEMM divides at each step, so its best paths would change.
+  // A MEMM normalises at each token, so a temperature would change its best paths.
   if (!mayTune(model, dev) || model.members[0].crf instanceof Memm) return blend;
   const chunks = [...scoreInChunks(model, dev)];
   const gold = dev.map(({ spans }) => new Set(spans.map(spanKey)));
@@ -78,5 +80,5 @@ export function chooseTemperature(model: TaggerModel, blend: Blend, dev: readonl
 }
 
 function mayTune({ description }: TaggerModel, dev: readonly Sentence[]): boolean {
-  return description.settings.tune && countEntities(dev) >= FEWEST_ENTITIES;
+  return description.settings.tune && countEntities(dev) >= MIN_ENTITIES;
 }
