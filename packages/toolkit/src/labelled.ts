@@ -91,15 +91,16 @@ function areSame(a: readonly Span[], b: readonly Span[]): boolean {
   return a.map(spanKey).sort().join() === b.map(spanKey).sort().join();
 }
 
-/** Refuses a new type that is another spelling of one that is `known`, or of another new one. */
+/** Refuses a new type that has white space at an edge, or is another spelling of a `known` type or of a new type. */
 export function checkTypeSpellings(known: readonly string[], sentences: readonly Sentence[]): void {
   const keyOf = (type: string): string => type.normalize("NFKC").toLowerCase();
   const spellings = new Map(known.map((type) => [keyOf(type), type]));
   for (const type of countTypes(sentences).keys()) {
     const other = spellings.get(keyOf(type)) ?? type;
     spellings.set(keyOf(type), other);
-    if (other === type || known.includes(type)) continue;
+    if ((other === type && type === type.trim()) || known.includes(type)) continue;
     const place = sentences.find(({ spans }) => spans.some((span) => span.type === type));
+    if (type !== type.trim()) throw new InputError(`the type "${type}" has white space at an edge; remove it`, place);
     const whose = known.includes(other) ? "the model's type" : "the type";
     throw new InputError(
       `the type ${type} differs from ${whose} ${other} only in case or Unicode form; spell it ${other}`,

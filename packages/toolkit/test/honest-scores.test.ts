@@ -108,6 +108,23 @@ test("a type that differs from another only in case is refused", async () => {
   expect(() => from.evaluate(file)).toThrow("only in case");
 });
 
+test.each(["PER ", "\tORG", " "])("the type %j is refused for its white space", async (type) => {
+  const record = { text: "Ines left", entities: [{ type, start: 0, end: 4 }] };
+  const message = `the type "${type}" has white space at an edge`;
+  await expect(train([record])).rejects.toThrow(message);
+  await expect(trainTiny({ dev: [record] })).rejects.toThrow(message);
+  const tagger = await trainTiny();
+  expect(() => tagger.evaluate([record])).toThrow(message);
+});
+
+test("a type called O is an entity type, in a program's records as in a file", async () => {
+  const record = { text: "Acme grew", entities: [{ type: "O", start: 0, end: 4 }] };
+  for (const records of [[record], parseCorpus(JSON.stringify(record)).sentences]) {
+    const tagger = await train(records, { model: "feature-crf", epochs: 20 });
+    expect(tagger.tag(record.text).entities).toMatchObject(record.entities);
+  }
+});
+
 test("one huge number among the vectors leaves the others' scale", async () => {
   const rows = Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`w${i}`, [Math.sin(i), Math.cos(i)]]));
   const firstRow = async (stray: number[]) => {
