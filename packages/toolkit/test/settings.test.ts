@@ -4,11 +4,12 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { recipeOf } from "../src/model/recipes.js";
 import { describeDefault, flagOf, SETTING_GROUPS } from "../src/settings.js";
+import { KIND_DEFAULTS } from "../src/training/defaults.js";
 
 const PAGE = fileURLToPath(new URL("../../../docs/training.md", import.meta.url));
 
 test("docs/training.md shows the table of settings", async () => {
-  const lample: Record<string, unknown> = { ...recipeOf("lample").defaults };
+  const lample: Record<string, unknown> = { ...recipeOf("lample").defaults, ...KIND_DEFAULTS.lample };
   let page = readFileSync(PAGE, "utf8");
   for (const [heading, settings] of Object.entries(SETTING_GROUPS)) {
     const rows = Object.entries(settings).map(([name, setting]) => {

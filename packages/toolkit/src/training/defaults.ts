@@ -1,14 +1,51 @@
 // The default settings of a run. They were chosen on dev sets: see docs/accuracy.md.
-import type { Recipe } from "../model/recipes.js";
+import type { EncoderClass } from "../model/encoder.js";
+import { recipeOf } from "../model/recipes.js";
 import { type DataProfile, type ModelKind, mapSettings, type Settings } from "../settings.js";
 
+/** Features on their own need L2. Beside a network, dropout is the cheaper way to regularise them. */
+const WITH_L2 = { featureDropout: 0.1, l2: 0.3 };
+
+/** The network of Lample et al. (2016) and nothing more, but trained with Adam in batches, which is much quicker. */
+const LAMPLE: Partial<Settings> = {
+  epochs: 30,
+  patience: 0,
+  batchSize: 32,
+  embeddingLr: 0.003,
+  lrDecay: 0,
+  clip: 0,
+  averaging: 0,
+  entitySwap: 0,
+  lowerCase: 0,
+  recallCost: 0,
+  wordSize: 100,
+  charHiddenSize: 25,
+  shapeSize: 0,
+  caseHint: false,
+  bigramSize: 0,
+  vectorScale: 0,
+  tune: false,
+};
+
+/** The defaults of each kind of model that differ from those in the table of settings. */
+export const KIND_DEFAULTS: Partial<Record<ModelKind, Partial<Settings>>> = {
+  lample: LAMPLE,
+  "feature-crf": WITH_L2,
+  memm: WITH_L2,
+  logistic: WITH_L2,
+};
+
 /** The table's defaults, then those for a small corpus, then those of the kind of model. */
-export function defaultSettings(model: ModelKind, { encoders, defaults }: Recipe, data: DataProfile): Settings {
+export function defaultSettings(model: ModelKind, data: DataProfile, OwnEncoder?: EncoderClass): Settings {
+  const { encoders, defaults } = recipeOf(model, OwnEncoder);
   return {
     ...mapSettings((setting) => (typeof setting.default === "function" ? setting.default(data) : setting.default)),
     model,
     ...(data.isSmall && encoders.network && encoders.features && forSmallData(data)),
     ...defaults,
+    ...KIND_DEFAULTS[model],
+    // Augmentation makes new sentences, which lack the token vectors and other keys that a user's encoder may read.
+    ...(OwnEncoder && { entitySwap: 0, lowerCase: 0 }),
     ...(data.pretrained && forPretrained(data)),
     ...(data.characters && { charHiddenSize: 0 }),
   };

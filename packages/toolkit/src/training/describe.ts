@@ -29,7 +29,7 @@ export function describeModel(
   const kind = old?.settings.model ?? given.model ?? (Encoder || pretrained ? NETWORK_ALONE : DEFAULT_KIND);
   const recipe = recipeOf(kind, Encoder);
   const entities = countEntities(unlearntGroups(sentences, old).map(([first]) => sentences[first]));
-  const defaults = defaultSettings(kind, recipe, {
+  const profile = {
     tokens: countTokens(sentences),
     isSmall: DEV_SHARE * entities < MIN_DEV_ENTITIES,
     types: countTypes(sentences).size,
@@ -38,7 +38,8 @@ export function describeModel(
     vectors: Boolean(vectors ?? old?.vectorSize),
     pretrained: Boolean(pretrained),
     names: Boolean(options.names?.length),
-  });
+  };
+  const defaults = defaultSettings(kind, profile, Encoder);
   const { epochs, patience, devShare, finalEpochs } = defaults;
   // `lr` scales the other two rates as well, unless they are given too.
   const factor = (given.lr ?? defaults.lr) / defaults.lr;
