@@ -73,6 +73,7 @@ function quickLoop<T>(f: Elementwise, to: i32, bytes: i32, a: i32, stepA: i32, b
 
 @inline
 function applyAt<T>(f: Elementwise, a: i32, b: i32): v128 {
+  if (f == Elementwise.copy) return v128.load(a);
   const x = v128.load(a), y = v128.load(b);
   return f == Elementwise.add ? v128.add<T>(x, y) : f == Elementwise.sub ? v128.sub<T>(x, y) : v128.mul<T>(x, y);
 }
@@ -80,7 +81,7 @@ function applyAt<T>(f: Elementwise, a: i32, b: i32): v128 {
 /** Choosing the function at each turn would cost more than most functions do, so the usual ones get a copy of the loop. */
 function vectors<T>(f: Elementwise, to: i32, bytes: i32, a: i32, stepA: i32, b: i32, stepB: i32, c: i32, stepC: i32): void {
   switch (f) {
-    case Elementwise.copy: return loop<T>(Elementwise.copy, to, bytes, a, stepA, b, stepB, c, stepC);
+    case Elementwise.copy: return quickLoop<T>(Elementwise.copy, to, bytes, a, stepA, b, stepB);
     case Elementwise.neg: return loop<T>(Elementwise.neg, to, bytes, a, stepA, b, stepB, c, stepC);
     case Elementwise.relu: return loop<T>(Elementwise.relu, to, bytes, a, stepA, b, stepB, c, stepC);
     case Elementwise.add: return quickLoop<T>(Elementwise.add, to, bytes, a, stepA, b, stepB);

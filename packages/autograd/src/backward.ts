@@ -3,6 +3,7 @@
 import { full } from "./create.js";
 import { fitTo, GradientSum, leaveOnLeaves } from "./gradient.js";
 import { type Gradient, type Op, topologicalOrder, watcher, withGradEnabled } from "./graph.js";
+import { withTemporaries } from "./kernels/arena.js";
 import { checkTensor, NEEDS_CREATE_GRAPH, refuseConstantGradient, refuseEndedArena } from "./misuse.js";
 import { cast, mul } from "./ops/elementwise.js";
 import { sameShape, showShape } from "./shape.js";
@@ -26,11 +27,15 @@ interface Visit {
 
 /** What `Tensor.backward` does: adds each leaf's gradient to its `grad`. */
 export function backward(output: Tensor, gradOutput?: Tensor): void {
-  const ofLeaves: GradientSum[] = [];
-  for (const { node, received } of propagate(output, wholeGraph(output), { gradOutput })) {
-    if (!node.op) ofLeaves.push(received);
-  }
-  leaveOnLeaves(ofLeaves); // only now, so that a pass that fails leaves no trace
+  const reachLeaves = (): GradientSum[] => {
+    const ofLeaves: GradientSum[] = [];
+    for (const { node, received } of propagate(output, wholeGraph(output), { gradOutput })) {
+      if (!node.op) ofLeaves.push(received);
+    }
+    return ofLeaves;
+  };
+  // Only the leaves' gradients outlast the pass. They are stored at its end, so a pass that fails leaves no trace.
+  withTemporaries(reachLeaves, leaveOnLeaves);
 }
 
 /** Visits the nodes of `order` from last to first. By a node's turn, all that used it have sent their gradient. */

@@ -1,8 +1,9 @@
 // Where routes meet, gradients add. This is how the terms that a tensor is sent become its gradient.
 import { describe } from "./checks.js";
-import { copyOf, type FloatArray } from "./data.js";
+import type { FloatArray } from "./data.js";
 import { type Gradient, noGrad, type SparseRows } from "./graph.js";
 import { add, cast } from "./ops/elementwise.js";
+import { clone } from "./ops/functions.js";
 import { concat } from "./ops/join.js";
 import { sumTo } from "./ops/reduce.js";
 import { applyMoves, moveSparsely } from "./ops/rows.js";
@@ -53,14 +54,18 @@ export class GradientSum {
 /** Ends a backward pass: each leaf keeps what it has received, added to the gradient that it had. */
 export function leaveOnLeaves(sums: readonly GradientSum[]): void {
   const given = new Set<FloatArray>();
+  // `add` sends both inputs the very same gradient, but changing one `.grad` must not change another.
+  const own = (gradient: Tensor): Tensor => {
+    if (given.has(gradient.data) || gradient.storage.arena?.isTemporary) return clone(gradient);
+    given.add(gradient.data);
+    return gradient;
+  };
   for (const sum of sums) {
-    const { owner, whole } = sum;
-    // `add` sends both inputs the very same gradient, but changing one `.grad` must not change another.
-    if (whole && given.has(whole.data)) sum.whole = new Tensor(copyOf(whole.data, whole.dtype), whole.shape);
-    else if (whole) given.add(whole.data);
+    const { owner } = sum;
     noGrad(() => {
       if (owner.gradient) sum.add(asRowsAgain(owner.gradient));
-      owner.gradient = gradientToKeep(sum);
+      const kept = gradientToKeep(sum);
+      owner.gradient = isSparse(kept) ? { ...kept, values: own(kept.values) } : own(kept);
     });
   }
 }

@@ -2,7 +2,9 @@
 // gradient would be wrong. We cannot see how a derivative is written, so its author has to say that it is made of ops.
 import { densify } from "./gradient.js";
 import { type Derivatives, type Gradient, isGradEnabled, record as recordOp, type SparseRows } from "./graph.js";
+import { currentArena, withoutArena } from "./kernels/arena.js";
 import { checkTensor } from "./misuse.js";
+import { clone } from "./ops/functions.js";
 import { checkedIndices } from "./ops/rows.js";
 import { checkOptions } from "./options.js";
 import { sameShape, showShape } from "./shape.js";
@@ -41,9 +43,14 @@ export function record(
   };
   const guarded: Derivatives =
     typeof derivatives === "function"
-      ? (g, y) => Array.from(derivatives(g, y), (term, i) => guard(term, inputs[i], g, y))
-      : derivatives.map((derivative, i) => (g, y) => guard(derivative(g, y), inputs[i], g, y));
+      ? (g, y) => Array.from(outsideTemporaries(derivatives, g, y), (term, i) => guard(term, inputs[i], g, y))
+      : derivatives.map((derivative, i) => (g, y) => guard(outsideTemporaries(derivative, g, y), inputs[i], g, y));
   return recordOp(name, value, inputs, guarded);
+}
+
+/** A user's derivative may keep `g`, or a tensor that it makes, so these must not end with the backward pass. */
+function outsideTemporaries<Result>(derive: (g: Tensor, y: Tensor) => Result, g: Tensor, y: Tensor): Result {
+  return currentArena()?.isTemporary ? withoutArena(() => derive(clone(g), y)) : derive(g, y);
 }
 
 function checkedRows(op: string, { rows, values }: SparseRows, input: Tensor): SparseRows {

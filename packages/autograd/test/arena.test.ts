@@ -101,3 +101,17 @@ test("tensors and weights survive when the kernels' memory is outgrown", () => {
 test.each([withArena, withoutArena, ag.withRounding])("%o refuses an async function", (around) => {
   expect(() => around(async () => 1)).toThrow(`${around.name} cannot hold across an await`);
 });
+
+test("outside an arena, what a backward pass leaves behind lasts", () => {
+  const table = new ag.Embedding({ numEmbeddings: 9, embeddingDim: 40 });
+  const weight = full([40], 2, { requiresGrad: true });
+  const kept: ag.Tensor[] = [];
+  const spy = (x: ag.Tensor) => ag.record("spy", x.detach(), [x], [(g) => kept[kept.push(g, ag.mul(g, 1)) - 1]]);
+  const loss = ag.sum(ag.mul(spy(ag.add(table.forward([3]), weight)), 5));
+  loss.backward();
+  loss.backward();
+  spoilScratch();
+  expect(kept.map(({ data }) => [...data])).toEqual(new Array(4).fill(new Array(40).fill(5)));
+  expect(weight.grad?.toArray()).toEqual(new Array(40).fill(10));
+  expect(table.weight.grad?.toArray<number[][]>()[3]).toEqual(new Array(40).fill(10));
+});

@@ -210,3 +210,11 @@ describe("gradcheck, and ops of your own", () => {
     expectClose(x.grad, [[8]]);
   });
 });
+
+test.each([0, 1])("the pieces of a split on axis %i give the gradient that slices give", (axis) => {
+  const x = new ag.Random(1).normal([12, 12], 1, { requiresGrad: true });
+  const sizes = [2, 0, 6, 4];
+  const slices = [0, 2, 2, 8].map((start, i) => ag.slice(x, axis, start, start + sizes[i]));
+  const gradientOf = ([a, b, , d]: ag.Tensor[]) => ag.grad(ag.sum(ag.exp(ag.concat([d, b, a, a], axis))), [x])[0];
+  expect(gradientOf(ag.split(x, sizes, axis)).toArray()).toEqual(gradientOf(slices).toArray());
+});

@@ -18,10 +18,13 @@ import {
 
 /** Past this, an arena's new tensors get ordinary memory. They still end with it. */
 const MOST_ARENA_BYTES = 512 * 2 ** 20;
+const MOST_TEMPORARY_BYTES = 64 * 2 ** 20;
 const MOST_PINNED_BYTES = 2 ** 30;
 
 export interface Arena {
   hasEnded: boolean;
+  /** Whether `withTemporaries` began it, and not the user. */
+  isTemporary: boolean;
 }
 
 const current = new Setting<Arena | null>(null);
@@ -36,7 +39,17 @@ export function currentArena(): Arena | null {
  * again, and using one of them is an error. Return plain numbers, or make what should last in `withoutArena`.
  */
 export function withArena<Result>(compute: () => Result): Result {
-  const arena = { hasEnded: false };
+  return within({ hasEnded: false, isTemporary: false }, compute);
+}
+
+/** Runs `compute` in an arena, if there is none yet. `keep` then copies out whatever should last. */
+export function withTemporaries<Result>(compute: () => Result, keep: (result: Result) => void): void {
+  const thenKeep = (result: Result): void => withoutArena(() => keep(result));
+  if (current.value) keep(compute());
+  else within({ hasEnded: false, isTemporary: true }, () => thenKeep(compute()));
+}
+
+function within<Result>(arena: Arena, compute: () => Result): Result {
   const first = currentWorkspace();
   const start = first?.arenaEnd ?? FIRST_BYTE;
   try {
@@ -62,8 +75,10 @@ type ArrayKind<Kind> = { BYTES_PER_ELEMENT: number; new (buffer: ArrayBuffer, at
 /** An array in the current arena, which holds whatever was there before. Null if it should be an ordinary array. */
 export function takeFromArena<Kind>(Kind: ArrayKind<Kind>, size: number): Kind | null {
   const bytes = padded(size * Kind.BYTES_PER_ELEMENT);
-  if (!current.value || size <= SMALL_LENGTH || (currentWorkspace()?.arenaEnd ?? 0) + bytes > MOST_ARENA_BYTES)
-    return null;
+  const arena = current.value;
+  if (!arena || size <= SMALL_LENGTH) return null;
+  const limit = arena.isTemporary ? MOST_TEMPORARY_BYTES : MOST_ARENA_BYTES;
+  if ((currentWorkspace()?.arenaEnd ?? 0) + bytes > limit) return null;
   const workspace = roomInArena(bytes);
   if (!workspace) return null;
   workspace.arenaEnd += bytes;

@@ -1,11 +1,12 @@
-// Ops that take parts of a tensor, or put a margin around it. They are made of `slice` and `concat`.
+// Ops that take parts of a tensor, or put a margin around it.
 import { checkCount, checkNumber } from "../checks.js";
 import { full } from "../create.js";
+import { record, type SparseRows } from "../graph.js";
 import { checkTensor } from "../misuse.js";
-import { resolveAxis, showShape } from "../shape.js";
+import { aroundAxis, resolveAxis, showShape } from "../shape.js";
 import type { Tensor } from "../tensor.js";
 import { concat, slice } from "./join.js";
-import { squeeze } from "./reshape.js";
+import { reshape, squeeze } from "./reshape.js";
 
 /** The slice at `index` along an axis, without that axis. A negative index counts from the end. */
 export function select(x: Tensor, axis: number, index: number): Tensor {
@@ -32,8 +33,28 @@ export function split(x: Tensor, sizes: number | readonly number[], axis: number
     const size = checkCount("split: the size", sizes as number);
     for (let start = 0; start < Math.max(length, 1); start += size) ends.push(Math.min(start + size, length));
   }
-  return ends.map((end, i) => slice(x, axis, ends[i - 1] ?? 0, end));
+  return piecesOf(x, resolveAxis("split", shape, axis), ends);
 }
+
+/** Each piece sends back only its own rows of `x`. With `slice`, each would send back a whole tensor. */
+function piecesOf(x: Tensor, axis: number, ends: number[]): Tensor[] {
+  const [outer, length, inner] = aroundAxis(x.shape, axis);
+  // Rows of `unit` slices are the longest that no cut falls within.
+  const unit = ends.reduce(greatestCommonDivisor, 0) || 1;
+  const table = reshape(x, [(outer * length) / unit, unit * inner]);
+  return ends.map((end, piece) => {
+    const start = ends[piece - 1] ?? 0;
+    const count = (end - start) / unit;
+    const derivative = (g: Tensor): SparseRows => {
+      const rows = new Int32Array(outer * count);
+      for (let i = 0; i < rows.length; i++) rows[i] = (Math.floor(i / count) * length + start) / unit + (i % count);
+      return { rows, values: reshape(g, [rows.length, unit * inner]) };
+    };
+    return record("split", slice(x.detach(), axis, start, end), [table], [derivative]);
+  });
+}
+
+const greatestCommonDivisor = (a: number, b: number): number => (b === 0 ? a : greatestCommonDivisor(b, a % b));
 
 /** Puts `value` around `x`. As in PyTorch, `padding` is `[before, after]` for the last axis, then for the one before. */
 export function pad(x: Tensor, padding: readonly number[], value: number = 0): Tensor {
