@@ -1,4 +1,5 @@
 // `backtag/autograd` as users import it: the exports of library.ts, each with the most arguments that it takes.
+import "./allocator.js";
 import { strict } from "./arguments.js";
 import * as library from "./library.js";
 

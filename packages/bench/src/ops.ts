@@ -2,7 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import * as ag from "@backtag/autograd";
+import type { Dtype } from "@backtag/autograd";
+import * as ag from "@backtag/autograd/checked";
 import { Command } from "commander";
 import { BLOCKS, type Case, networkCases, opCases } from "./ops/cases.js";
 import { peer, ROOT, scratchFolder } from "./places.js";
@@ -23,7 +24,7 @@ const plainly: Around = (step) => step();
 const inHotLoop: Around = (step) => ag.withArena(() => ag.withRounding(step));
 
 /** The median milliseconds of a forward pass, its sum and, if it has a gradient, a backward pass. */
-function timeOurs({ shapes, ours }: Case, dtype: ag.Dtype, around: Around, seconds: number): number {
+function timeOurs({ shapes, ours }: Case, dtype: Dtype, around: Around, seconds: number): number {
   const random = new ag.Random(1);
   const inputs = shapes.map((shape) => ag.add(random.uniform(shape, 0.5, { dtype }), 1));
   for (const x of inputs) x.requiresGrad = true;
@@ -37,14 +38,14 @@ function timeOurs({ shapes, ours }: Case, dtype: ag.Dtype, around: Around, secon
   return 1000 * medianSeconds(() => around(step), seconds);
 }
 
-function timeTheirs(cases: Case[], dtype: ag.Dtype, rows: number, seconds: number): Promise<number[]> {
+function timeTheirs(cases: Case[], dtype: Dtype, rows: number, seconds: number): Promise<number[]> {
   const file = join(scratchFolder(), "cases.json");
   writeFileSync(file, JSON.stringify({ cases, dtype, rows, seconds }));
   return figuresOf([...peer("ops_peer.py"), file]);
 }
 
 /** For each case its name, PyTorch's milliseconds, and ours over those: plainly, and in a hot loop. */
-async function ratios(cases: Case[], dtype: ag.Dtype, rows: number, seconds: number): Promise<[string, ...number[]][]> {
+async function ratios(cases: Case[], dtype: Dtype, rows: number, seconds: number): Promise<[string, ...number[]][]> {
   const theirs = await timeTheirs(cases, dtype, rows, seconds);
   return cases.map((one, i) => {
     const ours = [plainly, inHotLoop].map((around) => timeOurs(one, dtype, around, seconds));
@@ -104,7 +105,6 @@ async function measure({ only = TABLES, match = "", seconds }: Flags): Promise<v
   if (only.includes("networks"))
     printRatios("Networks", await ratios(matching(networkCases()), "float32", 0, 8 * seconds));
   if (only.includes("javascript")) await compareWithJavaScript(20 * seconds);
-  if (only.includes("threads")) await compareThreads(20 * seconds);
   for (const dtype of (["float32", "float64"] as const).filter((name) => only.includes(name))) {
     const all: [string, ...number[]][] = [];
     for (const [size, [rows, columns]] of Object.entries(SIZES)) {
@@ -116,6 +116,8 @@ async function measure({ only = TABLES, match = "", seconds }: Flags): Promise<v
       all.toSorted((a, b) => b[2] - a[2]),
     );
   }
+  // This comes last, because the kernels' memory stays shared afterwards, and copying to shared memory is slower.
+  if (only.includes("threads")) await compareThreads(20 * seconds);
   console.log(hardware());
 }
 

@@ -1,8 +1,8 @@
 // What `npm run bench:ops` times: every public op and layer, and a few small networks, each with its twin in PyTorch.
-import * as ag from "@backtag/autograd";
+import type { Dtype, LayerNorm, Linear, Module, Optimizer, Tensor } from "@backtag/autograd";
+import * as ag from "@backtag/autograd/checked";
 import { BiLstm, Lstm, LstmCell } from "@backtag/lstm";
 
-type Tensor = ag.Tensor;
 type Run = (...inputs: Tensor[]) => Tensor;
 
 export interface Case {
@@ -10,7 +10,7 @@ export interface Case {
   /** Of the inputs, which are random numbers between 0.5 and 1.5 that want gradients. */
   shapes: number[][];
   /** Makes the function to time. It gives the weights too, if there are any. */
-  ours(dtype: ag.Dtype, inputs: Tensor[]): { run: Run; weights?: Tensor[] };
+  ours(dtype: Dtype, inputs: Tensor[]): { run: Run; weights?: Tensor[] };
   /** A Python expression of the inputs `x`, `y` and `z`, the indices `ids`, and the `layer`. */
   theirs: string;
   /** A Python expression that makes the layer. */
@@ -24,10 +24,10 @@ const op = (name: string, shapes: number[][], run: Run, theirs: string): Case =>
   theirs,
 });
 
-function layer<Layer extends ag.Module>(
+function layer<Layer extends Module>(
   name: string,
   shapes: number[][],
-  make: (dtype: ag.Dtype) => Layer,
+  make: (dtype: Dtype) => Layer,
   run: (layer: NoInfer<Layer>, x: Tensor) => Tensor,
   [layer, theirs]: [string, string],
 ): Case {
@@ -74,7 +74,7 @@ export function opCases(rows: number, columns: number): Case[] {
   const { sum, mean, logsumexp, argmax, softmax, cumsum } = ag;
   const hidden = columns / 4;
   const sizes = { inputSize: columns, hiddenSize: hidden };
-  const stepOf = (optimizer: ag.Optimizer) => (): void => optimizer.step();
+  const stepOf = (optimizer: Optimizer) => (): void => optimizer.step();
   // biome-ignore format: one case a line
   return [
     ...Object.entries({ neg, abs, sqrt, exp, log, log1p, sin, cos, tanh, sigmoid, relu, clone }).map(([name, f]) => op(name, [matrix], f, `x.${name}()`)),
@@ -121,13 +121,13 @@ export function opCases(rows: number, columns: number): Case[] {
     op("ones", [[]], ({ dtype }) => ag.ones(matrix, { dtype }), `torch.ones(${matrix})`),
     op("eye", [[]], ({ dtype }) => ag.eye(columns, { dtype }), `torch.eye(${columns})`),
     op("arange", [[]], ({ dtype }) => ag.arange(rows * columns, { dtype }), `torch.arange(${rows * columns}.0)`),
-    layer("Linear", [matrix], (dtype: ag.Dtype) => new ag.Linear({ inFeatures: columns, outFeatures: hidden, dtype }), forward, [`nn.Linear(${columns}, ${hidden})`, "layer(x)"]),
-    layer("LayerNorm", [matrix], (dtype: ag.Dtype) => new ag.LayerNorm({ normalizedShape: columns, dtype }), forward, [`nn.LayerNorm(${columns})`, "layer(x)"]),
-    layer("Embedding", [], (dtype: ag.Dtype) => new ag.Embedding({ numEmbeddings: 10 * rows, embeddingDim: columns, dtype }), (made) => made.forward(ids), [`nn.Embedding(${10 * rows}, ${columns}, sparse=True)`, "layer(ids)"]),
-    layer("Conv1d", [block], (dtype: ag.Dtype) => new ag.Conv1d({ inChannels: columns, outChannels: hidden, kernelSize: 3, padding: 1, dtype }), forward, [`nn.Conv1d(${columns}, ${hidden}, 3, padding=1)`, "layer(x.mT)"]),
-    layer("LstmCell", [matrix], (dtype: ag.Dtype) => new LstmCell({ ...sizes, dtype }), (made, x) => made.forward(x).hidden, [`nn.LSTMCell(${columns}, ${hidden})`, "layer(x)[0]"]),
-    layer("Lstm", [block], (dtype: ag.Dtype) => new Lstm({ ...sizes, dtype }), (made, x) => made.forward(x).output, [`nn.LSTM(${columns}, ${hidden}, batch_first=True)`, "layer(x)[0]"]),
-    layer("BiLstm", [block], (dtype: ag.Dtype) => new BiLstm({ ...sizes, dtype }), (made, x) => made.forward(x).output, [`nn.LSTM(${columns}, ${hidden}, batch_first=True, bidirectional=True)`, "layer(x)[0]"]),
+    layer("Linear", [matrix], (dtype: Dtype) => new ag.Linear({ inFeatures: columns, outFeatures: hidden, dtype }), forward, [`nn.Linear(${columns}, ${hidden})`, "layer(x)"]),
+    layer("LayerNorm", [matrix], (dtype: Dtype) => new ag.LayerNorm({ normalizedShape: columns, dtype }), forward, [`nn.LayerNorm(${columns})`, "layer(x)"]),
+    layer("Embedding", [], (dtype: Dtype) => new ag.Embedding({ numEmbeddings: 10 * rows, embeddingDim: columns, dtype }), (made) => made.forward(ids), [`nn.Embedding(${10 * rows}, ${columns}, sparse=True)`, "layer(ids)"]),
+    layer("Conv1d", [block], (dtype: Dtype) => new ag.Conv1d({ inChannels: columns, outChannels: hidden, kernelSize: 3, padding: 1, dtype }), forward, [`nn.Conv1d(${columns}, ${hidden}, 3, padding=1)`, "layer(x.mT)"]),
+    layer("LstmCell", [matrix], (dtype: Dtype) => new LstmCell({ ...sizes, dtype }), (made, x) => made.forward(x).hidden, [`nn.LSTMCell(${columns}, ${hidden})`, "layer(x)[0]"]),
+    layer("Lstm", [block], (dtype: Dtype) => new Lstm({ ...sizes, dtype }), (made, x) => made.forward(x).output, [`nn.LSTM(${columns}, ${hidden}, batch_first=True)`, "layer(x)[0]"]),
+    layer("BiLstm", [block], (dtype: Dtype) => new BiLstm({ ...sizes, dtype }), (made, x) => made.forward(x).output, [`nn.LSTM(${columns}, ${hidden}, batch_first=True, bidirectional=True)`, "layer(x)[0]"]),
     update("Sgd", matrix, (x) => stepOf(new ag.Sgd(x, { lr: 1e-6, momentum: 0.9 })), "torch.optim.SGD(WEIGHTS, 1e-6, 0.9)", "layer.step()"),
     update("Adam", matrix, (x) => stepOf(new ag.Adam(x)), "torch.optim.Adam(WEIGHTS)", "layer.step()"),
     update("AdamW", matrix, (x) => stepOf(new ag.AdamW(x)), "torch.optim.AdamW(WEIGHTS)", "layer.step()"),
@@ -137,8 +137,8 @@ export function opCases(rows: number, columns: number): Case[] {
 
 /** A transformer's block as a user would write it, with the layer norms last. */
 class Block extends ag.Module {
-  private readonly linears: ag.Linear[];
-  private readonly norms: ag.LayerNorm[];
+  private readonly linears: Linear[];
+  private readonly norms: LayerNorm[];
 
   constructor(
     width: number,
