@@ -52,9 +52,11 @@ export function tanh(given: v128): v128 {
   return v128.or(f32x4.div(t, f32x4.add(t, splat(TWO))), v128.and(given, splat(SIGN)));
 }
 
+/** With e = exp(−|x|), it is 1 / (1 + e) for a positive x, and e / (1 + e) for a negative one. It is 0 below 2e-38. */
 @inline
 export function sigmoid(x: v128): v128 {
-  return f32x4.div(splat(ONE), f32x4.add(splat(ONE), exp(f32x4.neg(x))));
+  const e = expOfNegative(v128.or(x, splat(SIGN)));
+  return f32x4.div(f32x4.pmax(e, v128.and(f32x4.gt(x, f32x4.splat(0)), splat(ONE))), f32x4.add(splat(ONE), e));
 }
 
 const LEAST_NORMAL = memory.data<f32>([1.17549435e-38]), INFINITY = memory.data<f32>([Infinity]);

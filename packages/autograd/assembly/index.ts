@@ -10,6 +10,6 @@ export { elementwise } from "./elementwise";
 export { layerNorm, layerNormBackward, logsumexp, softmax, sum } from "./lines";
 export { lstm, lstmBackward } from "./lstm";
 export { multiply } from "./matmul";
-export { moveRows } from "./rows";
+export { copyRuns, moveRows } from "./rows";
 export { logProduct, logProductBackward, maxPlus } from "./terms";
 export { adam, mix, squaredLength } from "./update";

@@ -34,3 +34,10 @@ export function moveRows(
   if (isDouble) move<f64>(result, top, bottom, source, bytes, from, to, weights, count);
   else move<f32>(result, top, bottom, source, bytes, from, to, weights, count);
 }
+
+/** Copies runs of `bytes`, which lie end to end in the source, to places `stride` apart. */
+export function copyRuns(task: i32, tasks: i32, target: i32, source: i32, runs: i32, bytes: i32, first: i32, stride: i32): void {
+  for (let i = cut(runs, task, tasks), last = cut(runs, task + 1, tasks); i < last; i++) {
+    copy(target + first + i * stride, source + i * bytes, bytes);
+  }
+}

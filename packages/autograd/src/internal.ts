@@ -4,10 +4,10 @@ export { strict } from "./arguments.js";
 export { allFinite, checkCount, checkNumber, checkRange, describe } from "./checks.js";
 export { inDtype, reserve, widest } from "./data.js";
 export { isGradEnabled, isRecorded } from "./graph.js";
-export { pin } from "./kernels/arena.js";
 export { currentBackend, usesFusedOps } from "./kernels/backend.js";
 export { kernels } from "./kernels/index.js";
 export type { Recurrence, Schedule } from "./kernels/kernels.js";
+export { pin } from "./kernels/pin.js";
 export { checkTensor } from "./misuse.js";
 export { pairByName } from "./nn/module.js";
 export {

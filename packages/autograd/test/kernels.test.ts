@@ -84,6 +84,7 @@ const special = fc.constantFrom(0, 0.05, 0.5);
 describe("the strided loop", () => {
   const TOLERANCES: Partial<Record<ElementwiseName, Tolerance>> = {
     gelu: { absolute: 2e-6 },
+    sigmoid: { absolute: 2e-38 },
     logaddexp: { absolute: 2e-7 },
     geluSlope: { absolute: 2e-6 },
   };
@@ -216,6 +217,17 @@ test("moving rows gives exactly the twin's numbers", () => {
         const moves = { from: hasFrom ? list(30) : undefined, to: hasTo ? list(7) : undefined, weights };
         return [kernels.moveRows(source, width, moves, hasTo ? 7 : count)];
       }),
+  );
+});
+
+test("copyRuns writes what its twin writes, and nothing between the runs", () => {
+  const cases = fc.record({ seed, runs: length, run: length, gap: length, dtype, special });
+  check(cases, ({ seed, runs, run, gap, dtype, special }) =>
+    expectTwinsAgree(seed, (kernels, random) => {
+      const target = draw(random, runs * (gap + run), dtype);
+      kernels.copyRuns(draw(random, runs * run, dtype, 1, special), runs, target, gap, gap + run);
+      return [target];
+    }),
   );
 });
 

@@ -20,7 +20,7 @@ import type { Description } from "./model/description.js";
 import { contentsOf, deserialize, type LoadOptions } from "./model/file.js";
 import { TaggerModel } from "./model/model.js";
 import { bySentence, joinReadings } from "./model/passages.js";
-import { scoreInChunks, TaggerDecoder } from "./model/scores.js";
+import { readingsOf, TaggerDecoder } from "./model/scores.js";
 import { pin, withForced } from "./names/pins.js";
 import { type NameOrPattern, type RuleTable, ruleTableOf } from "./names/rules.js";
 import type { Settings } from "./settings.js";
@@ -164,14 +164,11 @@ export class Tagger {
       const all = labels.map((label, t) => label ?? (isBlank(tokens[t]) ? ofBlank() : null));
       return starts[i].map((start, j) => all.slice(start, starts[i][j + 1]));
     });
-    const found = bySentence(sentences, starts, (parts) =>
-      Array.from(scoreInChunks(this.model, parts), (scored) =>
-        decoder.readings(scored, nBest, labels?.splice(0, scored.lengths.length)),
-      ).flat(),
-    ).map((ofSentences, i) =>
-      joinReadings(ofSentences, starts[i], nBest).map((reading) =>
-        table ? withForced(reading, pinned[i].forced, description.types) : reading,
-      ),
+    const found = bySentence(sentences, starts, (parts) => readingsOf(decoder, parts, nBest, labels)).map(
+      (ofSentences, i) =>
+        joinReadings(ofSentences, starts[i], nBest).map((reading) =>
+          table ? withForced(reading, pinned[i].forced, description.types) : reading,
+        ),
     );
 
     return sentences.map((sentence, i) => {

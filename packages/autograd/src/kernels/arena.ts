@@ -8,9 +8,7 @@ import {
   compiledKernels,
   currentWorkspace,
   FIRST_BYTE,
-  type NumberArray,
   padded,
-  pinnedBytes,
   SMALL_LENGTH,
   type Workspace,
   workspaceWithRoom,
@@ -19,7 +17,6 @@ import {
 /** Past this, an arena's new tensors get ordinary memory. They still end with it. */
 const MOST_ARENA_BYTES = 512 * 2 ** 20;
 const MOST_TEMPORARY_BYTES = 64 * 2 ** 20;
-const MOST_PINNED_BYTES = 2 ** 30;
 
 export interface Arena {
   hasEnded: boolean;
@@ -66,7 +63,8 @@ export function withoutArena<Result>(compute: () => Result): Result {
   return current.during(null, () => refuseAsync("withoutArena", compute()));
 }
 
-function roomInArena(bytes: number): Workspace | null {
+/** The workspace, with this many bytes free. Null outside an arena, or if the WebAssembly kernels are not in use. */
+export function roomInArena(bytes: number): Workspace | null {
   return current.value && currentBackend() === "simd" && compiledKernels() ? workspaceWithRoom(bytes) : null;
 }
 
@@ -83,16 +81,4 @@ export function takeFromArena<Kind>(Kind: ArrayKind<Kind>, size: number): Kind |
   if (!workspace) return null;
   workspace.arenaEnd += bytes;
   return new Kind(workspace.buffer, workspace.arenaEnd - bytes, size);
-}
-
-/** Inside an arena, moves long-lived numbers into the kernels' memory, so that no call has to copy them there. */
-export function pin(storages: readonly { data: NumberArray }[]): void {
-  const here = roomInArena(0);
-  if (!here) return;
-  const large = storages.filter(({ data }) => data.length > SMALL_LENGTH);
-  if (large.every(({ data }) => here.holds(data))) return;
-  const bytes = large.reduce((total, { data }) => total + padded(data.byteLength), 0);
-  const workspace = pinnedBytes + bytes <= MOST_PINNED_BYTES && roomInArena(bytes);
-  if (!workspace) return;
-  for (const storage of large) if (!workspace.holds(storage.data)) storage.data = workspace.pin(storage.data);
 }

@@ -22,6 +22,8 @@ export interface Kernels {
   multiply(left: Matrices, right: Matrices, sizes: ProductSizes, bias?: FloatArray): FloatArray;
   /** `rowCount` rows of zeros, to which rows of `source` have been added. */
   moveRows(source: FloatArray, width: number, moves: RowMoves, rowCount: number): FloatArray;
+  /** Cuts `source` into equal runs, and copies them to `target`: the first to `first`, and each next one `stride` further. */
+  copyRuns(source: FloatArray, runs: number, target: FloatArray, first: number, stride: number): void;
   /** Zeroes each number whose 30-bit hash is below `threshold`, and scales the others. */
   dropout(x: FloatArray, seed: number, threshold: number, scale: number): FloatArray;
   /** Σ x². */

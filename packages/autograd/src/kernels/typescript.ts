@@ -111,6 +111,11 @@ export class TypeScriptKernels implements K.Kernels {
     return result;
   }
 
+  copyRuns(source: FloatArray, runs: number, target: FloatArray, first: number, stride: number): void {
+    const length = source.length / runs;
+    for (let i = 0; i < runs; i++) copyRun(source, i * length, target, first + i * stride, length);
+  }
+
   /** The hash is MurmurHash3's mixer, of the seed plus the number's place. */
   dropout(x: FloatArray, seed: number, threshold: number, scale: number): FloatArray {
     const result = reserve(dtypeOf(x), x.length);

@@ -135,6 +135,16 @@ export class WasmKernels extends TypeScriptKernels {
     return isDone ? result : super.moveRows(source, width, moves, rowCount);
   }
 
+  override copyRuns(source: FloatArray, runs: number, target: FloatArray, first: number, stride: number): void {
+    const sizes = [source.length / runs, first, stride].map((count) => count * source.BYTES_PER_ELEMENT);
+    // A target outside the workspace would have to be copied in and out whole.
+    const isDone =
+      runs > 1 &&
+      isInWorkspace(target) &&
+      callKernel("copyRuns", 1, [new Output(target, true), source, runs, ...sizes]);
+    if (!isDone) super.copyRuns(source, runs, target, first, stride);
+  }
+
   override dropout(x: FloatArray, seed: number, threshold: number, scale: number): FloatArray {
     if (!isSingle(x)) return super.dropout(x, seed, threshold, scale);
     const result = reserve("float32", x.length);

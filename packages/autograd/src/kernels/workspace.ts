@@ -102,29 +102,15 @@ export class Workspace {
     else for (let i = 0; i < array.length; i++) array[i] = view[first + i];
   }
 
-  /** Copies an array to where it can stay, which `workspaceWithRoom` must have made sure of. */
-  pin<Kind extends NumberArray>(array: Kind): Kind {
-    const bytes = padded(array.byteLength);
-    this.pinsStart -= bytes;
-    this.copyIn(array, this.pinsStart);
-    const first = this.pinsStart / array.BYTES_PER_ELEMENT;
-    const pinned = this.viewLike(array).subarray(first, first + array.length);
-    pinnedBytes += bytes;
-    livePins.register(pinned, bytes);
-    return pinned as Kind;
-  }
-
-  private viewLike(array: NumberArray): NumberArray {
+  /** The whole memory, as numbers of the same kind as the array's. */
+  viewLike(array: NumberArray): NumberArray {
     if (array instanceof Float32Array) return this.singles;
     return array instanceof Float64Array ? this.doubles : this.integers;
   }
 }
 
 /** How much is pinned and still in use. Pins are never freed one by one: a new workspace leaves the dead ones behind. */
-export let pinnedBytes = 0;
-const livePins = new FinalizationRegistry<number>((bytes) => {
-  pinnedBytes -= bytes;
-});
+export const pinned = { bytes: 0 };
 
 // The workspace is held weakly, so that a large job's memory is given back. It stays while an array lies in it.
 const owners = new WeakMap<ArrayBuffer, Workspace>();
@@ -147,7 +133,7 @@ export function workspaceWithRoom(bytes: number): Workspace | null {
   const mustShare = team.value !== null;
   if (old && old.arenaEnd + bytes <= old.pinsStart && (old.isShared || !mustShare)) return old;
   if (FIRST_BYTE + bytes + 64 > MOST_BYTES) return null;
-  const wanted = 2 * ((old?.arenaEnd ?? FIRST_BYTE) + pinnedBytes + bytes);
+  const wanted = 2 * ((old?.arenaEnd ?? FIRST_BYTE) + pinned.bytes + bytes);
   inUse = new Workspace(Math.min(Math.max(wanted, LEAST_BYTES), MOST_BYTES), mustShare);
   latest = new WeakRef(inUse);
   return inUse;

@@ -3,7 +3,7 @@ import { checkCount } from "../checks.js";
 import { checkTensor } from "../misuse.js";
 import { linear } from "../ops/matmul.js";
 import { reshape, transpose } from "../ops/reshape.js";
-import { moveRows } from "../ops/rows.js";
+import { applyMoves } from "../ops/rows.js";
 import { checkSizes } from "../options.js";
 import { defaultRandom } from "../random.js";
 import { resolveLengths, type Shape, showShape } from "../shape.js";
@@ -66,14 +66,17 @@ export class Conv1d extends Module {
     const from: number[] = [];
     const to: number[] = [];
     resolveLengths("Conv1d", x.shape, lengths).forEach((length, i) => {
-      for (let place = 0; place < count * size; place++) {
-        const t = Math.floor(place / size) * stride + (place % size) * dilation - before;
-        if (t < 0 || t >= length) continue;
-        from.push(i * time + t);
-        to.push(i * count * size + place);
+      for (let window = 0; window < count; window++) {
+        for (let place = 0; place < size; place++) {
+          const t = window * stride + place * dilation - before;
+          if (t < 0 || t >= length) continue;
+          from.push(i * time + t);
+          to.push((i * count + window) * size + place);
+        }
       }
     });
-    const rows = moveRows(reshape(x, [batch * time, inChannels]), { from, to }, batch * count * size);
+    const moves = { from: new Int32Array(from), to: new Int32Array(to) };
+    const rows = applyMoves(reshape(x, [batch * time, inChannels]), moves, batch * count * size);
     const windows = reshape(rows, [batch, count, size * inChannels]);
     return linear(windows, reshape(transpose(this.weight), [outChannels, size * inChannels]), this.bias);
   }

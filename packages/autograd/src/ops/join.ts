@@ -1,8 +1,9 @@
 // Ops that cut tensors apart and join them together. Each is the other's derivative.
 
 import { checkNumber } from "../checks.js";
-import { allocate, copyOf, copyRun, reserve, widest } from "../data.js";
+import { allocate, copyOf, inDtype, reserve, widest } from "../data.js";
 import { type Derivative, record } from "../graph.js";
+import { kernels } from "../kernels/index.js";
 import { checkTensor } from "../misuse.js";
 import { aroundAxis, resolveAxis, sameShape, showShape, sizeOf, stridesOf } from "../shape.js";
 import { Tensor } from "../tensor.js";
@@ -27,9 +28,8 @@ export function slice(x: Tensor, axis: number, start: number, end?: number): Ten
 function padAlong(x: Tensor, axis: number, before: number, after: number): Tensor {
   const [outer, length, inner] = aroundAxis(x.shape, axis);
   const padded = before + length + after;
-  const [source, data] = [x.data, allocate(x.dtype, outer * padded * inner)];
-  for (let i = 0; i < outer; i++)
-    copyRun(source, i * length * inner, data, (i * padded + before) * inner, length * inner);
+  const data = allocate(x.dtype, outer * padded * inner);
+  kernels().copyRuns(x.data, outer, data, before * inner, padded * inner);
   return record(
     "pad",
     new Tensor(data, x.shape.with(axis, padded)),
@@ -58,12 +58,12 @@ export function concat(parts: readonly Tensor[], axis: number = 0): Tensor {
   const length = parts.reduce((total, part) => total + part.shape[at], 0);
   const shape = parts[0].shape.with(at, length);
   const [outer, , inner] = aroundAxis(shape, at);
-  const data = reserve(widest(parts), sizeOf(shape));
+  const dtype = widest(parts);
+  const data = reserve(dtype, sizeOf(shape));
   let filled = 0;
   const derivatives = parts.map((part): Derivative => {
     const start = filled;
-    const run = part.shape[at] * inner;
-    for (let i = 0; i < outer; i++) copyRun(part.data, i * run, data, (i * length + start) * inner, run);
+    kernels().copyRuns(inDtype(part.data, dtype), outer, data, start * inner, length * inner);
     filled += part.shape[at];
     return (g) => slice(g, at, start, start + part.shape[at]);
   });
