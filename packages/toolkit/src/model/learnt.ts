@@ -2,7 +2,6 @@
 import { plainToken, type Sentence } from "@backtag/corpus";
 import { wordKey } from "@backtag/ner";
 import crc32 from "crc-32";
-import type { Description } from "./description.js";
 
 /** A hash that is the same however the sentence is typeset, capitalised or cut into tokens. */
 export function hashOf({ tokens }: Sentence): number {
@@ -13,7 +12,10 @@ export function hashOf({ tokens }: Sentence): number {
  * Makes a function that tests whether a model was trained on a sentence. Models of formats 1 and 2 keep no hashes, so
  * any sentence whose words they all know counts.
  */
-export function mayHaveLearnt(model?: Description): (sentence: Sentence) => boolean {
+export function mayHaveLearnt(model?: {
+  learnt?: number[];
+  vocabularies: Record<string, string[]>;
+}): (sentence: Sentence) => boolean {
   if (!model) return () => false;
   const { learnt, vocabularies } = model;
   const hashes = new Set(learnt);
