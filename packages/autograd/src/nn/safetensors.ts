@@ -134,8 +134,17 @@ export async function openSafetensors(file: Blob): Promise<StoredTensor[]> {
     }
     if (start + offsets[1] > file.size) throw new Error(`it is cut short, within "${name}"`);
     const part = (): Blob => file.slice(start + offsets[0], start + offsets[1]);
-    return { name, dtype: String(dtype), shape, read: read && (async () => read(await part().arrayBuffer())) };
+    return { name, dtype: String(dtype), shape, read: read && (async () => read(await bytesOf(part()))) };
   });
+}
+
+/** Reads a megabyte at a time, because Node's `arrayBuffer` holds two copies of all that it reads. */
+async function bytesOf(blob: Blob): Promise<ArrayBuffer> {
+  const bytes = new Uint8Array(blob.size);
+  for (let at = 0; at < blob.size; at += 2 ** 20) {
+    bytes.set(new Uint8Array(await blob.slice(at, at + 2 ** 20).arrayBuffer()), at);
+  }
+  return bytes.buffer;
 }
 
 function parseHeader(bytes: Uint8Array): Record<string, unknown> {
