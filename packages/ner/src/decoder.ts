@@ -3,7 +3,7 @@ import { add, mul, noGrad, type Tensor, tensor, withArena } from "@backtag/autog
 import { type Span, tagsToSpans } from "@backtag/corpus";
 import { Crf, type Labels, Memm } from "@backtag/crf";
 import { groupByLength, pad, rangesOf } from "./batches.js";
-import type { Model } from "./model.js";
+import type { Member, Model } from "./model.js";
 import type { Scored } from "./scores.js";
 
 /** How many scores the CRF takes at a time: few enough to stay in the cache. */
@@ -13,7 +13,7 @@ const MAX_PADDED_SENTENCES = 32;
 
 /** How the members' scores become the scores for tagging. It can change without retraining. */
 export interface Blend {
-  /** The weight of the first of two members. The second has the rest. */
+  /** The weight of the first member, with those that have the same class of encoder. Any others have the rest. */
   mix: number;
   /** Is subtracted from the score of O. */
   entityBias: number;
@@ -41,8 +41,7 @@ export class Decoder {
     { members, tags }: Model,
     private readonly blend: Blend,
   ) {
-    const weights = members.length === 1 ? [1] : [blend.mix, 1 - blend.mix];
-    this.memberWeights = weights.map((weight) => weight / blend.temperature);
+    this.memberWeights = mixOf(members, blend.mix).map((weight) => weight / blend.temperature);
     const Chain = members[0].crf instanceof Memm ? Memm : Crf;
     this.crf = new Chain({ tags, scheme: "bioes" });
     for (const name of ["transitions", "start", "end"] as const) {
@@ -112,4 +111,12 @@ export class Decoder {
     const terms = this.memberWeights.map((weight, i) => (weight === 1 ? ofMembers[i] : mul(ofMembers[i], weight)));
     return terms.reduce((a, b) => add(a, b));
   }
+}
+
+/** Weights that add up to 1. Members of the same class count equally, so their scores are averaged. */
+function mixOf(members: readonly Member[], mix: number): number[] {
+  const isLikeFirst = members.map(({ encoder }) => encoder.constructor === members[0].encoder.constructor);
+  const alike = isLikeFirst.filter(Boolean).length;
+  const others = members.length - alike;
+  return isLikeFirst.map((isAlike) => (isAlike ? (others > 0 ? mix : 1) / alike : (1 - mix) / others));
 }

@@ -1,4 +1,4 @@
-// A model is one or two members. Each member is an encoder, which scores the tags of each token, with a CRF on top.
+// A model is one member or several. Each member is an encoder, which scores the tags of each token, with a CRF on top.
 import { add, Module, mul, sum, Tensor, tensor, withRandom } from "@backtag/autograd";
 import { InputError, type Tokens } from "@backtag/corpus";
 import type { Cost, Crf } from "@backtag/crf";

@@ -162,6 +162,11 @@ const REGULARISATION = {
     defaultText: "0; 0.3 without a network",
     help: "Adds l2/2 times the sum of the squared feature weights to each epoch's loss.",
   }),
+  weightDecay: real(0, 100, {
+    default: 0,
+    inOldFiles: 0,
+    help: "Each step shrinks the network's weights, except its embeddings, by this fraction times the learning rate.",
+  }),
   recallCost: real(0, 1000, {
     default: 2,
     help: "The margin by which an entity's tags must beat O in the loss. More favours recall.",
@@ -202,6 +207,16 @@ const SIZES = {
   columnSize: whole(1, 2048, { default: 16, help: "The size of the embedding of each extra column." }),
   hiddenSize: whole(1, 2048, { default: 100, help: "The word LSTM's hidden size each way." }),
   layers: whole(1, 8, { default: 1, help: "How many word LSTMs are stacked." }),
+  networks: whole(1, 32, {
+    default: 1,
+    inOldFiles: 1,
+    help: "How many networks are trained side by side, from different starting weights. Tagging averages their scores.",
+  }),
+  projectionSize: whole(0, 2048, {
+    default: 0,
+    inOldFiles: 0,
+    help: "A linear layer shrinks a pretrained transformer's vectors to this size. 0 is none.",
+  }),
   pretrainedLayers: whole(0, 1000, {
     default: 0,
     inOldFiles: 0,

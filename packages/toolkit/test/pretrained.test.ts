@@ -1,8 +1,9 @@
 import { readSafetensors, writeSafetensors } from "@backtag/autograd/internal";
+import { Network } from "@backtag/ner";
 import { loadTransformer, PieceTokenizer, Transformer, tokenVectors } from "@backtag/transformer";
 import { afterEach, expect, test, vi } from "vitest";
 import { expectClose } from "../../autograd/test/helpers.js";
-import { crossValidate, suggest, Tagger } from "../src/index.js";
+import { crossValidate, suggest, Tagger, train } from "../src/index.js";
 import { pretrainedSupport } from "../src/model/pretrained.js";
 import { readPretrained } from "../src/pretrained/index.js";
 import { CORPUS, emissionsOf, encoded, sentence, TINY, trainTiny, UNSEEN, vectorsOf, watch } from "./tiny.js";
@@ -116,4 +117,22 @@ test("what cannot work is refused", async () => {
   pretrainedSupport.open = undefined;
   expect(() => Tagger.load(from.save())).toThrow('first import "backtag/pretrained"');
   pretrainedSupport.open = open;
+});
+
+test("RoBERTa reads punctuation as it stands in running text", async () => {
+  const piecesOf = vi.spyOn(PieceTokenizer.prototype, "piecesOf");
+  pretrained.vectorsOf([{ tokens: "? Ines 's ( new ) car , $ 5 .".split(" ") }]);
+  const read = piecesOf.mock.calls.filter((call) => call.length === 2);
+  expect(read.map(([token, afterSpace]) => (afterSpace ? " " : "") + token).join("")).toBe(" ? Ines's (new) car, $5.");
+});
+
+test("by default several networks each project the vectors, but an encoder of one's own is trained once", async () => {
+  const { model, settings } = await train(CORPUS, { pretrained, epochs: 1 });
+  const projections = [...model.namedParameters()].filter(([name]) => name.endsWith("projection.weight"));
+  expect(settings.networks).toBeGreaterThan(1);
+  expect(projections.map(([, { shape }]) => shape)).toEqual(
+    Array(settings.networks).fill([settings.projectionSize, pretrained.size]),
+  );
+  class Own extends Network {}
+  expect((await train(CORPUS, { pretrained, encoder: Own, epochs: 1 })).model.members).toHaveLength(1);
 });

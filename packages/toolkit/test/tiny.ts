@@ -57,7 +57,7 @@ export const TINY: TrainOptions = {
   ...every(/^lr$|Lr$/, 0.05),
   ...every(/dropout/i, 0.1),
   ...every(/^(lrDecay|patience|l2|lowerCase)$/, 0),
-  ...{ wordSize: 6, hiddenSize: 9, batchSize: 4, optimizer: "adam", seed: 1, epochs: 2, dev: "none" },
+  ...{ wordSize: 6, hiddenSize: 9, batchSize: 4, networks: 1, optimizer: "adam", seed: 1, epochs: 2, dev: "none" },
 };
 
 /** Nothing random or added in the loss, and no average: the weights and the likelihood, as they are. */

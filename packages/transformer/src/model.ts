@@ -123,12 +123,17 @@ export class Transformer extends Module {
       throw new Error(`Transformer: a sequence has ${tooLong} pieces, but ${maxPieces} fit; tokenVectors reads more`);
     }
     const places = sequences.flatMap((ids) => ids.map((_, i) => firstPosition + i));
-    let embedded = add(this.words.forward(sequences.flat()), this.positions.forward(places));
+    let embedded = add(this.embedPieces(sequences.flat()), this.positions.forward(places));
     if (this.segments) embedded = add(embedded, this.segments.forward([0]));
 
     const states = [this.norm.forward(embedded)];
     for (const [i, block] of this.blocks.entries()) states.push(this.runBlock(block, states[i], lengths));
     return states;
+  }
+
+  /** `[pieces, width]`. A subclass may keep the table of pieces in its own way, such as in 8 bits. */
+  protected embedPieces(ids: readonly number[]): Tensor {
+    return this.words.forward(ids);
   }
 
   /** A subclass may run each block in its own way, such as in an arena of its own. */

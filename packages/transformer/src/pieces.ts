@@ -22,6 +22,8 @@ export class PieceTokenizer {
   /** The id of the marker that ends a sequence: `[SEP]` or `</s>`. */
   readonly end: number;
   private readonly tokenizer: Tokenizer;
+  /** Whether a word's first piece holds the space before it, as in RoBERTa. */
+  private readonly readsSpaces: boolean;
 
   /** Takes the parsed tokenizer.json, and tokenizer_config.json if there is one. */
   constructor(tokenizerJson: object, tokenizerConfigJson: object = {}) {
@@ -32,8 +34,9 @@ export class PieceTokenizer {
     const adapted = {
       ...withoutSpecialTokens(file),
       normalizer: withSettings(file.normalizer, tokenizerConfigJson as Step),
-      pre_tokenizer: withLeadingSpace(file.pre_tokenizer),
+      pre_tokenizer: withoutAddedSpace(file.pre_tokenizer),
     };
+    this.readsSpaces = JSON.stringify(file.pre_tokenizer ?? null).includes('"ByteLevel"');
     try {
       this.tokenizer = new Tokenizer(adapted, {});
     } catch (error) {
@@ -51,9 +54,13 @@ export class PieceTokenizer {
     this.end = end;
   }
 
-  /** The ids of a token's pieces. Some tokens, such as a zero-width space, may have none. */
-  piecesOf(token: string): number[] {
-    return this.tokenizer.encode(token.slice(0, LONGEST_TOKEN), { add_special_tokens: false }).ids;
+  /**
+   * The ids of a token's pieces. Some tokens, such as a zero-width space, may have none. RoBERTa knows a word by the
+   * space before it, which a token has lost, so the space is put back unless `afterSpace` is false.
+   */
+  piecesOf(token: string, afterSpace: boolean = true): number[] {
+    const space = this.readsSpaces && afterSpace && /^[^ ]/.test(token) ? " " : "";
+    return this.tokenizer.encode(space + token.slice(0, LONGEST_TOKEN), { add_special_tokens: false }).ids;
   }
 }
 
@@ -88,8 +95,8 @@ function withSettings(normalizer: Step | null, settings: Step): Step | null {
   return { type: "Sequence", normalizers: steps.filter(Boolean) };
 }
 
-/** RoBERTa knows a word by the space before it, which a token has lost. */
-function withLeadingSpace(step: Step | null): Step | null {
-  if (Array.isArray(step?.pretokenizers)) return { ...step, pretokenizers: step.pretokenizers.map(withLeadingSpace) };
-  return step?.type === "ByteLevel" ? { ...step, add_prefix_space: true } : step;
+/** Leaves it to `piecesOf` to say which tokens follow a space. */
+function withoutAddedSpace(step: Step | null): Step | null {
+  if (Array.isArray(step?.pretokenizers)) return { ...step, pretokenizers: step.pretokenizers.map(withoutAddedSpace) };
+  return step?.type === "ByteLevel" ? { ...step, add_prefix_space: false } : step;
 }

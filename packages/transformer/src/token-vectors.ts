@@ -11,6 +11,8 @@ const BATCH_PIECES = 2048;
 export interface TokenVectorOptions {
   /** The states to average: 0 is the embeddings, and 1 the lowest block's output. Default: the last alone. */
   layers?: readonly number[];
+  /** Whether a space stood before token `t`, which matters to RoBERTa. Default: always, as in Transformers. */
+  isAfterSpace?(tokens: readonly string[], t: number): boolean;
 }
 
 /** Gives `[tokens, width]`, with the sentences end to end: the mean of each token's pieces, or 0 if it has none. */
@@ -21,7 +23,7 @@ export function tokenVectors(
   options: TokenVectorOptions = {},
 ): Tensor {
   const { maxPieces, layers: top } = transformer.config;
-  const { layers = [top] } = checkOptions("tokenVectors", options, ["layers"]);
+  const { layers = [top], isAfterSpace } = checkOptions("tokenVectors", options, ["layers", "isAfterSpace"]);
   if (!Array.isArray(layers) || !layers.length || !layers.every((i) => Number.isInteger(i) && i >= 0 && i <= top)) {
     throw new Error(`tokenVectors: layers must be a list of numbers from 0 to ${top}, not ${JSON.stringify(layers)}`);
   }
@@ -34,7 +36,9 @@ export function tokenVectors(
   let [rowCount, tokenCount] = [0, 0];
   for (const tokens of sentences as string[][]) {
     const pieces = tokens.flatMap((token, i) =>
-      tokenizer.piecesOf(token).map((id, _, { length }) => ({ id, token: tokenCount + i, weight: 1 / length })),
+      tokenizer
+        .piecesOf(token, isAfterSpace?.(tokens, i))
+        .map((id, _, { length }) => ({ id, token: tokenCount + i, weight: 1 / length })),
     );
     for (const { start, end, keepFrom, keepTo } of windowsOver(pieces.length, maxPieces - 2)) {
       sequences.push([tokenizer.start, ...pieces.slice(start, end).map(({ id }) => id), tokenizer.end]);

@@ -12,6 +12,11 @@ describe.each(FAMILIES)("%s", (family) => {
     expect(sentences.map((tokens: string[]) => [tokenizer.start, ...read(tokens), tokenizer.end])).toEqual(sequences);
   });
 
+  test("has other pieces for a token without a space before it only if the pieces hold spaces", () => {
+    const [spaced, attached] = [true, false].map((afterSpace) => tokenizer.piecesOf("Ada", afterSpace).join());
+    expect(spaced !== attached).toBe(family === "roberta");
+  });
+
   test("reads a marker in the text as text", () => {
     const special: { id: number; content: string }[] = jsonOf(family, "tokenizer.json").added_tokens;
     expect(special.length).toBe(5);

@@ -50,6 +50,7 @@ export interface EncoderSettings {
   columnSize: number;
   hiddenSize: number;
   layers: number;
+  projectionSize: number;
   dropout: number;
   wordDropout: number;
   vectorScale: number;

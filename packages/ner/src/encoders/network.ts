@@ -80,8 +80,9 @@ export class Network extends Module implements Encoder<NetworkIds> {
       this.register("vectors.weight", weight, { frozen: true });
       this.wordVectors = { rowOf: vectorFinder(context), weight };
     }
-    if (tokenVectorSize > 0) this.tokenVectors = this.register("token_vectors", new TokenVectors(tokenVectorSize));
-    inputSize += tokenVectorSize;
+    if (tokenVectorSize > 0)
+      this.tokenVectors = this.register("token_vectors", new TokenVectors(tokenVectorSize, settings));
+    inputSize += this.tokenVectors?.outputSize ?? 0;
     const sizes = { inputSize, hiddenSize: settings.hiddenSize, numLayers: settings.layers };
     this.lstm = this.register("lstm", new WordLstm(sizes));
     this.output = this.register("output", new Linear({ inFeatures: this.lstm.outputSize, outFeatures: tags.length }));
@@ -99,9 +100,8 @@ export class Network extends Module implements Encoder<NetworkIds> {
     let rows = sentences;
     if (pass.training || this.tokenVectors) {
       // Dropout and token vectors make equal tokens differ, so each token needs a row of its own.
-      table = lookup(table, sentences.flat()); // [tokens, inputSize]
-      if (this.tokenVectors) table = concat([table, this.tokenVectors.forward(batch)], 1);
-      table = dropout(table, this.settings.dropout, pass);
+      table = dropout(lookup(table, sentences.flat()), this.settings.dropout, pass); // [tokens, inputSize]
+      if (this.tokenVectors) table = concat([table, this.tokenVectors.forward(batch, pass)], 1);
       rows = rangesOf(sentences.map(({ length }) => length)).map(rowsIn);
     }
     const states = this.lstm.outputs(table, rows).named("states"); // [tokens, outputSize]

@@ -1,15 +1,28 @@
 // Vectors that come with the sentences, one for each token, as from a pretrained transformer.
-import { Module, mul, sub, type Tensor, zeros } from "@backtag/autograd";
+import { dropout, Linear, Module, mul, sub, type Tensor, zeros } from "@backtag/autograd";
 import type { Tokens } from "@backtag/corpus";
+import type { EncoderSettings, Pass } from "./encoder.js";
 
-/** Standardises each dimension by the training set, because a few of a transformer's are far larger than the others. */
+/**
+ * Standardises each dimension by the training set, because a few of a transformer's are far larger than the others.
+ * A linear layer may then make the vectors shorter.
+ */
 export class TokenVectors extends Module {
   /** `[size]`. Both are 0 until `study` has measured them. */
   private readonly mean: Tensor;
   private readonly scale: Tensor;
+  private readonly projection?: Linear;
+  readonly outputSize: number;
 
-  constructor(readonly size: number) {
+  constructor(
+    readonly size: number,
+    private readonly settings: EncoderSettings,
+  ) {
     super();
+    const { projectionSize } = settings;
+    this.outputSize = projectionSize || size;
+    if (projectionSize > 0)
+      this.projection = this.register("projection", new Linear({ inFeatures: size, outFeatures: projectionSize }));
     this.mean = this.register("mean", zeros([size]), { frozen: true });
     this.scale = this.register("scale", zeros([size]), { frozen: true });
   }
@@ -31,12 +44,15 @@ export class TokenVectors extends Module {
     this.scale.assign(squares.map((square, i) => 1 / Math.sqrt(Math.max(square / count - means[i] ** 2, 1e-6))));
   }
 
-  /** `[tokens, size]`, with the sentences end to end. */
-  forward(sentences: readonly Tokens[]): Tensor {
+  /** `[tokens, outputSize]`, with the sentences end to end. */
+  forward(sentences: readonly Tokens[], pass: Pass): Tensor {
     const vectors = vectorsIn(sentences);
     const rows = zeros([vectors.length, this.size]);
     for (const [row, vector] of vectors.entries()) rows.data.set(vector, row * this.size);
-    return mul(sub(rows, this.mean), this.scale);
+    const standardised = dropout(mul(sub(rows, this.mean), this.scale), this.settings.dropout, pass);
+    if (!this.projection) return standardised;
+    // The projection has few numbers and little to spare, so it loses half as many.
+    return dropout(this.projection.forward(standardised), this.settings.dropout / 2, pass);
   }
 }
 

@@ -34,9 +34,11 @@ function makeMembers(description: Description, blank: boolean): Member[] {
   const { encoders, makeCrf } = recipeOf(settings.model, description.Encoder);
   // A user's encoder may draw numbers that it does not register, and must get the same numbers each time.
   const random = new (blank && !description.Encoder ? AlwaysZero : Random)(`${settings.seed} weights`);
-  return Object.entries(encoders).map(([name, Encoder]) => ({
-    name,
-    encoder: withRandom(random, () => new Encoder(context)),
-    crf: makeCrf({ tags, scheme: settings.trainWithRules ? "bioes" : undefined }),
-  }));
+  return Object.entries(encoders).flatMap(([name, Encoder]) =>
+    Array.from({ length: name === "network" ? settings.networks : 1 }, (_, i) => ({
+      name: i === 0 ? name : `${name}${i + 1}`,
+      encoder: withRandom(random, () => new Encoder(context)),
+      crf: makeCrf({ tags, scheme: settings.trainWithRules ? "bioes" : undefined }),
+    })),
+  );
 }

@@ -24,9 +24,12 @@ export function codeMatrix({ data, shape: [rows, width] }: Tensor): CodedMatrix 
   return { codes, scales };
 }
 
-/** Writes the numbers of one row to their place in `matrix`. */
-export function decodeRow({ codes, scales }: CodedMatrix, row: number, matrix: FloatArray): void {
+/** Writes the numbers of these rows, one row after another. */
+export function decodeRows({ codes, scales }: CodedMatrix, rows: Iterable<number>, numbers: FloatArray): void {
   const width = codes.length / scales.length;
-  const scale = scales[row];
-  for (let i = row * width, end = i + width; i < end; i++) matrix[i] = (codes[i] - MAX_MULTIPLE) * scale;
+  let next = 0;
+  for (const row of rows) {
+    const scale = scales[row];
+    for (let i = row * width, end = i + width; i < end; i++) numbers[next++] = (codes[i] - MAX_MULTIPLE) * scale;
+  }
 }

@@ -1,13 +1,13 @@
 // A transformer that only encodes: from the 8-bit weights of a model file to a vector for each token.
-import { clone, noGrad, type Tensor, withArena, withoutArena, withRounding } from "@backtag/autograd";
+import { clone, noGrad, type Tensor, withArena, withoutArena, withRounding, zeros } from "@backtag/autograd";
 import { type Contents, reserve, sameShape } from "@backtag/autograd/internal";
-import type { Tokens } from "@backtag/corpus";
+import { InputError, type Tokens } from "@backtag/corpus";
 import { type Block, PieceTokenizer, Transformer, type TransformerConfig, tokenVectors } from "@backtag/transformer";
 import { chunksOf } from "../chunks.js";
 import { checksumOf } from "../model/file.js";
 import { AlwaysZero } from "../model/model.js";
 import { PRETRAINED, type Pretrained } from "../model/pretrained.js";
-import { type CodedMatrix, decodeRow } from "./bytes.js";
+import { type CodedMatrix, decodeRows } from "./bytes.js";
 
 /** The JSON that a model file holds under the key "pretrained". */
 export interface PretrainedDescription {
@@ -23,34 +23,34 @@ export interface PretrainedDescription {
 /** Sentences are encoded about this many pieces at a time. Fewer would spend longer on packing the weights. */
 const PIECES_AT_ONCE = 1200;
 const WORDS = "words.weight";
+/** Tokens with no space before them, and with none after them. Stored models were trained with these two patterns. */
+const CLOSING = /^([.,;:!?)\]}%]+|'(s|m|d|re|ve|ll)|n't)$/i;
+const OPENING = /^[([{$]$/;
 
 class FrozenTransformer extends Transformer {
-  private readonly pieceTable: { table: Tensor; coded: CodedMatrix; isDecoded: Uint8Array };
+  /** The table of pieces is most of the weights, so it stays in 8 bits, and the base class gets a table of one row. */
+  private readonly pieceTable: CodedMatrix;
 
   constructor(config: TransformerConfig, stored: Required<Contents>) {
-    super(config, { random: new AlwaysZero(0) });
-    const weights = this.namedParameters();
-    const table = weights.get(WORDS) as Tensor;
-    this.pieceTable = { table, coded: codedMatrix(stored, WORDS, table), isDecoded: new Uint8Array(table.shape[0]) };
-    for (const [name, weight] of weights) {
+    super({ ...config, vocabularySize: 1 }, { random: new AlwaysZero(0) });
+    this.pieceTable = codedMatrix(stored, WORDS, [config.vocabularySize, config.width]);
+    for (const [name, weight] of this.namedParameters()) {
       weight.requiresGrad = false;
       if (name === WORDS) continue;
-      if (weight.shape.length !== 2) weight.assign(stored.tensors.get(PRETRAINED + name) ?? refuse(name));
-      else {
-        const coded = codedMatrix(stored, name, weight);
-        for (let row = 0; row < weight.shape[0]; row++) decodeRow(coded, row, weight.data);
-      }
+      if (weight.shape.length === 2) {
+        const coded = codedMatrix(stored, name, weight.shape);
+        decodeRows(coded, coded.scales.keys(), weight.data);
+      } else weight.assign(stored.tensors.get(PRETRAINED + name) ?? refuse(name));
     }
   }
 
-  /** The table of pieces is most of the weights. A row is decoded when it is first used, and takes no memory until then. */
-  override forward(sequences: readonly (readonly number[])[]): Tensor[] {
-    const { table, coded, isDecoded } = this.pieceTable;
-    for (const piece of sequences.flat()) {
-      if (isDecoded[piece] === 0) decodeRow(coded, piece, table.data);
-      isDecoded[piece] = 1;
-    }
-    return super.forward(sequences);
+  protected override embedPieces(ids: readonly number[]): Tensor {
+    const unknown = ids.find((id) => id >= this.pieceTable.scales.length);
+    if (unknown !== undefined)
+      throw new InputError(`the tokenizer gives piece ${unknown}, which the transformer lacks`);
+    const embedded = zeros([ids.length, this.config.width]);
+    decodeRows(this.pieceTable, ids, embedded.data);
+    return embedded;
   }
 
   /** Each block works in an arena of its own, so the memory needed does not grow with the depth. */
@@ -62,7 +62,7 @@ class FrozenTransformer extends Transformer {
   }
 }
 
-function codedMatrix({ tensors, byteTables }: Required<Contents>, name: string, { shape }: Tensor): CodedMatrix {
+function codedMatrix({ tensors, byteTables }: Required<Contents>, name: string, shape: readonly number[]): CodedMatrix {
   const [codes, scales] = [byteTables.get(`${PRETRAINED}${name}.codes`), tensors.get(`${PRETRAINED}${name}.scales`)];
   if (!codes || !sameShape(codes.shape, shape) || scales?.size !== shape[0]) refuse(name);
   return { codes: codes.data, scales: scales.data };
@@ -70,6 +70,11 @@ function codedMatrix({ tensors, byteTables }: Required<Contents>, name: string, 
 
 function refuse(name: string): never {
   throw new Error(`the transformer's weight "${name}" is missing or damaged`);
+}
+
+/** The transformer was pretrained on running text, so it tags better if punctuation stands as it does there. */
+function isAfterSpace(tokens: readonly string[], t: number): boolean {
+  return t === 0 || !(CLOSING.test(tokens[t]) || OPENING.test(tokens[t - 1]));
 }
 
 export class FrozenEncoder implements Pretrained {
@@ -125,8 +130,8 @@ export class FrozenEncoder implements Pretrained {
   private encode(sentences: (readonly string[])[]): Float32Array[][] {
     const { transformer, tokenizer, averaged, size } = this;
     // Reserving a block's memory at once saves the kernels from growing their memory several times.
-    withArena(() => reserve("float32", 16 * size * PIECES_AT_ONCE));
-    const compute = (): Tensor => tokenVectors(transformer, tokenizer, sentences, { layers: averaged });
+    withArena(() => reserve("float32", 32 * size * PIECES_AT_ONCE));
+    const compute = (): Tensor => tokenVectors(transformer, tokenizer, sentences, { layers: averaged, isAfterSpace });
     const all = withArena(() => withRounding(() => noGrad(compute)).data.slice()) as Float32Array;
     let next = 0;
     return sentences.map((tokens) => tokens.map(() => all.subarray(size * next++, size * next)));

@@ -27,6 +27,9 @@ const LAMPLE: Partial<Settings> = {
   tune: false,
 };
 
+/** On a transformer's vectors, the average of several small networks beats one large network. */
+const SMALL_NETWORKS = { networks: 4, projectionSize: 64, hiddenSize: 64, weightDecay: 0.3 };
+
 /** The defaults of each kind of model that differ from those in the table of settings. */
 export const KIND_DEFAULTS: Partial<Record<ModelKind, Partial<Settings>>> = {
   lample: LAMPLE,
@@ -47,17 +50,19 @@ export function defaultSettings(model: ModelKind, data: DataProfile, OwnEncoder?
     // Augmentation makes new sentences, which lack the token vectors and other keys that a user's encoder may read.
     ...(OwnEncoder && { entitySwap: 0, lowerCase: 0 }),
     ...(data.pretrained && forPretrained(data)),
+    ...(data.pretrained && !OwnEncoder && SMALL_NETWORKS),
     ...(data.characters && { charHiddenSize: 0 }),
   };
 }
 
 /** The defaults under a pretrained transformer, whose vectors leave the network much less to learn. */
-function forPretrained({ isSmall, tokens, types, hasLowerCase }: DataProfile): Partial<Settings> {
+function forPretrained({ isSmall, tokens, types, characters, hasLowerCase }: DataProfile): Partial<Settings> {
   // Given room to memorise the training words, the network would lean on them and find fewer new names.
-  const sizes = { wordSize: 8, charHiddenSize: 0, bigramSize: 0, shapeSize: 24, hiddenSize: isSmall ? 64 : 100 };
+  const sizes = { wordSize: 8, charHiddenSize: 0, bigramSize: 0, shapeSize: 24 };
   const epochs = Math.min(Math.max(Math.round(100_000 / tokens), isSmall ? 24 : 12), 40);
   const run = { epochs, patience: 0, batchSize: tokens < 2000 ? 4 : isSmall ? 8 : 16, averaging: 10 };
-  const regularisation = { dropout: 0.4, wordDropout: 0.8, recallCost: 3, tagSharing: 1 / Math.max(types, 4) };
+  const recallCost = characters ? 1 : 3;
+  const regularisation = { dropout: 0.4, wordDropout: 0.8, recallCost, tagSharing: 1 / Math.max(types, 4) };
   // The transformer must also encode each lower-cased sentence, which is worth it only if the corpus has such text.
   const augmentation = { entitySwap: 0, lowerCase: hasLowerCase ? 0.5 : 0, lowerCaseWeight: 1 };
   return { ...sizes, ...run, ...regularisation, ...augmentation, mix: 0.85 };

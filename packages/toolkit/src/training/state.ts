@@ -1,5 +1,5 @@
 // All the numbers that change in training: the weights, the optimisers' state, their average, and the best so far.
-import { Adam, NotFiniteError, type Optimizer, Sgd, Tensor, withArena } from "@backtag/autograd";
+import { AdamW, NotFiniteError, type Optimizer, Sgd, Tensor, withArena } from "@backtag/autograd";
 import { allFinite, kernels, pin } from "@backtag/autograd/internal";
 import { InputError } from "@backtag/corpus";
 import { type Member, type Step, weightsOf } from "@backtag/ner";
@@ -43,12 +43,16 @@ export class TrainingState {
     this.settings = model.description.settings;
     this.current = this.settings.averaging > 0 ? cloneModel(model) : model;
     this.best = cloneModel(model);
-    const { optimizer, momentum } = this.settings;
+    const { optimizer, momentum, weightDecay } = this.settings;
     for (const rate of RATES) {
       const weights = model.members.flatMap((member) => weightsOf(member).filter((w) => rateOf(member, w) === rate));
       const lr = this.settings[rate];
       if (weights.length === 0) continue;
-      this.optimizers.set(rate, optimizer === "sgd" ? new Sgd(weights, { lr, momentum }) : new Adam(weights, { lr }));
+      const options = { lr, weightDecay: rate === "lr" ? weightDecay : 0 };
+      this.optimizers.set(
+        rate,
+        optimizer === "sgd" ? new Sgd(weights, { ...options, momentum }) : new AdamW(weights, options),
+      );
     }
   }
 

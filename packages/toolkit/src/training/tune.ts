@@ -56,7 +56,7 @@ export function chooseBlend(
     const { mixSteps, biasSteps } = bestTrial();
     for (const step of [1, -1]) {
       attempt(mixSteps, biasSteps + step);
-      if (model.members.length > 1) attempt(mixSteps + step, biasSteps);
+      if (model.members.length > model.description.settings.networks) attempt(mixSteps + step, biasSteps);
     }
   }
   return bestTrial();
