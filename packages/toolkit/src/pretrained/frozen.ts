@@ -1,5 +1,5 @@
 // A transformer that only encodes: from the 8-bit weights of a model file to a vector for each token.
-import { clone, noGrad, type Tensor, withArena, withoutArena, withRounding, zeros } from "@backtag/autograd";
+import { noGrad, type Tensor, withArena, withoutArena, withRounding, zeros } from "@backtag/autograd";
 import { type Contents, reserve, sameShape } from "@backtag/autograd/internal";
 import { InputError, type Tokens } from "@backtag/corpus";
 import { type Block, PieceTokenizer, Transformer, type TransformerConfig, tokenVectors } from "@backtag/transformer";
@@ -53,12 +53,11 @@ class FrozenTransformer extends Transformer {
     return embedded;
   }
 
-  /** Each block works in an arena of its own, so the memory needed does not grow with the depth. */
+  /** Each block works in an arena of its own. Only its output is kept, in the caller's arena. */
   protected override runBlock(block: Block, x: Tensor, lengths: readonly number[]): Tensor {
-    return withArena(() => {
-      const y = super.runBlock(block, x, lengths);
-      return withoutArena(() => clone(y));
-    });
+    const output = zeros(x.shape);
+    withArena(() => output.data.set(super.runBlock(block, x, lengths).data));
+    return output;
   }
 }
 
