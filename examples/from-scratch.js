@@ -1,11 +1,13 @@
 // An autograd engine, and a CRF that learns with it, from nothing. Run it: node from-scratch.js
+// It gives each word of "Ada Lovelace joined" a tag, Other or Person. It is the recap of the guide's first six
+// chapters, which explain every term: see docs/guide/7-one-file.md.
 
 // 1. Autograd. A Value is a number that remembers its inputs, and its slope with respect to each of them.
 class Value {
-  constructor(data, inputs = [], derivatives = []) {
+  constructor(data, inputs = [], slopes = []) {
     this.data = data;
     this.inputs = inputs;
-    this.derivatives = derivatives;
+    this.slopes = slopes;
     this.grad = 0; // ∂loss/∂this, once backward has run
   }
 }
@@ -47,11 +49,12 @@ function backward(output) {
   output.grad = 1;
   // The chain rule. A value that was used twice collects from both uses.
   for (const value of [...order].reverse()) {
-    for (const [i, input] of value.inputs.entries()) input.grad += value.grad * value.derivatives[i];
+    for (const [i, input] of value.inputs.entries()) input.grad += value.grad * value.slopes[i];
   }
 }
 
-// 2. The CRF. A path is one tag for each word. The scores are emissions[word][tag] and transitions[from][to].
+// 2. The CRF. A path is one tag for each word. emissions[word][tag] says how well a tag fits a word, and
+// transitions[from][to] says how well one tag follows another. A path's score is the sum of those that it uses.
 function pathScore({ emissions, transitions, start, end }, path) {
   const emitted = path.map((tag, t) => emissions[t][tag]);
   const moved = path.slice(1).map((tag, t) => transitions[path[t]][tag]);
@@ -68,12 +71,12 @@ function forward({ emissions: [first, ...rest], transitions, start, end }, merge
   return merge(previous.map((score, j) => add(score, end[j])));
 }
 
-// −log P(gold) = log Z − score(gold). Nobody writes its backward pass.
+// The gold path is the right answer, and the loss is −log P(gold) = log Z − score(gold). It needs no backward code.
 function loss(crf, gold) {
   return add(forward(crf), mul(new Value(-1), pathScore(crf, gold)));
 }
 
-// With max, the same loop finds the best score, and its gradient is 1 along the best path.
+// The Viterbi algorithm. With max, the same loop finds the best score, whose gradient is 1 along the best path.
 function viterbi(crf) {
   for (const emission of crf.emissions.flat()) emission.grad = 0; // backward will not reach the losers
   backward(forward(crf, max));
@@ -81,6 +84,8 @@ function viterbi(crf) {
 }
 
 // 3. The guide's example: three words and two tags.
+const words = ["Ada", "Lovelace", "joined"];
+const tags = ["Other", "Person"];
 const values = (...numbers) => numbers.map((number) => new Value(number));
 const crf = {
   emissions: [values(1.5, 0), values(0, 2), values(1, 1)],
@@ -88,7 +93,7 @@ const crf = {
   start: values(0, 0),
   end: values(0, 0),
 };
-const gold = [1, 1, 0];
+const gold = [1, 1, 0]; // Person, Person, Other
 const parameters = Object.values(crf).flat(2);
 
 // 4. Two checks. The loop must agree with a list of every path.
@@ -109,13 +114,13 @@ function slopeByNudging(parameter) {
 }
 backward(loss(crf, gold));
 const agreeing = parameters.filter((parameter) => Math.abs(parameter.grad - slopeByNudging(parameter)) < 1e-8);
-console.log(`${agreeing.length} of ${parameters.length} gradients agree with finite differences`);
+console.log(`${agreeing.length} of ${parameters.length} gradients agree with nudging`);
 // Each is the tag's probability at that word, minus 1 for the gold tag.
-for (const [t, row] of crf.emissions.entries()) console.log(`word ${t}:`, ...row.map(({ grad }) => grad.toFixed(6)));
+for (const [t, row] of crf.emissions.entries()) console.log(words[t], ...row.map(({ grad }) => grad.toFixed(6)));
 
 // 5. Learning: move every number a little against its gradient.
 for (let step = 0; step <= 3; step++) {
-  const best = viterbi(crf);
+  const best = viterbi(crf).map((tag) => tags[tag]);
   const current = loss(crf, gold);
   console.log(`step ${step}: loss ${current.data.toFixed(3)}, best path ${best.join(" ")}`);
   backward(current);
@@ -124,11 +129,11 @@ for (let step = 0; step <= 3; step++) {
 
 // Output:
 // log Z is 6.267798 by the loop, and 6.267798 by 8 paths
-// 14 of 14 gradients agree with finite differences
-// word 0: 0.603646 -0.603646
-// word 1: 0.153625 -0.153625
-// word 2: -0.128916 0.128916
-// step 0: loss 1.268, best path 0 1 0
-// step 1: loss 0.869, best path 1 1 0
-// step 2: loss 0.649, best path 1 1 0
-// step 3: loss 0.520, best path 1 1 0
+// 14 of 14 gradients agree with nudging
+// Ada 0.603646 -0.603646
+// Lovelace 0.153625 -0.153625
+// joined -0.128916 0.128916
+// step 0: loss 1.268, best path Other Person Other
+// step 1: loss 0.869, best path Person Person Other
+// step 2: loss 0.649, best path Person Person Other
+// step 3: loss 0.520, best path Person Person Other

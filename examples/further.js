@@ -1,4 +1,4 @@
-// The Hessian, entropy, sampling and partial labels, each checked by the list of paths. See docs/guide/10-papers.md.
+// The Hessian, entropy, sampling and partial labels, each checked by the list of paths. See docs/guide/14-papers.md.
 import { readFileSync } from "node:fs";
 import { grad, lookup, Random, reshape, sum, tensor } from "backtag/autograd";
 import { Crf } from "backtag/crf";
@@ -11,9 +11,9 @@ crf.transitions.assign(example.transitions);
 const [{ paths }] = crf.enumerate(emissions);
 const average = (f) => paths.reduce((total, { path, probability }) => total + probability * f(path, probability), 0);
 const show = (name, byLoop, byList) =>
-  console.log(name.padEnd(26), byLoop.toFixed(3), " by the list", byList.toFixed(3));
+  console.log(name.padEnd(27), byLoop.toFixed(3), " by the list", byList.toFixed(3));
 
-// How the marginal of tag 1 at the second word changes with the emission of tag 0 at the third.
+// How the marginal of Person at "Lovelace" changes with the emission of Other at "joined".
 const [marginals] = grad(sum(crf.logPartition(emissions)), [emissions], { createGraph: true });
 const [second] = grad(lookup(reshape(marginals, [-1]), [3]), [emissions]); // entry 3 is [word 1][tag 1]
 const [a, b] = [(path) => path[1] === 1, (path) => path[2] === 0];
@@ -24,13 +24,13 @@ show("entropy", crf.entropy(emissions).item(), average(surprise));
 
 const [samples] = crf.sample(emissions, [3], { n: 10_000, random: new Random(1) });
 const isGold = (path) => path.join() === "1,1,0";
-show("share of 1 1 0 in samples", samples.filter(isGold).length / samples.length, average(isGold));
+show("fraction of PPO in samples", samples.filter(isGold).length / samples.length, average(isGold));
 
 const partialLoss = crf.loss(emissions, [[1, null, 0]]).item();
-show("loss of 1 ? 0", partialLoss, -Math.log(average((path) => path[0] === 1 && path[2] === 0)));
+show("loss of P ? O", partialLoss, -Math.log(average((path) => path[0] === 1 && path[2] === 0)));
 
 // Output:
-// second derivative          0.008  by the list 0.008
-// entropy                    1.479  by the list 1.479
-// share of 1 1 0 in samples  0.285  by the list 0.281
-// loss of 1 ? 0              1.066  by the list 1.066
+// second derivative           0.008  by the list 0.008
+// entropy                     1.479  by the list 1.479
+// fraction of PPO in samples  0.285  by the list 0.281
+// loss of P ? O               1.066  by the list 1.066

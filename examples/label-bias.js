@@ -1,5 +1,5 @@
 // Label bias: a MEMM and a CRF with the same data, features and training. Only the CRF can fit the data.
-//   node examples/label-bias.js
+// See docs/guide/8-features.md.
 import { FeatureCrf, FeatureMemm } from "backtag/crf";
 
 const place = ["B-LOC", "E-LOC"];

@@ -1,4 +1,4 @@
-// The gradient of a log-linear model is expected features minus observed features. See docs/guide/3-log-linear.md.
+// The gradient of a log-linear model is expected features minus observed features. See docs/guide/8-features.md.
 import { LogLinear } from "backtag/crf";
 
 const tags = ["name", "other"];

@@ -1,4 +1,4 @@
-// How far back does a gradient get? That is up to the forget gate. See docs/guide/2-lstm.md.
+// How far back does a gradient get? That is up to the forget gate. See docs/guide/9-lstm.md.
 import { grad, Random, sum, unstack } from "backtag/autograd";
 import { Lstm } from "backtag/lstm";
 

@@ -1,4 +1,4 @@
-// Mistakes that tutorials make, each beside the right answer. See docs/guide/8-mistakes.md.
+// Mistakes that tutorials make, each beside the right answer. See docs/guide/11-mistakes.md.
 import { readFileSync } from "node:fs";
 import { add, logsumexp, softmax, sum, tensor, transpose, unsqueeze, unstack } from "backtag/autograd";
 import { Crf } from "backtag/crf";
@@ -6,7 +6,7 @@ import { Crf } from "backtag/crf";
 const example = JSON.parse(readFileSync(new URL("data/three-words.json", import.meta.url), "utf8"));
 const emissions = tensor(example.emissions, { dtype: "float64" }); // [word, tag]
 const transitions = tensor(example.transitions, { dtype: "float64" }); // [from, to]
-const gold = [example.gold.map(Number)];
+const gold = [example.gold.map((name) => example.tags.indexOf(name))];
 const batch = (sentence) => unsqueeze(sentence, 0);
 const show = (name, value) => console.log(`  ${name.padEnd(42)}${value.item().toFixed(3)}`);
 

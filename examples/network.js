@@ -1,4 +1,4 @@
-// A BiLSTM-CRF from its parts, small enough to read at once. See docs/guide/9-tagger.md.
+// A BiLSTM-CRF from its parts, small enough to read at once. See docs/guide/10-tagger.md.
 import { Adam, Embedding, Linear, manualSeed } from "backtag/autograd";
 import { Crf } from "backtag/crf";
 import { BiLstm } from "backtag/lstm";

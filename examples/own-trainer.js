@@ -1,4 +1,4 @@
-// A trainer of your own: a BiLSTM-CRF on a real corpus, from the framework's parts. See docs/guide/9-tagger.md.
+// A trainer of your own: a BiLSTM-CRF on a real corpus, from the framework's parts. See docs/guide/10-tagger.md.
 import { readFileSync } from "node:fs";
 import * as ag from "backtag/autograd";
 import { Crf, shapeOf } from "backtag/crf";

@@ -1,4 +1,4 @@
-// A path's score is a sum, and its probability is its share of all 3,125 paths. See docs/guide/4-path-scores.md.
+// One path's score, and its probability among all 3,125 paths. See docs/guide/2-paths.md.
 import { readFileSync } from "node:fs";
 import { tensor } from "backtag/autograd";
 import { Crf } from "backtag/crf";
@@ -24,7 +24,10 @@ const batch = tensor([emissions], { dtype: "float64" });
 const [{ paths, logZ }] = crf.enumerate(batch);
 console.log(`\nThe best of ${paths.length} paths`);
 for (const { path, score, probability } of paths.sort((a, b) => b.score - a.score).slice(0, 2)) {
-  console.log(`score ${score.toFixed(1)}  share ${probability.toFixed(3)} `, path.map((tag) => tags[tag]).join(" "));
+  console.log(
+    `score ${score.toFixed(1)}  probability ${probability.toFixed(3)} `,
+    path.map((tag) => tags[tag]).join(" "),
+  );
 }
 console.log(`log Z ${logZ.toFixed(3)}, loss ${crf.loss(batch, [path]).item().toFixed(3)}`);
 
@@ -43,6 +46,6 @@ console.log(`log Z ${logZ.toFixed(3)}, loss ${crf.loss(batch, [path]).item().toF
 // score                           9.6
 //
 // The best of 3125 paths
-// score 10.0  share 0.082  B-Person I-Person O B-Person O
-// score 9.6  share 0.055  B-Person I-Person O B-Organization O
+// score 10.0  probability 0.082  B-Person I-Person O B-Person O
+// score 9.6  probability 0.055  B-Person I-Person O B-Organization O
 // log Z 12.497, loss 2.897

@@ -1,4 +1,4 @@
-// β, Viterbi and cross-entropy, all from the one loop. See docs/guide/7-same-loop.md.
+// β, the best path and cross-entropy, all from the one loop. See docs/guide/12-same-loop.md.
 import { readFileSync } from "node:fs";
 import { add, crossEntropy, grad, log, logsumexp, max, tensor, unsqueeze, unstack, zeros } from "backtag/autograd";
 import { Crf } from "backtag/crf";
@@ -11,7 +11,7 @@ const words = unstack(emissions);
 
 /** `merge` is logsumexp or max. */
 function forward(merge, [previous, ...rest]) {
-  for (const obs of rest) previous = merge(add(add(unsqueeze(previous, 1), unsqueeze(obs, 0)), transitions), 0);
+  for (const obs of rest) previous = merge(add(unsqueeze(previous, 1), unsqueeze(obs, 0), transitions), 0);
   return merge(previous);
 }
 
@@ -34,7 +34,7 @@ const bestScore = forward(max, words);
 show(`best score ${bestScore.item()}, gradient`, grad(bestScore, [emissions])[0].toArray());
 show("best path by decode", [crf.decode(batch)[0].path]);
 
-const gold = example.gold.map(Number);
+const gold = example.gold.map((name) => example.tags.indexOf(name));
 const frozen = new Crf({ tags: example.tags, frozen: true });
 const losses = {
   "frozen CRF": frozen.loss(batch, [gold]),

@@ -1,4 +1,4 @@
-// Train a tagger, save it, load it and tag new text. See docs/guide/9-tagger.md.
+// Train a tagger, save it, load it and tag new text. See docs/guide/10-tagger.md.
 import { readFileSync } from "node:fs";
 import { parseCorpus, Tagger, train } from "backtag/ner";
 

@@ -19,7 +19,10 @@ test("it has at most 150 lines, and imports nothing", () => {
 
 test("its numbers are the worked example's", () => {
   const typed = deepMap([scratch.crf.emissions, scratch.crf.transitions], ({ data }) => data);
-  expect([typed, scratch.gold]).toEqual([[example.emissions, example.transitions], example.gold.map(Number)]);
+  expect([typed, scratch.gold]).toEqual([
+    [example.emissions, example.transitions],
+    example.gold.map((name) => example.tags.indexOf(name)),
+  ]);
 });
 
 test.each(range(40))("log Z, the loss, every gradient and the best path are backtag's, in random case %i", (seed) => {

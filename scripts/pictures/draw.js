@@ -11,7 +11,8 @@ const example = JSON.parse(readFileSync(new URL("../../examples/data/three-words
 const options = { dtype: "float64", requiresGrad: true };
 const emissions = tensor(example.emissions, options);
 const transitions = tensor(example.transitions, options);
-const [TAGS, FROM, TO] = ["tag", "from", "to"].map((word) => [`${word} 0`, `${word} 1`]);
+const { words, tags } = example;
+const [FROM, TO] = ["from", "to"].map((word) => tags.map((name) => `${word} ${name[0]}`));
 
 /** The worked example. `nodes` are each word's `previous`; `edges` each step's `scores`, then the way into the total. */
 function run(merge) {
@@ -31,7 +32,7 @@ function run(merge) {
   };
 }
 
-function trellis(title, { nodes, edges }, { style, total = "log Z", digits = 3, isShare = false }) {
+function trellis(title, { nodes, edges }, { style, total = "log Z", digits = 3, isShare = false, winners }) {
   const at = (t, k) => [125 + 197 * t - (t === 3 ? 10 : 0), t === 3 ? 175 : 100 + 150 * k];
   const lines = [];
   const labels = [];
@@ -47,7 +48,7 @@ function trellis(title, { nodes, edges }, { style, total = "log Z", digits = 3, 
         const along = (part) => ends[0].map((start, axis) => start + part * (ends[1][axis] - start));
         if (style === "gradient")
           lines.push(amount > 0 ? arrow(ends.toReversed(), style, 1 + 9 * amount) : line(ends, "rule"));
-        else lines.push(arrow(ends));
+        else lines.push(winners?.[t][i][j] ? arrow(ends, style, 4) : arrow(ends));
         const isCrossing = slant !== 0 && t < 2;
         const [x, y] = along(isCrossing ? 0.7 : 0.5);
         if (amount > 0)
@@ -72,17 +73,21 @@ function trellis(title, { nodes, edges }, { style, total = "log Z", digits = 3, 
         text(...at(t, k), figure(value, digits), `${style} bold`),
       ]),
     ),
-    [0, 1, 2].map((t) => text(at(t, 0)[0], 60, `word ${t + 1}`, "small faint")),
+    words.map((word, t) => text(at(t, 0)[0], 60, word)),
     text(at(3, 0)[0], 138, total, "small faint"),
-    TAGS.map((name, k) => text(45, at(0, k)[1], name, "small faint")),
+    tags.map((name, k) => text(45, at(0, k)[1], name, "small faint")),
   ]);
 }
 
 const { values, gradients, shares } = run(logsumexp);
+const best = run(max);
+const winners = best.values.edges.map((table) =>
+  table.map((row, i) => row.map((_, j) => i === table.findIndex((other) => table.every((any) => other[j] >= any[j])))),
+);
 const [before, after, obs] = [values.nodes[1], values.nodes[2], emissions.toArray()[2]];
 
-const forwardStep = picture("One step of the forward algorithm, at word 3", 275, [
-  text(390, 24, "The step to word 3", "bold"),
+const forwardStep = picture("One step of the forward algorithm, at joined", 275, [
+  text(390, 24, "The step to “joined”", "bold"),
   grid(
     95,
     112,
@@ -104,8 +109,8 @@ const forwardStep = picture("One step of the forward algorithm, at word 3", 275,
   grid(585, 236, [after], { left: ["the new previous"], style: "value bold" }),
 ]);
 
-const backwardStep = picture("One step of the backward pass, at word 3", 305, [
-  text(390, 24, "The step back from word 3", "bold"),
+const backwardStep = picture("One step of the backward pass, at joined", 305, [
+  text(390, 24, "The step back from “joined”", "bold"),
   grid(95, 112, shares[1], { title: "shares", left: FROM, top: TO, style: "" }),
   grid(265, 112, [gradients.nodes[2], gradients.nodes[2]], { title: "what arrived", top: TO, style: "gradient" }),
   grid(435, 112, gradients.edges[1], { title: "gradient at scores", top: TO, style: "gradient bold" }),
@@ -127,7 +132,7 @@ const backwardStep = picture("One step of the backward pass, at word 3", 305, [
     682,
     112,
     gradients.nodes[1].map((value) => [value]),
-    { title: "to previous, word 2", style: "gradient bold" },
+    { title: "to previous at Lovelace", style: "gradient bold" },
   ),
   [
     [435, 497].map((x) =>
@@ -141,7 +146,7 @@ const backwardStep = picture("One step of the backward pass, at word 3", 305, [
     ),
     text(422, 215, "column sums", "small faint right"),
   ],
-  grid(435, 266, [gradients.nodes[2]], { left: ["to obs, word 3"], style: "gradient bold" }),
+  grid(435, 266, [gradients.nodes[2]], { left: ["to obs at joined"], style: "gradient bold" }),
   [
     arrow(
       [
@@ -159,7 +164,7 @@ function lossGradient() {
   const crf = new Crf({ tags: example.tags, dtype: "float64" });
   crf.transitions.assign(transitions);
   const batch = unsqueeze(emissions, 0);
-  const goldPath = [example.gold.map(Number)];
+  const goldPath = [example.gold.map((name) => example.tags.indexOf(name))];
   const outputs = [crf.logPartition(batch), crf.score(batch, goldPath), crf.loss(batch, goldPath)];
   const difference = (y, scores, titles, left, top) => {
     const [expected, gold, result] = outputs.map((output) => grad(output, [scores])[0].toArray());
@@ -172,15 +177,9 @@ function lossGradient() {
     ];
   };
   return picture("The gradient of the loss is what the model expects minus what gold has", 345, [
-    difference(
-      80,
-      emissions,
-      ["marginals", "gold tags", "gradient of emissions"],
-      ["word 1", "word 2", "word 3"],
-      TAGS,
-    ),
+    difference(80, emissions, ["marginals", "gold tags", "gradient of emissions"], words, tags),
     difference(260, crf.transitions, ["expected counts", "gold counts", "gradient of transitions"], FROM, TO),
-    text(390, 328, "The outlined cells are those that the gold path, 1 1 0, uses.", "small faint"),
+    text(390, 328, "The outlined cells are those that the gold path, Person Person Other, uses.", "small faint"),
   ]);
 }
 
@@ -270,7 +269,13 @@ const pictures = {
   backward: trellis("Backward: one unit of gradient flows from right to left", gradients, { style: "gradient" }),
   "backward-step": backwardStep,
   "loss-gradient": lossGradient(),
-  viterbi: trellis("With max, the whole gradient follows the best path", run(max).gradients, {
+  viterbi: trellis("Viterbi: each box keeps its best arrow, which is drawn thick", best.values, {
+    style: "value",
+    total: "best score",
+    digits: 1,
+    winners,
+  }),
+  "max-gradient": trellis("With max, the whole gradient follows the best path", best.gradients, {
     style: "gradient",
     total: "best score",
     digits: 0,

@@ -1,5 +1,5 @@
 // Step 1. Values that remember
-// Guide: chapter 1, "A calculation is a graph" (docs/guide/1-reverse-mode.md)
+// Guide: chapter 1, "A calculation is a graph" (docs/guide/5-gradients.md)
 //
 // To find gradients, a program must remember how it made each number. A Value is a number that does: it keeps the
 // Values that it was made from, and its own slope for each of them. That is all an op has to know.

@@ -1,5 +1,5 @@
 // Step 2. The backward loop
-// Guide: chapter 1, "Two rules" and "Start from the end" (docs/guide/1-reverse-mode.md)
+// Guide: chapter 1, "Two rules" and "Start from the end" (docs/guide/5-gradients.md)
 //
 // The output has the gradient 1. Each node sends each of its inputs its own gradient times its slope for that input.
 // Along a route, multiply; where routes meet, add. A node may send only when it has received everything, so the nodes

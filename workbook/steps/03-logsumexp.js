@@ -1,5 +1,5 @@
 // Step 3. Logsumexp
-// Guide: chapter 1, "The op that matters most" (docs/guide/1-reverse-mode.md), and the end of chapter 5
+// Guide: chapter 1, "The op that matters most" (docs/guide/5-gradients.md), and the end of chapter 5
 //
 //   logsumexp(x) = log(exp(x[0]) + exp(x[1]) + …)
 //

@@ -1,5 +1,5 @@
 // Step 4. A gradient check
-// Guide: chapter 1, "Start from the end" (docs/guide/1-reverse-mode.md)
+// Guide: chapter 1, "Start from the end" (docs/guide/5-gradients.md)
 //
 // A wrong derivative throws no error: the model just learns badly. So check it with no calculus. Nudge one number up
 // and down by a millionth, and see how far the output moves:

@@ -1,5 +1,5 @@
 // Step 5. The score of a path
-// Guide: chapter 4, "A path's score is a sum" (docs/guide/4-path-scores.md)
+// Guide: chapter 4, "A path's score is a sum" (docs/guide/2-paths.md)
 //
 // A path gives each word a tag, as a plain number from 0. Its score is the sum of the scores that it uses. From here
 // on, `crf` is an object of four tables of scores, for a sentence of one or more words:

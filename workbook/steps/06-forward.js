@@ -1,5 +1,5 @@
 // Step 6. The forward sweep
-// Guide: chapter 5 (docs/guide/5-forward.md)
+// Guide: chapter 5 (docs/guide/3-forward.md)
 //
 // log Z is the logsumexp of the scores of all paths, and there are too many to list. But paths that reach the same tag
 // at the same word have the same future, so they can be merged. Keep one Value for each tag: previous[j] is the

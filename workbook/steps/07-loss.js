@@ -1,5 +1,5 @@
 // Step 7. The loss
-// Guide: chapter 4, "From scores to a loss" (docs/guide/4-path-scores.md), and chapter 6
+// Guide: chapter 4, "From scores to a loss" (docs/guide/2-paths.md), and chapter 6
 //
 // A path's probability is exp(its score) / Z. The loss is minus the log of the probability of `gold`, the right path.
 // Write it with no exp and no log. You now have a CRF's gradients too, without having derived one of them.

@@ -1,5 +1,5 @@
 // Step 9. Viterbi
-// Guide: chapter 7, "With max, it is Viterbi" (docs/guide/7-same-loop.md)
+// Guide: chapter 7, "With max, it is Viterbi" (docs/guide/12-same-loop.md)
 //
 // To tag a sentence, find the path with the highest score. It is the forward sweep with max for logsumexp, so that
 // previous[j] is the score of the best path so far that ends in tag j. At each word, also note for each tag which

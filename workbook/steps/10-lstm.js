@@ -1,5 +1,5 @@
 // Step 10. An LSTM cell
-// Guide: chapter 2, "A memory that is added to" (docs/guide/2-lstm.md)
+// Guide: chapter 2, "A memory that is added to" (docs/guide/9-lstm.md)
 //
 // Emissions have to come from somewhere. An LSTM reads a word's vector x[width] and updates two vectors, hidden[size]
 // and cell[size]. Every number here is a Value. First it takes 4 × size weighted sums:

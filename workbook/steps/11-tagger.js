@@ -1,5 +1,5 @@
 // Step 11. A tagger that learns
-// Guide: chapter 9, "The layers" (docs/guide/9-tagger.md)
+// Guide: chapter 9, "The layers" (docs/guide/10-tagger.md)
 //
 // Join the parts. A sentence is words[words], each a plain number from 0. A model is these tables of Values:
 //
