@@ -78,11 +78,11 @@ export const DEV_SHARE = 0.1;
 
 const RUN = {
   model: choice(MODEL_KINDS, { default: DEFAULT_KIND, help: "The kind of tagger." }),
-  seed: whole(0, Number.MAX_SAFE_INTEGER, { default: 1, help: "Decides every random choice." }),
+  seed: whole(0, Number.MAX_SAFE_INTEGER, { default: 1, help: "The seed of all random choices." }),
   epochs: whole(1, 1e6, {
     default: epochsFor,
     defaultText: "14 to 80, enough for 500,000 tokens in all",
-    help: "The most passes over the training set.",
+    help: "The maximum number of passes over the training set.",
   }),
   patience: whole(0, 1e6, {
     default: (data) => Math.ceil(epochsFor(data) / 2),
@@ -97,13 +97,13 @@ const RUN = {
   finalEpochs: whole(0, 1e6, {
     default: 3,
     inOldFiles: 0,
-    help: "After held-out sentences have chosen an epoch, train up to this many more on all the sentences.",
+    help: "After the best epoch is chosen on held-out sentences, train up to this many more epochs on all sentences.",
   }),
-  batchSize: whole(1, 1e6, { default: 16, help: "The sentences in each step." }),
+  batchSize: whole(1, 1e6, { default: 16, help: "The number of sentences in each step." }),
   optimizer: choice(["adam", "sgd"], { default: "adam", help: "The optimiser: adam or sgd." }),
   lr: real(0, 1000, {
     default: 0.003,
-    help: "The learning rate of the network. The next two follow it in proportion, unless they are given.",
+    help: "The network's learning rate. The embedding and feature rates scale with it, unless they are given.",
   }),
   embeddingLr: real(0, 1000, {
     // Vectors are tuned gently, or the training words would drift away from their unseen neighbours.
@@ -118,10 +118,10 @@ const RUN = {
     help: "After n epochs, the learning rates are divided by 1 + n times this.",
   }),
   momentum: real(0, 0.999, { default: 0, help: "The momentum of SGD." }),
-  clip: real(0, 1e6, { default: 5, help: "The greatest length of a gradient. 0 is no clipping." }),
+  clip: real(0, 1e6, { default: 5, help: "The maximum norm of the gradient. 0 is no clipping." }),
   averaging: real(0, 1000, {
     default: 2,
-    help: "Score and save a running average of the weights over about this many epochs. 0 is no averaging.",
+    help: "Evaluate and save a running average of the weights over about this many epochs. 0 is no averaging.",
   }),
 };
 
@@ -129,7 +129,7 @@ const REGULARISATION = {
   dropout: real(0, 0.99, { default: 0.5, help: "The fraction of the word LSTM's inputs and outputs to drop." }),
   wordDropout: real(0, 0.99, {
     default: 0.5,
-    help: "The chance that a word, character or shape seen once is hidden. Commoner ones are hidden less often.",
+    help: "The chance that a word, character or shape seen once is treated as unknown. It is lower for commoner ones.",
   }),
   featureDropout: real(0, 0.99, {
     default: 0.3,
@@ -139,7 +139,7 @@ const REGULARISATION = {
   rareFeatures: onOff({
     default: false,
     inOldFiles: false,
-    help: "Also give weights to features that are seen only once or twice, and outside any entity.",
+    help: "Also give weights to features that are seen only once or twice, and never inside an entity.",
   }),
   entitySwap: real(0, 1, {
     default: 0.3,
@@ -151,7 +151,7 @@ const REGULARISATION = {
     inOldFiles: 0,
     help: "The chance that a sentence is put into lower case, so that the model copes with such text.",
   }),
-  lowerCaseWeight: real(0, 1, { default: 1, inOldFiles: 1, help: "How much such a sentence counts in the loss." }),
+  lowerCaseWeight: real(0, 1, { default: 1, inOldFiles: 1, help: "A lower-cased sentence's weight in the loss." }),
   nameCoverage: real(0, 1, {
     default: 0.5,
     inOldFiles: 0.5,
@@ -169,7 +169,7 @@ const REGULARISATION = {
   }),
   recallCost: real(0, 1000, {
     default: 2,
-    help: "The margin by which an entity's tags must beat O in the loss. More favours recall.",
+    help: "The margin by which an entity's tags must beat O in the loss. A higher value favours recall.",
   }),
   trainWithRules: onOff({
     default: true,
@@ -187,17 +187,17 @@ const SIZES = {
   charHiddenSize: whole(0, 2048, {
     default: 24,
     defaultText: "24; 0 if tokens are characters",
-    help: "The character LSTM's hidden size each way. 0 is none.",
+    help: "The character LSTM's hidden size in each direction. 0 leaves that LSTM out.",
   }),
-  shapeSize: whole(0, 2048, { default: 8, help: "The size of the embedding of a shape such as Xx-d. 0 is none." }),
+  shapeSize: whole(0, 2048, { default: 8, help: "The size of the embedding of a word shape such as Xx-d. 0 is none." }),
   caseHint: onOff({
     default: true,
-    help: "Let a shape also tell whether a capitalised word occurs in lower case in the training set.",
+    help: "Let a word's shape also tell whether a capitalised word occurs in lower case in the training set.",
   }),
   shapePatterns: onOff({
     default: false,
     inOldFiles: false,
-    help: 'Give the features patterns of neighbouring shapes and words, such as "in Xx".',
+    help: 'Add features for patterns of neighbouring shapes and words, such as "in Xx".',
   }),
   bigramSize: whole(0, 2048, {
     default: ({ characters }) => (characters ? 32 : 0),
@@ -205,7 +205,7 @@ const SIZES = {
     help: "The size of the embedding of a token paired with the next. 0 is none.",
   }),
   columnSize: whole(1, 2048, { default: 16, help: "The size of the embedding of each extra column." }),
-  hiddenSize: whole(1, 2048, { default: 100, help: "The word LSTM's hidden size each way." }),
+  hiddenSize: whole(1, 2048, { default: 100, help: "The word LSTM's hidden size in each direction." }),
   layers: whole(1, 8, { default: 1, help: "How many word LSTMs are stacked." }),
   networks: whole(1, 32, {
     default: 1,
@@ -229,7 +229,7 @@ const SIZES = {
   tagSharing: real(0, 1, {
     default: 0,
     inOldFiles: 0,
-    help: "How much of the scores of related tags a tag gets, so that B-PER also teaches S-PER and B-LOC.",
+    help: "How much of related tags' scores is added to a tag's score, so that B-PER also trains S-PER and B-LOC.",
   }),
 };
 
@@ -237,15 +237,15 @@ const TAGGING = {
   mix: real(0, 1, { default: 0.75, help: "The network's weight in a pooled model's scores." }),
   entityBias: real(-1000, 1000, {
     default: 0,
-    help: "Is subtracted from the score of O. More finds more entities, and more wrong ones.",
+    help: "Subtracted from the score of O. A higher value finds more entities, including more wrong ones.",
   }),
   temperature: real(0.01, 100, {
     default: 1,
-    help: "Divides all scores. More lowers the confidences, and changes no tag except in a memm.",
+    help: "Divides all scores. A higher value lowers the confidences. It changes no tag, except in a memm.",
   }),
   tune: onOff({
     default: true,
-    help: "Choose the three above on the dev set, if it has at least 50 entities. Giving one of them turns this off.",
+    help: "Tune mix, entity bias and temperature on a dev set of 50 entities or more. Giving any of them turns it off.",
   }),
 };
 
