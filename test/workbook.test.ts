@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { withMistake } from "../workbook/checks/mistakes.js";
 import { scratch } from "./command.js";
+import { SLIPS } from "./workbook-slips.js";
 
 const { path, read, write, run, ok, json, fails } = scratch();
 const FILES = readdirSync("workbook/solutions").sort();
@@ -116,6 +117,38 @@ describe.each(STEPS)("the usual mistakes in $file", ({ step, mistakes }) => {
   });
 });
 
+describe("slips of JavaScript", () => {
+  test.each(SLIPS)("step %i: %s (%#)", (step, hint, ...edits) => {
+    const { state, hints, error = "" } = check(step, withMistake(solution(step), [hint, ...edits]));
+    expect(state).toBe("failed");
+    expect(hints[0]).toContain(hint);
+    expect(error).not.toContain("TypeError");
+  });
+
+  test("harmless code that looks like a slip does not hide the real mistake", () => {
+    const harmless = `const before = path[t - 1]; console.log("path[-1] " + path); /* x^2 */ if (t > 0)`;
+    const source = withMistake(solution(5), ["", "if (t > 0)", harmless, "start[path[0]],", ""]);
+    expect(check(5, source).hints).toEqual([expect.stringContaining("start score is forgotten")]);
+  });
+});
+
+describe("the two parts of step 8", () => {
+  test("the gradient of log Z is checked before minus gold is written", () => {
+    const { source, line } = rewritten(8, "lossGradients", 'throw new Error("not written yet");');
+    expect(check(8, source)).toMatchObject({ state: "unwritten", line });
+    expect(check(8, source.replace("+= cells", "= cells"))).toMatchObject({
+      state: "failed",
+      part: "logZGradients(crf)",
+    });
+  });
+
+  test("a file from an earlier release, which exports only lossGradients, is still checked", () => {
+    const source = solution(8).replace("export function logZGradients", "function logZGradients");
+    expect(check(8, source)).toEqual({ state: "passed" });
+    expect(check(8, source.replace("+= cells", "= cells")).hints).toEqual([expect.stringContaining("overwritten")]);
+  });
+});
+
 describe("code that is written another way", () => {
   const sumOfPath = (terms: string) => `let s = add(${terms}); for (let t = 0; t < path.length; t++) {
     s = add(crf.emissions[t][path[t]], s); if (t) s = add(s, crf.transitions[path[t - 1]][path[t]]); } return s;`;
@@ -176,7 +209,7 @@ describe("code that is written another way", () => {
     [8, "backwardStep", "return [[0.126, 0.028], [0.745, 0.101]];", ["the same whatever the input", "softmax"]],
     [9, "viterbi", "return [0, 1, 0];", ["one tag for each word"]],
     [7, "loss", "return logZ(crf).data - pathScore(crf, gold).data;", ["A Value is needed"]],
-    [8, "scoreTable", "return [[previous[0] + obs[1]]];", ["NaN comes from", "scores[from][to]"]],
+    [8, "scoreTable", "return [[previous[0] + obs[1]]];", ["reads index 1 of a list of length 1"]],
   ])("has its mistake named in step %i, for %s (%#)", (step, name, body, hints) => {
     const result = check(step, rewritten(step, name, body).source);
     expect(result).toMatchObject({ state: "failed", hints: hints.map((hint) => expect.stringContaining(hint)) });
@@ -186,10 +219,12 @@ describe("code that is written another way", () => {
 describe("broken code gets its file and line", () => {
   test.each([
     ["a syntax error", "return (;", "SyntaxError"],
-    ["an exception", "return missing;", "ReferenceError: missing is not defined"],
+    ["an exception", "return missing;", "Nothing here is named missing"],
     ["endless recursion", "return pathScore(crf, path);", "Maximum call stack"],
     ["a Value used as a number", "return crf.start[0] + crf.end[0];", "A Value is used as a plain number"],
     ["a number used as a Value", "return add(0, crf.end[0]);", "A plain number is used where a Value is needed"],
+    ["an index of -1", "return crf.end[path[-1]];", "list.at(-1)"],
+    ["a list used as a Value", "return add(crf.start, crf.end);", "A list is used where one Value is needed"],
     ["NaN", "return new crf.end[0].constructor(0 / 0);", "first becomes NaN"],
     ["a change to its input", "crf.emissions.shift();", "unchanged"],
   ])("%s", (_, body, message) => {
@@ -204,7 +239,8 @@ describe("broken code gets its file and line", () => {
     ["an endless loop outside any function", "for (;;);", "endless loop"],
     ["a loop that fills the memory", "const all = []; for (;;) all.push(Array(1e6).fill(0.5));", "endless loop"],
     ["an exit", "process.exit(0);", "ended before the check did"],
-    ["a missing export", "", "pathScore is not a function"],
+    ["a missing export", "", "does not export pathScore"],
+    ["an exception outside any function", "undefined.data;", "as the file was loaded"],
   ])("or its file alone, for %s", (_, source, message) => {
     const error = expect.stringContaining(message);
     expect(check(5, source)).toMatchObject({ state: "failed", file: "05-path-score.js", error });

@@ -5,6 +5,11 @@ import { labelled, mapNumbers, scoreOf } from "./reference.js";
 /** A fault that the check can put in words. Its message is the hint. */
 export class Misuse extends Error {}
 
+export const NO_RETURN = "Is a `return` missing? An arrow function with { braces } needs one too.";
+
+/** The prototype of the objects that the reader's code is given, so that slips.js can notice a misspelt field. */
+export const GIVEN_OBJECT = {};
+
 /** A number to six decimals, or any other thing on one line. */
 export function show(thing) {
   if (typeof thing === "number") return String(Number(thing.toFixed(6)));
@@ -12,12 +17,14 @@ export function show(thing) {
   return isValue(thing) ? `Value(${show(thing.data)})` : inspect(thing, { breakLength: Infinity, depth: 2 });
 }
 
-export const isValue = (thing) => Array.isArray(thing?.inputs) && Array.isArray(thing.derivatives);
+export const isValue = (thing) =>
+  "inputs" in Object(thing) && Array.isArray(thing.inputs) && Array.isArray(thing.derivatives);
 
 /** A later step uses the same tables again, so code that changes them must fail now, at the line that does it. */
 export function frozen(tree) {
   if (typeof tree !== "object" || isValue(tree)) return tree;
   for (const branch of Object.values(tree)) frozen(branch);
+  if (!Array.isArray(tree)) Object.setPrototypeOf(tree, GIVEN_OBJECT);
   return Object.freeze(tree);
 }
 
@@ -35,6 +42,7 @@ function sendBack(outputs) {
   const order = new Set();
   function visit(node) {
     if (order.has(node)) return;
+    if (node === undefined) throw new Misuse(`A Value is needed, but there is undefined. ${NO_RETURN}`);
     if (!isValue(node)) {
       const kind = typeof node === "number" ? "the plain number " : "";
       throw new Misuse(
@@ -42,8 +50,9 @@ function sendBack(outputs) {
       );
     }
     if (node.derivatives.length !== node.inputs.length || node.derivatives.some((x) => typeof x !== "number")) {
+      const [inputs, derivatives] = [node.inputs, node.derivatives].map(show);
       throw new Misuse(
-        `A Value needs a plain number in derivatives for each input, but has ${show(node.derivatives)}.`,
+        `A Value needs one plain number for each of its inputs ${inputs}, but its derivatives are ${derivatives}.`,
       );
     }
     node.inputs.forEach(visit);
@@ -68,9 +77,12 @@ export function measure(code, f, inputs) {
 
 /** A path is judged by its score, so that either side of a tie is right. */
 export function judgePath(crf, path) {
+  if (path === undefined) throw new Misuse(`A path is needed, but yours is undefined. ${NO_RETURN}`);
   const isTag = (tag) => Number.isInteger(tag) && tag >= 0 && tag < crf.start.length;
   if (!Array.isArray(path) || path.length !== crf.emissions.length || !Array.from(path).every(isTag)) {
-    throw new Misuse(`A path has one tag for each word, as a plain number from 0, but yours is ${show(path)}.`);
+    throw new Misuse(
+      `A path has one tag for each word, so its length here is ${crf.emissions.length}. A tag is an index from 0 to ${crf.start.length - 1}, not a score. Yours is ${show(path)}.`,
+    );
   }
   return { "score of the path": scoreOf(crf, path), note: `for ${show(path)}` };
 }

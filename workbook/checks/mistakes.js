@@ -1,7 +1,6 @@
 // Names the reader's mistake. A usual mistake is an edit of the solution: [hint, right text, wrong text, …].
 // Code that gives the same answers as the edited solution has made that mistake, however it is written.
 import { readFileSync } from "node:fs";
-import { Misuse } from "./measure.js";
 
 export const SOLUTIONS = new URL("../solutions/", import.meta.url);
 
@@ -26,34 +25,6 @@ export async function recognise(file, mistakes, behavesAlike) {
     if (behavesAlike({ ...values, ...variant })) return made.map(([hint]) => hint);
   }
   return [];
-}
-
-const WHY_NAN = "Is an index out of range, or a list given where add takes its terms one by one: add(...list)?";
-
-/** Makes the slips that JavaScript lets pass throw from now on, so that a failing case can show their line. */
-export function setTraps({ Value }) {
-  const refuse = (message) => () => {
-    throw new Misuse(message);
-  };
-  const get = refuse("A plain number is used where a Value is needed. Wrap it: new Value(x).");
-  Object.defineProperty(Number.prototype, "data", { get });
-  if (typeof Value !== "function") return;
-  if (!Object.hasOwn(Value.prototype, "valueOf")) {
-    Value.prototype.valueOf = refuse("A Value is used as a plain number. Use your ops on it, or read its .data.");
-  }
-  for (const field of ["data", "grad"]) {
-    const stored = Symbol(field);
-    Object.defineProperty(Value.prototype, field, {
-      get() {
-        return this[stored];
-      },
-      set(x) {
-        if (typeof x !== "number") throw new Misuse(`A Value's ${field} must be a plain number, and here it is not.`);
-        if (Number.isNaN(x)) throw new Misuse(`This is where a Value's ${field} first becomes NaN. ${WHY_NAN}`);
-        this[stored] = x;
-      },
-    });
-  }
 }
 
 // Hints that several steps share.

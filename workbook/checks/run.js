@@ -3,6 +3,7 @@
 // Each line written to descriptor 3 is the verdict as it stands, were the process to hang or die just then.
 // A step's file in steps/ exports its usual `mistakes`, and its `parts`, each of which has:
 //   title, hint       what is checked, and what to say if no mistake is recognised
+//   isOptional        true if the part is skipped for a file that lacks the function in its title
 //   shapes, make      its cases (see cases.js); `isLarge` if there are to be few, and not shrunk
 //   expected(input)   the right answer, as { label: numbers }. A `note` is shown but not compared.
 //   given(code, input)   the same, from the reader's code
@@ -10,7 +11,8 @@ import { writeSync } from "node:fs";
 import { format } from "node:util";
 import { casesOf, seeded, shrink } from "./cases.js";
 import { Misuse, show } from "./measure.js";
-import { recognise, setTraps } from "./mistakes.js";
+import { recognise } from "./mistakes.js";
+import { explainError, explainForm, findMiswritten, findSlips, WHY_NAN } from "./slips.js";
 
 const [folder, file, seed] = process.argv.slice(2);
 const report = (verdict) => writeSync(3, `${JSON.stringify(verdict)}\n`);
@@ -58,11 +60,8 @@ function describeFailure({ expected, given, label }) {
   if (error instanceof Misuse) return { stack: error.stack, hints: [error.message] };
   if (error?.message === "not written yet") return { stack: error.stack, isUnwritten: true, input: [] };
   if (error) {
-    const isFrozen = /read only|not extensible|Cannot delete/.test(error.message);
-    const hints = isFrozen
-      ? { hints: ["Leave the lists and objects that you are given unchanged: build new ones."] }
-      : {};
-    return { stack: error.stack, error: String(error), ...hints };
+    const hint = explainError(error);
+    return { stack: error.stack, error: `JavaScript stopped here: ${error.message}`, ...(hint && { hints: [hint] }) };
   }
   const shown = (answer) => [show(answer[label]), answer.note].filter(Boolean).join(" ");
   return { label, expected: shown(expected), given: shown(given) };
@@ -85,27 +84,46 @@ async function nameMistakes(mistakes, attempts) {
 
 /** What can be said of a failure beyond its part's own hint. `passed` holds attempts at the parts before it. */
 async function diagnose(code, mistakes, failure, cases, passed) {
-  const { part, label } = failure;
-  let sample = cases.filter(({ isRough }) => isRough).map((tried) => attempt(part, code, tried));
+  const { part, label, tried, given } = failure;
+  let sample = cases.filter(({ isRough }) => isRough).map((each) => attempt(part, code, each));
   if (sample.every((each) => each.label === undefined)) sample = [failure];
+
+  const blame = ({ stack, message }) => ({ stack, hints: [message], error: undefined });
+  const miswritten = findMiswritten(folder + file);
+  if (miswritten) return blame(miswritten);
+  // The traps are too slow for a large case, and the small cases before it have passed.
+  const { slip, suspect, firstNaN } = part.isLarge ? {} : findSlips(code, folder, () => answerOf(part, code, tried));
+  if (slip) return blame(slip);
   if (sample.every((each) => each.label !== "error")) {
     const hints = await nameMistakes(mistakes, [...passed, ...sample]);
     if (hints.length > 0) return { hints };
   }
 
-  setTraps(code);
-  const { error } = attempt(part, code, failure.tried).given;
-  if (error instanceof Misuse) return { stack: error.stack, hints: [error.message] };
-  if (label === "error") return {};
+  const isBroken =
+    label === "error"
+      ? given.error instanceof Misuse || /undefined|not a function|iterable/.test(given.error.message)
+      : /NaN|undefined/.test(show(given[label]));
+  if (suspect && (isBroken || firstNaN)) return blame(suspect);
+  if (firstNaN) return blame(firstNaN);
+  return label === "error" ? {} : { hints: [describeAnswers(failure, sample, isBroken), part.hint].filter(Boolean) };
+}
 
+/** What stands out in wrong answers whose cause is not known, if anything does. */
+function describeAnswers({ label, expected, given }, sample, isBroken) {
   const isFixed = (side) => sample.every((each) => isSame(sample[0][side][label], each[side][label]));
-  if (show(failure.given[label]).includes("NaN")) {
-    return { hints: ["NaN comes from an index that is out of range, Infinity − Infinity, or 0 / 0.", part.hint] };
+  const isZero = (side, name) => sample.every((each) => [each[side][name]].flat(2).every((x) => x === 0));
+  if (!isBroken && !isZero("given", label) && isFixed("given") && !isFixed("expected")) {
+    return "Yours is the same whatever the input. The cases are random, so work it out.";
   }
-  if (isFixed("given") && !isFixed("expected")) {
-    return { hints: ["Yours is the same whatever the input. The cases are random, so work it out.", part.hint] };
+  const form = explainForm(expected[label], given[label]);
+  if (form) return form;
+  if (isBroken) return WHY_NAN;
+  const unused = Object.keys(expected).find(
+    (name) => /^gradient .*at/.test(name) && isZero("given", name) && !isZero("expected", name),
+  );
+  if (unused) {
+    return `Your ${unused} is always 0. Either that input is never used, or no gradient is sent back to it.`;
   }
-  return {};
 }
 
 async function check() {
@@ -116,6 +134,11 @@ async function check() {
   const random = seeded(Number(seed));
   const passed = [];
   for (const part of parts) {
+    const name = /^\w+(?=\()/.exec(part.title)?.[0];
+    if (name && typeof code[name] !== "function") {
+      if (part.isOptional) continue;
+      return { error: `The file does not export ${name}. Define it as: export function ${name}(…) { … }` };
+    }
     const cases = casesOf(part, random);
     for (const tried of cases) {
       const first = attempt(part, code, tried);

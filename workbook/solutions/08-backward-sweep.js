@@ -2,8 +2,10 @@
 import { Value } from "./01-values.js";
 import { logsumexp } from "./03-logsumexp.js";
 
-/** Your logsumexp and its slopes, from a list of plain numbers to plain numbers. */
+/** The logsumexp of a list of plain numbers, as a plain number. */
 const merge = (numbers) => logsumexp(numbers.map((x) => new Value(x))).data;
+
+/** Each number's share of that logsumexp, as a list of plain numbers. -Infinity has the share 0. */
 const softmax = (numbers) => numbers.map((x) => (x === -Infinity ? 0 : Math.exp(x - merge(numbers))));
 
 /** Step 6's table scores[from][to], from previous[tags], obs[tags] and transitions[from][to]. */
@@ -17,8 +19,8 @@ export function backwardStep(scores, arriving) {
   return scores.map((row, from) => row.map((_, to) => arriving[to] * shares[to][from]));
 }
 
-/** The gradients of the loss: { emissions, transitions, start, end }, each in the shape of that table in `crf`. */
-export function lossGradients(crf, gold) {
+/** Part one. The gradient of log Z: { emissions, transitions, start, end }, each shaped like that table in `crf`. */
+export function logZGradients(crf) {
   const { emissions, transitions, start, end } = crf;
   const tags = start.map((_, tag) => tag);
 
@@ -39,7 +41,12 @@ export function lossGradients(crf, gold) {
   }
   grads.emissions[0] = [...arriving];
   grads.start = [...arriving];
+  return grads;
+}
 
+/** Part two. The gradient of the loss for the correct tags gold[words], in the same form. Call logZGradients first. */
+export function lossGradients(crf, gold) {
+  const grads = logZGradients(crf);
   const minusGold = (row, tag) => {
     row[tag] -= 1;
   };

@@ -28,4 +28,8 @@ export const mistakes = [
   ["A sum's slope for a term is 1, not the term itself.", "map(() => 1)", "map((term) => term.data)"],
   ["The slopes are swapped: the slope of a × b for a is b.", "[b.data, a.data]", "[a.data, b.data]"],
   ["A wrong sign: a − b falls as b rises.", "[1, -1]", "[1, 1]"],
+  ["The sum begins at 1. It must begin at 0.", "term.data, 0", "term.data, 1"],
+  ["Those are the slopes of a sum. The slope of a × b for a is b, and for b it is a.", "[b.data, a.data]", "[1, 1]"],
+  ["The slopes are swapped: a − b rises with a, and falls with b.", "[1, -1]", "[-1, 1]"],
+  ["The slopes of a − b do not depend on a or b. They are 1 and −1.", "[1, -1]", "[a.data, -b.data]"],
 ];

@@ -53,7 +53,7 @@ export const parts = [
     hint: "To visit a node: skip it if it has been seen, then visit its inputs, and only then list it.",
     ...graphs,
     expected: () => ({
-      "some node is missing": false,
+      "number of nodes that are missing": 0,
       "some node is listed twice": false,
       "a node comes before its input": false,
     }),
@@ -65,7 +65,7 @@ export const parts = [
       }
       const nameOf = (node) => Object.keys(nodes).find((name) => nodes[name] === node) ?? "?";
       return {
-        "some node is missing": Object.values(nodes).some((node) => !order.includes(node)),
+        "number of nodes that are missing": Object.values(nodes).filter((node) => !order.includes(node)).length,
         "some node is listed twice": new Set(order).size < order.length,
         "a node comes before its input": order.some((node, at) =>
           node.inputs.some((input) => order.indexOf(input) > at),
@@ -150,4 +150,19 @@ export const mistakes = [
   ],
   ["The output's own gradient is never set. It is 1.", "output.grad = 1;", ""],
   ["Each slope must be multiplied by the gradient of the node that sends it.", "node.grad * ", ""],
+  ["The gradient and the slope are added. Along a route, multiply them.", "node.grad * node", "node.grad + node"],
+  [
+    "The gradient is sent back unchanged. Multiply it by the node's slope for that input.",
+    " * node.derivatives[i]",
+    "",
+  ],
+  ["A node sends its grad times the slope, not its data times the slope.", "node.grad * ", "node.data * "],
+  ["The output itself is missing from the order. List it last.", "visit(output);", "output.inputs.forEach(visit);"],
+  ["The order is empty. The function that visits a node is never called on the output.", "visit(output);", ""],
+  ["Those are the numbers themselves. Read each Value's grad, not its data.", "leaf.grad", "leaf.data"],
+  [
+    "Every grad is still 0. Call backward on the result of f, and read the same Values that f was given.",
+    "backward(f(leaves))",
+    "f(leaves)",
+  ],
 ];

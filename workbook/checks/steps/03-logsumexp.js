@@ -41,4 +41,13 @@ export const mistakes = [
     "largest === -Infinity",
     "false",
   ],
+  ["That logarithm has base 10. Use the natural logarithm, Math.log.", "Math.log(", "Math.log10("],
+  ["The log is never taken of the sum.", "Math.log(total)", "total"],
+  ["A wrong sign: take exp(x − largest), not exp(largest − x).", "x.data - largest", "largest - x.data"],
+  ["The smallest input is taken out, so exp overflows on the others. Take out the largest.", "Math.max(", "Math.min("],
+  [
+    "The largest input is taken out of the sum, but not out of the slopes. Divide exp(x − largest) by that sum.",
+    "weights.map((weight) => weight / total)",
+    "list.map((x) => Math.exp(x.data) / total)",
+  ],
 ];

@@ -21,4 +21,16 @@ export const mistakes = [
   ["The first word's emission is forgotten.", "terms.push(emissions", "if (t > 0) terms.push(emissions"],
   ["A path takes one emission from each row, not the whole row.", "emissions[t][tag]", "...emissions[t]"],
   [CUT, "add(...terms)", "Object.assign(add(...terms), { inputs: [], derivatives: [] })"],
+  ["The transition from the first word to the second is forgotten.", "t > 0", "t > 1"],
+  [
+    "The start score is always that of tag 0. The path's first tag chooses it: start[path[0]].",
+    "start[path[0]]",
+    "start[0]",
+  ],
+  [
+    "The end score is always the last in its list. The path's last tag chooses it: end[path.at(-1)].",
+    "end[path.at(-1)]",
+    "end.at(-1)",
+  ],
+  ["The end score is chosen by the path's first tag. It belongs to the last tag.", "end[path.at(-1)]", "end[path[0]]"],
 ];

@@ -74,4 +74,25 @@ export const mistakes = [
     "add(previous[from], obs[to], transitions[from][to])",
     "new obs[0].constructor(previous[from].data + obs[to].data + transitions[from][to].data)",
   ],
+  [
+    "`previous` never changes. forwardStep returns a new list, so keep it: previous = forwardStep(…).",
+    "previous = forwardStep",
+    "forwardStep",
+  ],
+  [
+    "The first word's emissions are forgotten. At that word, `previous` is start plus its emissions.",
+    "add(start[tag], score)",
+    "start[tag]",
+  ],
+  [
+    "The ways into a tag are added up. They are different paths, so merge them with logsumexp.",
+    "logsumexp(scores",
+    "add(...scores",
+  ],
+  [
+    "The last word's tags are added up. Merge them with logsumexp.",
+    "logsumexp(previous.map((score",
+    "add(...previous.map((score",
+  ],
+  ["The loop stops one word early.", "emissions.slice(1)", "emissions.slice(1, -1)"],
 ];

@@ -36,4 +36,11 @@ export const mistakes = [
     "new crf.start[0].constructor(logZ(crf).data - pathScore(crf, gold).data)",
   ],
   ["Every grad is still 0. Call backward before you read them.", "backward(logZ(crf));", ""],
+  ["Those are the emissions themselves. The probabilities are in grad, not in data.", "score.grad", "score.data"],
+  ["Each grad is already a probability, and needs no exp.", "score.grad", "Math.exp(score.grad)"],
+  [
+    "That is the gradient of a loss, which has a path taken off. Go backward from log Z alone.",
+    "backward(logZ(crf))",
+    "backward(loss(crf, crf.emissions.map(() => 0)))",
+  ],
 ];

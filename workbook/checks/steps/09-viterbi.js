@@ -64,4 +64,19 @@ export const mistakes = [
   ],
   ["The back-pointers are followed in the wrong order. Begin with the last word's.", "pointers.reverse()", "pointers"],
   ["The path is back to front.", "return path;", "return path.reverse();"],
+  [
+    "Each back-pointer must be read at the tag that was found just before, and not always at the last word's tag.",
+    "cameFrom[path[0]]",
+    "cameFrom[path.at(-1)]",
+  ],
+  [
+    "`previous` holds the winners' indices. It must hold their scores: the max, not the argmax.",
+    "Math.max(...column)",
+    "argmax(column)",
+  ],
+  [
+    "`previous` never changes. After each word it must hold the best score of each column.",
+    "previous = columns",
+    "columns",
+  ],
 ];

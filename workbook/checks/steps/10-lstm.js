@@ -1,5 +1,5 @@
 import { drawLstm } from "../cases.js";
-import { measure } from "../measure.js";
+import { frozen, Misuse, measure, NO_RETURN } from "../measure.js";
 import { dot, expectedOf, logistic, lstmStep } from "../reference.js";
 
 const SHAPES = [
@@ -43,8 +43,10 @@ export const parts = [
     expected: (input) => expectedOf(lstmStep, input),
     given(code, input) {
       function step({ x, hidden, cell, ...weights }) {
-        const next = code.lstmCell(x, { hidden, cell }, weights);
-        return [next?.hidden, next?.cell];
+        const next = code.lstmCell(x, frozen({ hidden, cell }), frozen(weights));
+        if (next === undefined) throw new Misuse(`Your result is undefined. ${NO_RETURN}`);
+        if (!next?.hidden || !next.cell) throw new Misuse("Return an object with these two names: { hidden, cell }.");
+        return [next.hidden, next.cell];
       }
       return measure(code, step, input);
     },
@@ -72,4 +74,14 @@ export const mistakes = [
   ["The candidate goes through tanh. Only the gates are sigmoids.", "tanh(g[k])", "sigmoid(g[k])"],
   ["The hidden state is made from the old cell. It needs the new one.", "tanh(memory)", "tanh(state.cell[k])"],
   ["The new cell goes through tanh before the output gate.", "tanh(memory)", "memory"],
+  ["Brackets are missing: 1 / 1 + e is not 1 / (1 + e).", "1 / (1 + Math.exp(-x.data))", "1 / 1 + Math.exp(-x.data)"],
+  [
+    "Each weight is added to its input. Multiply them, and add up the products.",
+    "mul(weight, x[k])",
+    "add(weight, x[k])",
+  ],
+  ["The recurrent weights read the cell. They must read the hidden state.", "linear(state.hidden", "linear(state.cell"],
+  ["The input gate is used without its sigmoid.", "sigmoid(i[k])", "i[k]"],
+  ["The forget gate is used without its sigmoid.", "sigmoid(f[k])", "f[k]"],
+  ["The output gate is used without its sigmoid.", "sigmoid(o[k])", "o[k]"],
 ];

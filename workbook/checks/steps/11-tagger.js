@@ -32,7 +32,7 @@ function descend(model, words, gold) {
 
 /** Puts the LSTM's tables beside the others, with the CRF's first, as they are the easiest to follow. */
 const tablesOf = ({ lstm, embeddings, output, ...crf }) => ({ ...crf, output, ...lstm, embeddings });
-const modelOf = ({ input, recurrent, bias, ...rest }) => ({ ...rest, lstm: { input, recurrent, bias } });
+const modelOf = ({ input, recurrent, bias, ...rest }) => frozen({ ...rest, lstm: { input, recurrent, bias } });
 
 const drawSentence = (draw, words, width, size) => ({
   model: drawModel(draw, 2, width, size, 2),
@@ -115,10 +115,25 @@ export const mistakes = [
   ["The emissions come from the hidden state, not from the cell.", "linear(state.hidden", "linear(state.cell"],
   ["A wrong sign: that climbs the loss. Move against the gradient.", "data -=", "data +="],
   ["The rate is forgotten.", "rate * parameter.grad", "parameter.grad"],
-  ["Nothing moves. Call backward on the loss, and then change each parameter's data.", "backward(output);", ""],
+  [
+    "Nothing moves. Call backward on the loss, and then change each parameter's data, not its grad.",
+    "backward(output);",
+    "",
+  ],
   [
     "The gradients are not zeroed. backward adds to them, so the last step's are still there.",
     "parameter.grad = 0;",
     ";",
+  ],
+  ["Each parameter is replaced by its step. Subtract the step from it: -=.", "data -= rate", "data = -rate"],
+  [
+    "Only the LSTM's weights move. Use parametersOf(model), which lists every table.",
+    "= parametersOf(model);",
+    "= parametersOf(model.lstm);",
+  ],
+  [
+    "That is the loss after the move. Return the loss from before it.",
+    "return output.data",
+    "return loss({ emissions: emissionsOf(model, words), transitions, start, end }, gold).data",
   ],
 ];

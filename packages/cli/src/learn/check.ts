@@ -79,7 +79,8 @@ function causeOfDeath(stderr: string, wasStopped: boolean): string {
   if (/out of memory|invalid (array |table )?(size|length)/i.test(stderr)) {
     return "It ran out of memory. Is there an endless loop?";
   }
-  return /^\w*Error\b.*/m.exec(stderr)?.[0] ?? "The program ended before the check did.";
+  const error = /^\w*Error\b.*/m.exec(stderr)?.[0] ?? "The program ended before the check did.";
+  return error.replace(/^TypeError/, "Code outside your functions failed as the file was loaded");
 }
 
 /** The innermost line of the step's own file in a stack trace, since earlier steps have passed; or else of any. */
