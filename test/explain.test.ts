@@ -33,19 +33,22 @@ describe("the worked example", () => {
     const { stdout, stderr, status } = explain([]);
     expect([status, stderr]).toEqual([0, ""]);
     const stages = [
-      "1 1 0 5.000000 0.281451 gold",
-      "previous 1.500000 0.000000 obs 0.000000 2.000000 scores from 0 2.000000 2.500000",
+      "sentence Ada Lovelace joined gold Person Person Other",
+      "Person Person Other 5.000000 0.281451 gold",
+      'previous One number for each tag.* At "Ada" .* obs The emissions of the next word.* scores A table',
+      'From "Ada" \\(previous\\) to "Lovelace"',
+      "previous 1.500000 0.000000 obs 0.000000 2.000000 scores from Other 2.000000 2.500000",
       "new previous 2.693147 2.974077",
       "new previous 6.129782 4.219200",
       "6.267798 - 5 = 1.267798",
       "previous \\+ end 6.129782 4.219200 gradient at previous 0.871084 0.128916",
-      "share from 1 0.855.* sent back to 0 0.125.* sent back to 1 0.745",
+      "share from Person 0.855.* sent back to Other 0.125.* sent back to Person 0.745",
       "gradient at previous 0.153625 0.846375",
       "gradient at previous 0.603646 0.396354",
-      "third 0.871084 0.128916",
-      "third \\(gold 0\\) -0.128916 0.128916",
-      "1 -> 0 0.822297 1.000000 -0.177703",
-      "0 1 0 score 5.5",
+      "joined 0.871084 0.128916",
+      "joined \\(gold Other\\) -0.128916 0.128916",
+      "Person -> Other 0.822297 1.000000 -0.177703",
+      "Other Person Other score 5.5",
     ];
     expect(stdout.replace(/\s+/g, " ")).toMatch(new RegExp(stages.join(".*")));
   });
@@ -62,7 +65,7 @@ describe("the worked example", () => {
     );
     expectClose(result.forward, [workedExample.emissions[0], [2.693147, 2.974077], [6.129782, 4.2192]]);
     expectClose(result.goldProbability, 0.281451);
-    expect(result.best).toEqual({ path: ["0", "1", "0"], score: 5.5 });
+    expect(result.best).toEqual({ path: ["Other", "Person", "Other"], score: 5.5 });
   });
 
   test.each([
@@ -121,7 +124,7 @@ describe("--scores", () => {
     const emissions = table(500, 20, (t, tag) => Math.sin(t * t + tag));
     const long = { tags, emissions, transitions: table(20, 20, () => 0), gold: emissions.map(() => "t3") };
     const { stdout } = explainScores(long);
-    expect(stdout.split("\n").length).toBeLessThan(400);
+    expect(stdout.split("\n").length).toBeLessThan(450);
     expect(Math.max(...stdout.split("\n").map((line) => line.length))).toBeLessThan(160);
     expect(stdout.match(/new previous {2}/g)?.length).toBe(4);
     expect(stdout.match(/^Back from/gm)?.length).toBe(4);

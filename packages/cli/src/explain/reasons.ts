@@ -106,11 +106,11 @@ export function describeReasons({ tokens, end, paths }: Reasons): string[] {
     ]);
   const ofFeatures = "The features that counted most, and how far each raises the chosen tag above the runner-up:";
   return [
-    `The best path. An emission says how well the tag fits the token, and a transition how well it follows
-the tag before (or begins the sentence). A marginal is the tag's probability over all paths.`,
+    `These are the tags of the best path. An emission says how well the tag fits the token, and a transition how
+well it follows the tag before (or begins the sentence). A marginal is the tag's probability over all paths.`,
     table([["token", "tag", "emission", "transition", "marginal", "runner-up", "marginal"], ...choices], [0, 1, 5]),
-    `With ${show(end, 3)} for ending there, the emissions and transitions add up to ${show(score, 3)}.
-The likeliest paths, by where they leave the best one:`,
+    `The emissions, the transitions and the end score of ${show(end, 3)} add up to ${show(score, 3)}.
+These are the likeliest paths, each shown by the tags in which it differs from the best path:`,
     table([["probability", "changes"], ...ranked], [1]),
     ...(weighed.length > 0 ? [ofFeatures, table(weighed, [0, 1, 2])] : []),
   ];

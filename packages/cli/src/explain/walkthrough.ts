@@ -22,19 +22,29 @@ export function walkthrough(problem: Problem): string[] {
   );
 }
 
-function scores({ crf, emissions, words }: Problem): string[] {
+function scores({ crf, emissions, gold, words }: Problem): string[] {
   const { tags } = crf;
   const { transitions, start, end } = crf.chain(emissions); // with the scheme's rules
   const edges = [start, end].map(({ data }) => Array.from(data));
+  const forbidding = transitions.data.includes(-Infinity) ? " A score of -inf forbids that pair." : "";
   const edgeParts = [
     "Start and end scores say how well a tag begins or ends a sentence.",
     grid("tag", ["start", "end"], tags, edges),
   ];
   return [
     "The scores",
-    "An emission says how well a tag fits a word. It is a raw score, not a probability.",
+    "The task is to give each word one tag. The correct tags, which the model learns from, are called gold.",
+    table(
+      [
+        ["sentence", line(words)],
+        ["gold", line(gold.map((tag) => tags[tag]))],
+      ],
+      [0, 1],
+    ),
+    `An emission is a score for how well a tag fits a word. A score can be any number, and higher is better.
+It is not a probability.`,
     grid("word \\ tag", words, tags, emissions.toArray<number[][][]>()[0]),
-    `A transition says how well one tag follows another.${transitions.data.includes(-Infinity) ? " -inf forbids the move." : ""}`,
+    `A transition is a score for how well one tag follows another.${forbidding}`,
     grid("from \\ to", tags, tags, transitions.toArray<number[][]>()),
     ...(edges.flat().some((score) => score !== 0) ? edgeParts : []),
   ];
@@ -63,10 +73,10 @@ function paths(
   return [
     "The paths",
     `A path picks one tag for each word, and its score is the sum of the scores that it uses.
-There are ${size} paths. ${isFew ? "Here is every legal one." : "Here are the best ones, and the gold one."}`,
+There are ${size} paths. ${isFew ? "Here is every path that is allowed." : "Here are the best paths, and the gold path."}`,
     table([[isLong ? "changes to the best path" : "path", "score", "probability", ""], ...rows]),
-    `Z is the sum of exp(score) over all paths, and a path's probability is exp(score) / Z.
-Here log Z = ${show(logZ)}.`,
+    `To turn the scores into probabilities, exp makes each score positive, and dividing by the total makes
+them add up to 1. That total is called Z, so a path's probability is exp(score) / Z. Here log Z = ${show(logZ)}.`,
   ];
 }
 
@@ -77,7 +87,7 @@ function forward({ crf, emissions, words }: Problem, { forward: previous, logZ }
   const [obs] = opening.toArray<number[][][]>();
   const origins = tags.slice(0, MOST_COLUMNS).map((from) => `scores from ${from}`);
   const steps = scoreTables.flatMap((scores, step) => [
-    `At "${words[step + 1]}":`,
+    `From "${words[step]}" (previous) to "${words[step + 1]}" (obs and new previous):`,
     grid("to", ["previous", "obs", ...origins, "new previous"], tags, [
       previous[step],
       obs[step + 1],
@@ -88,13 +98,18 @@ function forward({ crf, emissions, words }: Problem, { forward: previous, logZ }
   const left = words.length - 1 - scoreTables.length;
   return [
     "The forward algorithm",
-    `It finds log Z without listing the paths. previous[j] is the log of the summed exp(score)
-of all the paths so far that end in tag j. At "${words[0]}" it is the start scores plus the emissions.
-At each later word, with obs for that word's emissions:`,
+    `A long sentence has too many paths to list, so the forward algorithm finds log Z one word at a time.
+It merges scores with logsumexp(a, b, ...) = log(exp(a) + exp(b) + ...), and it uses three names:`,
+    `    previous  One number for each tag: the logsumexp of the scores of all the paths that end in that tag
+              at the last word read so far. At "${words[0]}" it is the emissions plus any start scores.
+    obs       The emissions of the next word, one for each tag. The name is short for "observation".
+    scores    A table with a cell for each way to go on, from tag i at one word to tag j at the next.`,
+    "Each step fills in scores, and then merges all the ways into each tag:",
     `    scores[i][j]    = previous[i] + obs[j] + transitions[i][j]
     new previous[j] = logsumexp of column j of scores`,
     ...steps,
-    `${left > 0 ? `And so on, for ${left} more. ` : ""}After the last word:`,
+    ...(left > 0 ? [`Steps not shown: ${left}.`] : []),
+    "After the last word, add the end scores and merge the tags:",
     grid("tag", ["previous", "end"], tags, [previous[words.length - 1], Array.from(crf.chain(opening).end.data)]),
     `    log Z = logsumexp(previous + end) = ${show(logZ)}`,
   ];
@@ -103,7 +118,8 @@ At each later word, with obs for that word's emissions:`,
 function loss(_: Problem, { logZ, goldScore, loss: value, goldProbability }: Solution): string[] {
   return [
     "The loss",
-    "The loss is -log of the gold path's probability, so lowering it raises that path's share of Z.",
+    `The loss is -log of the gold path's probability. It is 0 when that probability is 1, and it grows as the
+probability falls. Training lowers the loss.`,
     `    loss    = log Z - gold score = ${show(logZ)} - ${show(goldScore).replace(/^-.*/, "($&)")} = ${show(value)}
     P(gold) = exp(-loss) = ${Number(goldProbability.toPrecision(6))}`,
   ];
@@ -131,29 +147,35 @@ function backward({ crf, emissions, words }: Problem, { forward: previous, backw
     return [
       `Back from "${words[t + 1]}" to "${words[t]}":`,
       grid("to", names, tags, table, names.length),
-      `Each tag of "${words[t]}" collects its row of what was sent:`,
+      `Each tag of "${words[t]}" collects the sum of the row that was sent back to it:`,
       grid("tag", ["gradient at previous"], tags, [arrived[t]]),
     ];
   });
   return [
     "The backward sweep",
-    `Autograd now goes back through that loop, with the gradient of log Z. A logsumexp splits its gradient
-by the softmax of its inputs, and an add copies it. The last thing computed is the first to split:`,
+    `The gradient of log Z at a number says how fast log Z rises when that number rises. Autograd finds every
+gradient by going back through the forward algorithm, with three rules:`,
+    `    An add copies its gradient to each of its terms.
+    A logsumexp splits its gradient among its inputs. The share of an input x is exp(x) divided by the
+      sum of exp over all the inputs. The list of these shares is called the softmax.
+    A number that was used more than once collects the sum of the gradients that come back to it.`,
+    "The last thing computed was log Z = logsumexp(previous + end). That logsumexp splits a gradient of 1:",
     grid("tag", ["previous + end", "gradient at previous"], tags, [
       previous[last].map((score, tag) => score + end.data[tag]),
       arrived[last],
     ]),
     ...(last > 0
       ? [
-          "Then at each earlier step:",
+          `Then go back one word at a time. "gradient here" is the gradient at the later word's previous:`,
           `    share[i][j]              = softmax of column j of scores
     sent[i][j]               = share[i][j] * gradient here[j]
     gradient at previous[i]  = sum of row i of sent`,
         ]
       : []),
     ...steps.reverse().flat(),
-    `${first > 0 ? `And so on, for ${first} more. ` : ""}The adds copy the same numbers to the scores: obs[j] gets the
-gradient at its own previous[j], and transitions[i][j] gets sent[i][j] from every step.`,
+    ...(first > 0 ? [`Steps not shown: ${first}.`] : []),
+    `Each cell of scores was an add, so it copies sent[i][j] to its other two terms as well. obs[j] collects
+column j of sent, which adds up to "gradient here". transitions[i][j] collects sent[i][j] from every step.`,
   ];
 }
 
@@ -161,10 +183,11 @@ function emissionGradients({ crf: { tags }, words, gold }: Problem, { marginals,
   const withGold = words.map((word, t) => `${word} (gold ${tags[gold[t]]})`);
   return [
     "The gradient of the emissions",
-    `What the sweep has left at an emission is its marginal: the probability that this word has
-this tag, over all paths.`,
+    `The gradient of log Z at an emission is the probability that this word has this tag: the sum of the
+probabilities of all the paths that give it that tag. It is called a marginal.`,
     grid("marginal", words, tags, marginals),
-    `The gold score takes 1 from each emission on the gold path, so gradient = marginal - gold.
+    `The loss also subtracts the gold path's score. So the gradient of the loss is the marginal minus 1 for a
+word's gold tag, and the marginal itself for its other tags.
 A training step raises the scores whose gradient is negative, and lowers the others.`,
     grid("gradient", withGold, tags, gradients.emissions),
   ];
@@ -176,15 +199,16 @@ function transitionCounts({ crf: { tags }, gold }: Problem, { gradients }: Solut
   const moves = gradients.transitions.flatMap((row, from) =>
     row.map((gradient, to) => ({ name: `${tags[from]} -> ${tags[to]}`, gradient, count: counts[from][to] })),
   );
-  // Many moves do not fit, so those that matter most come first.
+  // With many tags the table is cut, so the largest gradients come first.
   if (tags.length > 3) moves.sort((a, b) => Math.abs(b.gradient) - Math.abs(a.gradient));
   const rows = moves.map(({ gradient, count }) => [gradient + count, count, gradient]);
   return [
     "The gradient of the transitions",
-    `The same holds for a move: its gradient is how often the model expects it, minus how often
-the gold path makes it. The start and end scores get the gradients of the first and the last word.`,
+    `A transition's gradient is the number of times that the model expects to use it, minus the number of times
+that the gold path uses it. The start and end scores have the same gradients as the emissions of the
+first and the last word.`,
     grid(
-      "move",
+      "transition",
       moves.map(({ name }) => name),
       ["expected", "in gold", "gradient"],
       rows,
@@ -196,10 +220,11 @@ function bestPath({ crf: { tags }, gold }: Problem, { best, logZ }: Solution): s
   const wrong = best.path.filter((tag, t) => tag !== tags[gold[t]]).length;
   return [
     "The best path",
-    "With max in place of logsumexp, the forward algorithm is Viterbi's, and finds the best path.",
+    `To tag the sentence, the model chooses the path with the highest score. The Viterbi algorithm finds that
+path: it is the forward algorithm with max in place of logsumexp.`,
     `    ${line(best.path)}    score ${show(best.score)}, probability ${show(Math.exp(best.score - logZ))}`,
     wrong === 0
-      ? "It is the gold path."
-      : `It is not yet the gold path: they differ at ${wrong} of the ${gold.length} words.`,
+      ? "The best path is the gold path."
+      : `The best path is not yet the gold path: they differ at ${wrong} of the ${gold.length} words.`,
   ];
 }
