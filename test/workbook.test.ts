@@ -58,8 +58,13 @@ describe("writing the workbook", () => {
     const imports = [...source.matchAll(/ from "(.*)";/g)].map(([, target]) => target);
     expect(FILES.slice(0, step - 1).map((earlier) => `./${earlier}`)).toEqual(expect.arrayContaining(imports));
     expect(imports.length > 0).toBe(step > 1);
-    const [, heading = "", chapter] = /Guide: [^"\n]*(?:"(.*?)")?.*\((docs\/guide\/.*?)\)/.exec(source) ?? [];
-    expect(readFileSync(chapter, "utf8")).toContain(`## ${heading}`);
+    const citations = [...source.matchAll(/Guide: chapter (\d+)(.*)\((docs\/guide\/.*?)\)/g)];
+    expect(citations).not.toEqual([]);
+    for (const [, number, headings, chapter] of citations) {
+      expect(chapter).toContain(`/${number}-`);
+      const text = readFileSync(chapter, "utf8");
+      for (const [, heading] of headings.matchAll(/"(.*?)"/g)) expect(text).toContain(`## ${heading}`);
+    }
   });
 
   test("a wrong folder or step gets one message", () => {
@@ -123,6 +128,18 @@ describe("slips of JavaScript", () => {
     expect(state).toBe("failed");
     expect(hints[0]).toContain(hint);
     expect(error).not.toContain("TypeError");
+  });
+
+  test.each([
+    "for (const x of list) total += Math.exp(x.data);",
+    "for (let i = 0; i < list.length; i++) total += Math.exp(list[i].data);",
+  ])("logsumexp(a, b) is named at its call, when logsumexp loops with %s", (loop) => {
+    const { source, line } = rewritten(6, "forwardStep", "return obs.map((o) => logsumexp(o, previous[0]));");
+    const folder = solvedBut(6, source);
+    const body = `let total = 0; ${loop} return new Value(Math.log(total), list, Array.from(list, () => 1));`;
+    write(`${folder}/${FILES[2]}`, rewritten(3, "logsumexp", body).source);
+    const [{ failure }] = JSON.parse(run(`learn ${folder} --step 6 --json`).stdout).steps;
+    expect(failure).toMatchObject({ file: FILES[5], line, hints: [expect.stringContaining("not logsumexp(a, b)")] });
   });
 
   test("harmless code that looks like a slip does not hide the real mistake", () => {

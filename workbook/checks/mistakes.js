@@ -27,7 +27,7 @@ export async function recognise(file, mistakes, behavesAlike) {
   return [];
 }
 
-// Hints that several steps share.
+// Hints that several steps use.
 export const TRANSPOSED = "The table is transposed. It is transitions[from][to]: the earlier tag chooses the row.";
 export const NO_START = "The start score is forgotten. It counts once, for the first word's tag.";
 export const NO_END = "The end score is forgotten. It counts once, for the last word's tag.";

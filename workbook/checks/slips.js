@@ -135,7 +135,9 @@ export function findSlips({ Value }, folder, run) {
       return stored.get(this);
     }
     function set(x) {
-      note("slip", misfit(field, x));
+      // A function that has looped over one Value as over a list was called wrongly, so its caller is to blame.
+      const wasReadAsList = isValue(x) && found.suspect?.message === NOT_A_LIST;
+      note("slip", wasReadAsList ? NOT_A_LIST : misfit(field, x));
       if (field === "grad" && x === 0 && stored.get(this) && unused.has(this)) note("slip", WIPED);
       if (Number.isNaN(x)) note("firstNaN", `This is where a Value's ${field} first becomes NaN. ${WHY_NAN}`);
       stored.set(this, x);

@@ -18,7 +18,7 @@ export function topologicalOrder(output) {
   return order;
 }
 
-/** Adds to the `grad` of every Value behind `output` how fast `output` rises with it. Returns nothing. */
+/** Sets `output.grad` to 1, and adds each earlier Value's gradient to that Value's `grad`. Returns nothing. */
 export function backward(output) {
   output.grad = 1;
   for (const node of topologicalOrder(output).reverse()) {
@@ -28,7 +28,7 @@ export function backward(output) {
   }
 }
 
-/** The gradient of f at numbers[n], as n plain numbers. f takes one list of n Values, and returns a Value. */
+/** The gradient of f at `numbers`, as a list of plain numbers. f takes one list of Values, and returns a Value. */
 export function gradient(f, numbers) {
   const leaves = numbers.map((number) => new Value(number));
   backward(f(leaves));

@@ -2,7 +2,7 @@
 import { Value } from "./01-values.js";
 import { gradient } from "./02-backward.js";
 
-/** The slope of f for each of the numbers, by nudging it alone: n plain numbers. */
+/** The slope of f for each number, found by nudging only that number. Returns a list of plain numbers. */
 export function numericGradient(f, numbers) {
   const h = 1e-6;
   const nudged = (i, by) => f(numbers.map((x, k) => new Value(k === i ? x + by : x))).data;

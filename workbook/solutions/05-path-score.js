@@ -1,7 +1,7 @@
 // Step 5. The score of a path: a solution
 import { add } from "./01-values.js";
 
-/** The score of path[words], as a Value. */
+/** The score of `path`, which has a tag for each word, as a Value. */
 export function pathScore(crf, path) {
   const { emissions, transitions, start, end } = crf;
   const terms = [start[path[0]], end[path.at(-1)]];

@@ -8,7 +8,7 @@ export function forwardStep(previous, obs, transitions) {
   return obs.map((_, to) => logsumexp(scores.map((row) => row[to])));
 }
 
-/** log Z, as a Value. Think what `previous` is at the first word, and what is left to add after the last. */
+/** log Z, as a Value. The start scores count at the first word, and the end scores count after the last word. */
 export function logZ(crf) {
   const { emissions, transitions, start, end } = crf;
   let previous = emissions[0].map((score, tag) => add(start[tag], score));

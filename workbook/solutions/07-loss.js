@@ -4,7 +4,7 @@ import { backward } from "./02-backward.js";
 import { pathScore } from "./05-path-score.js";
 import { logZ } from "./06-forward.js";
 
-/** The loss for gold[words], as a Value. `crf` holds Values, as in step 5. */
+/** The loss, as a Value. `gold` has the correct tag for each word. `crf` holds Values, as in step 5. */
 export function loss(crf, gold) {
   return sub(logZ(crf), pathScore(crf, gold));
 }

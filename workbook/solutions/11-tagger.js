@@ -14,8 +14,8 @@ export function parametersOf(model) {
 const numbersIn = (values) => (values instanceof Value ? values.data : values.map(numbersIn));
 
 /**
- * Runs the LSTM over the words from left to right, and returns Values, [words][tags].
- * Its hidden and cell states begin as zeros, `model.output[0].length` of each.
+ * Runs the LSTM over the words from left to right, and returns the emissions as Values, [words][tags].
+ * `hidden` and `cell` each begin as a list of `model.output[0].length` Values of 0.
  */
 export function emissionsOf(model, words) {
   const zeros = model.output[0].map(() => new Value(0));
@@ -28,7 +28,8 @@ export function emissionsOf(model, words) {
 
 /**
  * One step of gradient descent on one sentence: moves the `data` of every parameter by `rate` times its gradient, in
- * the direction that lowers the loss. Returns the loss before the move, as a plain number. It is called many times.
+ * the direction that lowers the loss. Returns the loss before the move, as a plain number.
+ * The same model is trained many times, so each `grad` may still hold the gradient of the call before.
  */
 export function trainStep(model, words, gold, rate) {
   const { transitions, start, end } = model;

@@ -1,10 +1,11 @@
 // Step 1. Values that remember
-// Guide: chapter 1, "A calculation is a graph" (docs/guide/5-gradients.md)
+// Guide: chapter 5, "A calculation is a graph" (docs/guide/5-gradients.md)
 //
-// To find gradients, a program must remember how it made each number. A Value is a number that does: it keeps the
-// Values that it was made from, and its own slope for each of them. That is all an op has to know.
+// To find gradients, a program must remember how it made each number. A Value holds a number, the Values that the
+// number was made from (its inputs), and a slope for each input. A slope, or derivative, says how fast the number
+// rises when that input rises. An op is a function that takes Values and returns a new Value.
 //
-// For example, the square of x would be:  new Value(x.data * x.data, [x], [2 * x.data])
+// For example, an op that squares x would return:  new Value(x.data * x.data, [x], [2 * x.data])
 
 export class Value {
   constructor(data, inputs = [], derivatives = []) {

@@ -1,9 +1,12 @@
 // Step 2. The backward loop
-// Guide: chapter 1, "Two rules" and "Start from the end" (docs/guide/5-gradients.md)
+// Guide: chapter 5, "Two rules" and "Start from the end" (docs/guide/5-gradients.md)
 //
-// The output has the gradient 1. Each node sends each of its inputs its own gradient times its slope for that input.
-// Along a route, multiply; where routes meet, add. A node may send only when it has received everything, so the nodes
-// must first be put in order.
+// The Values of a calculation form a graph, and each Value is a node. A node's gradient, `grad`, says how fast the
+// final output rises when that node rises, so the output's own gradient is 1.
+//
+// Each node sends a number back to each of its inputs: the node's gradient times its slope for that input. An input
+// that was used more than once collects the sum of what it is sent. A node must collect its whole gradient before it
+// sends anything, so the nodes must first be put in order.
 import { Value } from "./01-values.js";
 
 /**
@@ -14,12 +17,12 @@ export function topologicalOrder(output) {
   throw new Error("not written yet");
 }
 
-/** Adds to the `grad` of every Value behind `output` how fast `output` rises with it. Returns nothing. */
+/** Sets `output.grad` to 1, and adds each earlier Value's gradient to that Value's `grad`. Returns nothing. */
 export function backward(output) {
   throw new Error("not written yet");
 }
 
-/** The gradient of f at numbers[n], as n plain numbers. f takes one list of n Values, and returns a Value. */
+/** The gradient of f at `numbers`, as a list of plain numbers. f takes one list of Values, and returns a Value. */
 export function gradient(f, numbers) {
   throw new Error("not written yet");
 }

@@ -1,13 +1,16 @@
 // Step 6. The forward sweep
-// Guide: chapter 5 (docs/guide/3-forward.md)
+// Guide: chapter 3, "One step" (docs/guide/3-forward.md)
 //
-// log Z is the logsumexp of the scores of all paths, and there are too many to list. But paths that reach the same tag
-// at the same word have the same future, so they can be merged. Keep one Value for each tag: previous[j] is the
-// logsumexp of the scores of all the paths so far that end in tag j. With `obs` for the next word's emissions:
+// log Z is the logsumexp of the scores of all paths, and a long sentence has too many paths to list. But all the paths
+// that reach the same tag at the same word can go on in the same ways, so logsumexp can merge them into one number.
+// The sweep reads one word at a time, and uses three names. In the step from "Ada" to "Lovelace":
 //
-//   scores[from][to] = previous[from] + obs[to] + transitions[from][to]
+//   previous[from]     is the logsumexp of the scores of all the paths so far that give "Ada" the tag `from`
+//   obs[to]            is the emission of the next word, "Lovelace", for the tag `to`
+//   scores[from][to]   is previous[from] + obs[to] + transitions[from][to]
 //
-// The next `previous` merges all the ways into each tag. Every score here is a Value, and `crf` is as in step 5.
+// The new previous[to], for "Lovelace", is the logsumexp of column `to` of `scores`: all the ways into that tag.
+// Every score here is a Value, so add with your `add`. `crf` is as in step 5.
 import { add } from "./01-values.js";
 import { logsumexp } from "./03-logsumexp.js";
 
@@ -16,7 +19,7 @@ export function forwardStep(previous, obs, transitions) {
   throw new Error("not written yet");
 }
 
-/** log Z, as a Value. Think what `previous` is at the first word, and what is left to add after the last. */
+/** log Z, as a Value. The start scores count at the first word, and the end scores count after the last word. */
 export function logZ(crf) {
   throw new Error("not written yet");
 }

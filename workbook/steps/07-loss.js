@@ -1,16 +1,18 @@
 // Step 7. The loss
-// Guide: chapter 4, "From scores to a loss" (docs/guide/2-paths.md), and chapter 6
+// Guide: chapter 2, "From scores to a loss" (docs/guide/2-paths.md)
+// Guide: chapter 6 (docs/guide/6-backward.md)
 //
-// A path's probability is exp(its score) / Z. The loss is minus the log of the probability of `gold`, the right path.
-// Write it with no exp and no log. You now have a CRF's gradients too, without having derived one of them.
+// The correct path for a sentence is called the gold path. For "Ada Lovelace joined" it is Person Person Other.
+// A path's probability is exp(its score) / Z, and the loss is minus the log of the gold path's probability. Simplify
+// that formula until it needs only logZ and pathScore. Your `backward` can then find all of the CRF's gradients.
 //
-// The gradient of log Z alone has a meaning: at emissions[t][k] it is the probability that word t has the tag k.
+// The gradient of log Z at emissions[t][k] is the probability that word t has the tag k, which is called a marginal.
 import { sub } from "./01-values.js";
 import { backward } from "./02-backward.js";
 import { pathScore } from "./05-path-score.js";
 import { logZ } from "./06-forward.js";
 
-/** The loss for gold[words], as a Value. `crf` holds Values, as in step 5. */
+/** The loss, as a Value. `gold` has the correct tag for each word. `crf` holds Values, as in step 5. */
 export function loss(crf, gold) {
   throw new Error("not written yet");
 }

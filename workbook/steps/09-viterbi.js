@@ -1,9 +1,10 @@
 // Step 9. Viterbi
-// Guide: chapter 7, "With max, it is Viterbi" (docs/guide/12-same-loop.md)
+// Guide: chapter 4 (docs/guide/4-viterbi.md)
 //
-// To tag a sentence, find the path with the highest score. It is the forward sweep with max for logsumexp, so that
-// previous[j] is the score of the best path so far that ends in tag j. At each word, also note for each tag which
-// `from` won: its back-pointer. After the last word, choose the best tag, and follow the pointers back.
+// To tag a sentence, find the path with the highest score. The Viterbi algorithm is the forward sweep with max in place
+// of logsumexp, so previous[j] is the score of the best path so far that ends in tag j. At each word, also record for
+// each tag which `from` gave the max. That record is called a back-pointer. After the last word, add the end scores,
+// choose the best tag, and follow the back-pointers to the first word.
 //
 // Every score here is a plain number, as in step 8, and a transition may be -Infinity.
 import { scoreTable } from "./08-backward-sweep.js";

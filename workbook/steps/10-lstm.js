@@ -1,18 +1,21 @@
 // Step 10. An LSTM cell
-// Guide: chapter 2, "A memory that is added to" (docs/guide/9-lstm.md)
+// Guide: chapter 9, "A memory that is added to" (docs/guide/9-lstm.md)
 //
-// Emissions have to come from somewhere. An LSTM reads a word's vector x[width] and updates two vectors, hidden[size]
-// and cell[size]. Every number here is a Value. First it takes 4 × size weighted sums:
+// In a real tagger, a network computes the emissions from the words. An LSTM is a network that reads one word at a
+// time. The word is a list x of `width` Values. The LSTM's memory is two lists of `size` Values, `hidden` and `cell`.
 //
-//   sums = linear(x, weights.input) + linear(hidden, weights.recurrent) + weights.bias
+// First the LSTM makes a list of 4 × size sums. JavaScript cannot add lists, and your `add` takes single Values, so
+// make one sum for each index k:
 //
-//   weights.input [4 × size][width]     weights.recurrent [4 × size][size]     weights.bias [4 × size]
+//   fromWord  = linear(x, weights.input)             weights.input is [4 × size][width]
+//   fromState = linear(hidden, weights.recurrent)    weights.recurrent is [4 × size][size]
+//   sums[k]   = add(fromWord[k], fromState[k], weights.bias[k])
 //
-// Cut `sums` into four runs of `size`, in the order i, f, g, o: input gate, forget gate, candidate, output gate.
-// Then, entry by entry:
+// Cut `sums` into four lists of `size` entries, in the order i, f, g, o: the input gate, the forget gate, the
+// candidate and the output gate. Then, for each index k, with your `mul` for × and your `add` for +:
 //
-//   new cell   = sigmoid(f) × cell + sigmoid(i) × tanh(g)
-//   new hidden = sigmoid(o) × tanh(new cell)
+//   new cell[k]   = sigmoid(f[k]) × cell[k] + sigmoid(i[k]) × tanh(g[k])
+//   new hidden[k] = sigmoid(o[k]) × tanh(new cell[k])
 import { add, mul, Value } from "./01-values.js";
 
 /** s = 1 / (1 + exp(−x)), from a Value to a Value. Its slope is s × (1 − s). */

@@ -1,9 +1,10 @@
 // Step 11. A tagger that learns
-// Guide: chapter 9, "The layers" (docs/guide/10-tagger.md)
+// Guide: chapter 10, "The layers" (docs/guide/10-tagger.md)
 //
-// Join the parts. A sentence is words[words], each a plain number from 0. A model is these tables of Values:
+// This step joins the LSTM to the CRF. A sentence is a list `words`, in which each word is a plain number: its index in
+// the vocabulary. `gold` is the list of their correct tags. A model is an object with these tables of Values:
 //
-//   model.embeddings   [vocabulary][width]          a vector for each word
+//   model.embeddings   [vocabulary][width]          embeddings[word] is the list x that the LSTM reads for that word
 //   model.lstm         { input, recurrent, bias }   the weights of step 10
 //   model.output       [tags][size]                 turns a hidden state into a word's emissions, by `linear`
 //   model.transitions, model.start, model.end       as in step 5
@@ -24,8 +25,8 @@ export function parametersOf(model) {
 const numbersIn = (values) => (values instanceof Value ? values.data : values.map(numbersIn));
 
 /**
- * Runs the LSTM over the words from left to right, and returns Values, [words][tags].
- * Its hidden and cell states begin as zeros, `model.output[0].length` of each.
+ * Runs the LSTM over the words from left to right, and returns the emissions as Values, [words][tags].
+ * `hidden` and `cell` each begin as a list of `model.output[0].length` Values of 0.
  */
 export function emissionsOf(model, words) {
   throw new Error("not written yet");
@@ -33,7 +34,8 @@ export function emissionsOf(model, words) {
 
 /**
  * One step of gradient descent on one sentence: moves the `data` of every parameter by `rate` times its gradient, in
- * the direction that lowers the loss. Returns the loss before the move, as a plain number. It is called many times.
+ * the direction that lowers the loss. Returns the loss before the move, as a plain number.
+ * The same model is trained many times, so each `grad` may still hold the gradient of the call before.
  */
 export function trainStep(model, words, gold, rate) {
   throw new Error("not written yet");

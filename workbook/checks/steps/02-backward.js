@@ -142,7 +142,11 @@ export const mistakes = [
     "seen.add(node); order.unshift(node);",
   ],
   ["The loop runs in the wrong order. Start at the output, which is last.", ".reverse()", ""],
-  ["A gradient is overwritten instead of added. Where routes meet, add: +=.", "input.grad +=", "input.grad ="],
+  [
+    "A gradient is overwritten instead of added. A number that is used more than once collects a sum: +=.",
+    "input.grad +=",
+    "input.grad =",
+  ],
   [
     "indexOf finds only an input's first use, and it may have two. Use the loop's own index.",
     "derivatives[i]",

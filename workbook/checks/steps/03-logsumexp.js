@@ -28,7 +28,11 @@ export const mistakes = [
   ["That is max, not logsumexp: the smaller inputs count too.", "largest + Math.log(total)", "largest"],
   ["The largest input is taken out, but never added back.", "largest + Math.log(total)", "Math.log(total)"],
   ["The slopes must add up to 1. Divide each by the sum.", "weight / total", "weight"],
-  ["Logsumexp does not copy its gradient as add does. It splits it into shares.", "weight / total", "1"],
+  [
+    "Logsumexp does not copy its gradient as add does. It splits the gradient, and each slope is that input's share.",
+    "weight / total",
+    "1",
+  ],
   ["exp overflows: exp(1000) is Infinity. Take the largest input out first.", LARGEST, "0"],
   [
     "The slopes overflow, though the result does not. Take the largest input out of them too.",
