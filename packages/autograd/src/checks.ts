@@ -5,7 +5,7 @@ export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (Object(value) !== value) return String(value);
   if (Array.isArray(value) || ArrayBuffer.isView(value)) return "an array";
-  const kind = (value as object).constructor?.name ?? "Object";
+  const kind = (value as object).constructor?.name?.replace(/^_/, "") ?? "Object"; // a bundler writes _Tensor
   return kind === "Object" ? `the object { ${Object.keys(value as object).join(", ")} }` : `a ${kind}`;
 }
 

@@ -76,6 +76,11 @@ export function resolveLengths(op: string, shape: Shape, given?: ArrayLike<numbe
       `${op}: lengths must be a list with a number for each sequence, or undefined, not ${describe(given)}`,
     );
   const lengths = Array.from(given, fromBigInt);
+  if (lengths.some((length) => typeof length === "object")) {
+    throw new Error(
+      `${op}: lengths must have one number for each sequence; if this is a mask, count each row's tokens`,
+    );
+  }
   if (lengths.length !== batch) {
     throw new Error(`${op}: got ${lengths.length} lengths for a batch of ${batch}, of shape ${showShape(shape)}`);
   }
