@@ -57,7 +57,7 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
     expect(await told.textContent()).toContain("Underflow begins at word 1");
   });
 
-  test("one button sets the transitions to 0, where the gradient is softmax minus gold, and puts them back", async () => {
+  test("one button sets the transitions to 0, where the gradient is softmax minus gold, and puts them back after a reload", async () => {
     const scores = {
       ...THREE,
       emissions: THREE.emissions.with(2, [-1, 0.5]),
@@ -78,6 +78,8 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
     await page.locator('[data-key="emissions"]').click();
     await expectNumbers(named(page.locator("#graph-steps"), "softmax of each word"), transpose(softmax));
     expect(await page.locator("#graph-steps .told").textContent()).toContain("cross-entropies");
+    await page.waitForURL(/three\.transitions=0_0_0_0/);
+    await page.reload();
     await press(figure, "Put the transitions back");
     await expectNumbers(named(figure, "softmax − gold"), difference);
     await expectNumbers(named(figure, "gradient of emissions"), transpose(gradientOf(scores, GOLD).emissions));
@@ -124,7 +126,7 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
         await page.keyboard.press("Enter");
       }
       expect(await figure.locator(".card.current").getAttribute("data-key")).toBe(name);
-      expect(await page.locator(":focus").textContent()).toMatch(/^Right: [^{]+$/);
+      expect(await figure.locator(":focus .outcome").textContent()).toMatch(/^Right: [^{]+$/);
       await expectNumbers(figure.locator(".outcome b"), answer);
     }
   });
@@ -144,11 +146,140 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
     expect(await guess("0,8")).toMatch(/^Close/);
     expect(await guess("−0.87")).toMatch(/^Not quite/);
     await press(figure, "Skip");
-    expect(await outcome.textContent()).toMatch(/^The column splits/);
-    await page.getByLabel("emissions: tag 0, word 1").fill("2");
+    expect(await outcome.textContent()).toMatch(/^The box splits/);
+    await page.getByLabel("emissions: Other, Ada").fill("2");
     expect(await outcome.textContent()).toBe("");
     await figure.locator('[data-key="transitions"]').click();
-    await press(page.locator("#nudge"), "Stop asking, and show it");
+    await page.locator("#nudge").getByRole("button", { name: "Stop asking, and show it" }).press("Enter");
+    expect(await page.locator("#nudge :focus").count()).toBe(1);
     expect([await question.count(), await page.locator("#nudge table").count()]).toEqual([0, 2]);
+  });
+
+  test("a guess is judged on Next too, is never right with the wrong sign, and is quoted as it was typed", async () => {
+    // Person at "Lovelace" is nearly certain, so the gradient of its emission is −0.003.
+    const scores = { ...THREE, emissions: THREE.emissions.with(1, [0, 6.1]) };
+    expect(gradientOf(scores, GOLD).emissions[1][1]).toBeCloseTo(-0.003, 3);
+    const figure = (await open(linkTo(scores))).locator("#graph-steps");
+    for (const [guess, verdict] of [
+      ["-0.003", "Right: you said -0.003."],
+      ["+0.005", "Not quite: you said +0.005."],
+      ["-0.012", "Close: you said -0.012."],
+      ["1e30", "Not quite: you said 1e30."],
+      ["-0.00000000003", "Close: you said -0.00000000003."],
+      ["dunno", "“dunno” is not a number."],
+    ]) {
+      await figure.locator('[data-key="transitions"]').click();
+      await figure.getByLabel("Your guess").fill(guess);
+      await press(figure, "Next");
+      expect(await figure.locator(".outcome b").first().textContent()).toBe(`${verdict} `);
+    }
+  });
+
+  test.each([
+    [1280, 720],
+    [390, 664],
+    [320, 568],
+  ])("at %i by %i, whoever presses Next sees all five questions, and the stepper with them", async (width, height) => {
+    const figure = (await open("", { viewport: { width, height } })).locator("#graph-steps");
+    const next = figure.getByRole("button", { name: "Next" });
+    await next.evaluate((button) => button.scrollIntoView({ block: "end" }));
+    let seen = 0;
+    while ((await next.getAttribute("aria-disabled")) !== "true") {
+      await next.click();
+      if ((await figure.locator(".question").count()) === 0) continue;
+      seen++;
+      for (const part of [next, figure.locator(".question")]) {
+        const box = (await part.boundingBox()) ?? expect.fail();
+        expect([box.y > 44, box.y + box.height <= height], `question ${seen}`).toEqual([true, true]);
+      }
+    }
+    expect(seen).toBe(5);
+  });
+
+  test("the backward pass is told with its three rules, and with the example's own words and tags", async () => {
+    const page = await open();
+    const figure = page.locator("#graph-steps");
+    for (const [rule, cards] of Object.entries({
+      copies: ["log Z", "gold score", "obs 1"],
+      splits: ["previous 3", "scores 3", "scores 2"],
+      collects: ["previous 2", "previous 1", "obs 3", "obs 2", "transitions", "emissions"],
+    })) {
+      for (const card of cards) {
+        await figure.locator(`[data-key="${card}"]`).click();
+        expect(await figure.locator(".told").textContent(), card).toContain(rule);
+      }
+    }
+    for (const stepped of [page.locator("#forward-steps"), figure]) {
+      const slider = stepped.getByRole("slider");
+      for (let step = 0; step <= Number(await slider.getAttribute("max")); step++) {
+        await slider.fill(String(step));
+        expect(await stepped.innerText()).not.toMatch(/hands out|passes|copied|\b(word|tag) \d|\b[01]{3}[:,]/i);
+      }
+    }
+    expect(await page.locator(".tree td:has(.star)").textContent()).toBe("PPO: 5★");
+  });
+
+  test("float32's results are shown only to the digits that are right", async () => {
+    const figure = (await open()).locator("#overflow");
+    await figure.getByLabel("float32").check();
+    const [length, added] = ["Length", "Added"].map((name) => figure.getByRole("slider", { name }));
+    const shown = async (name: string) => (await named(figure, name).locator("dd").innerText()).replaceAll("−", "-");
+    const rounded = (value: number, like: string) => value.toPrecision(like.replace(/^[-0.]*|\.|e.*/g, "").length);
+    for (const [lengthStop, words, addedStop, shift] of [
+      [12, 1000, 0, -1000],
+      [12, 1000, 18, 1000],
+      [11, 500, 9, 0],
+      [0, 1, 3, -100],
+      [2, 3, 9, 0],
+    ]) {
+      await length.fill(String(lengthStop));
+      await added.fill(String(addedStop));
+      const logZ = logZs(words, shift)[words - 1];
+      for (const [name, right] of Object.entries({
+        "log Z by logsumexp": logZ,
+        "its log": logZ,
+        "plain sum, Z": Math.exp(logZ),
+      })) {
+        const text = await shown(name);
+        if (!/^(-?∞|0)$/.test(text)) expect(text, `${name} of ${words} words`).toBe(rounded(right, text));
+      }
+    }
+    expect(await shown("log Z by logsumexp")).toBe("6.268");
+  });
+
+  test("figures 2 and 7 name the same best path when two are tied, and say that they are", async () => {
+    const page = await open();
+    await page.getByLabel("emissions: B-Person, Ada").fill("0.9");
+    await press(page, "Best path");
+    const best = await page.locator("#path-probabilities .ranking button").first().textContent();
+    expect(await named(page.locator("#path-probabilities"), "its rank").textContent()).toContain("(one of 2 tied)");
+    expect(await named(page.locator("#descent"), "best path").locator("dd").textContent()).toBe(
+      `${best} (one of 2 tied)`,
+    );
+  });
+
+  test("learning outlasts a change of words, and an edited score leaves the run as a dashed line", async () => {
+    const page = await open();
+    const figure = page.locator("#descent");
+    await press(figure, "Take a step");
+    const learnt = await numbers(figure);
+    await page.getByLabel("Words").fill("Alan Turing left Bletchley early");
+    expect(await numbers(figure)).toEqual(learnt);
+    expect(await figure.locator(".words").textContent()).toContain("Turing");
+    await page.getByLabel("emissions: O, Alan").fill("1");
+    await expectNumbers(named(figure, "steps"), 0);
+    expect(await figure.locator(".legend .dashed").textContent()).toContain("before the edit");
+  });
+
+  test("the MEMM learns the sentence, but more slowly than the CRF, as the text says", async () => {
+    const figure = (await open()).locator("#descent");
+    const learnt: number[] = [];
+    for (const name of ["logsumexp (CRF)", "MEMM"]) {
+      await figure.getByRole("radio", { name }).check();
+      for (let step = 0; step < 10; step++) await press(figure, "Take a step");
+      expect(await named(figure, "best path").textContent()).toContain("★");
+      learnt.push(...(await numbers(named(figure, "gold probability"))));
+    }
+    expect(learnt[1]).toBeLessThan(learnt[0]);
   });
 });

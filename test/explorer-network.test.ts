@@ -35,6 +35,15 @@ const GBK = Buffer.from(
 
 const choose = (page: Page, name: string, contents: string | Buffer) =>
   page.locator("input[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(contents) });
+async function drop(page: Page, files: Record<string, string | Buffer>) {
+  const given = Object.entries(files).map(([name, contents]) => ({ name, bytes: [...Buffer.from(contents)] }));
+  const dataTransfer = await page.evaluateHandle((all) => {
+    const transfer = new DataTransfer();
+    for (const { name, bytes } of all) transfer.items.add(new File([new Uint8Array(bytes)], name));
+    return transfer;
+  }, given);
+  await page.locator("#training").dispatchEvent("drop", { dataTransfer });
+}
 /** Types a sentence to tag, and waits for the frame that shows it. */
 async function say(page: Page, text: string) {
   await page.getByLabel("Sentence", { exact: true }).fill(text);
@@ -141,17 +150,95 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     expect(await page.locator("#tagging .status").textContent()).not.toContain("untrained");
   });
 
+  test("Stop keeps the latest step if it beats the best epoch", async () => {
+    const page = await open();
+    const { sentences } = parseCorpus(readFileSync("examples/data/english.conll"));
+    const stopper = new AbortController();
+    let [heldOut, bestEpochF1, steps, f1]: [readonly Sentence[], number, number, number] = [[], Infinity, 0, 0];
+    await train(sentences, {
+      ...SETTINGS,
+      signal: stopper.signal,
+      onStart: ({ dev }) => (heldOut = dev),
+      onEpoch: ({ epoch, devF1 }) => (bestEpochF1 = Math.max(epoch > 1 ? bestEpochF1 : 0, devF1 ?? 0)),
+      onStep(_, tagger) {
+        steps++;
+        f1 = tagger.evaluate(heldOut).f1;
+        if (f1 > bestEpochF1) stopper.abort();
+      },
+    });
+    await push(page, "One step");
+    await says(page, "Paused.");
+    await page
+      .locator("#training")
+      .getByRole("button", { name: "One step" })
+      .evaluate((button: HTMLElement, more) => Array.from({ length: more }, () => button.click()), steps - 1);
+    await says(page, `Paused. Showing the network after step ${steps},`);
+    await push(page, "Stop");
+    await says(page, `Stopped. Showing the network after step ${steps},`);
+    expect(await readout(page, "F1 of the model shown")).toBe(f1);
+  });
+
+  test("a large corpus is read by the worker, so the page responds and can cancel it", async () => {
+    const page = await open();
+    const before = await figures(page);
+    writeFileSync(join(folder, "large.conll"), CORPUS.repeat(20e6 / CORPUS.length));
+    const started = page.waitForEvent("worker");
+    await page.locator("input[type=file]").setInputFiles(join(folder, "large.conll"));
+    const ended = (await started).waitForEvent("close");
+    await says(page, "Reading large.conll…");
+    await push(page, "Cancel");
+    await ended;
+    await says(page, "Showing the untrained network");
+    expect([await figures(page), await page.locator("#training .problem").textContent()]).toEqual([before, ""]);
+  });
+
+  test("the page says what it leaves out of dropped files, a long text and a long sentence", async () => {
+    const page = await open();
+    const long = `Ines\tB-PER\n${"and\tO\n".repeat(13)}\n`;
+    await drop(page, { "first.conll": long, "second.conll": CORPUS, "third.conll": CORPUS });
+    await says(page, /Finished.*first.conll/);
+    expect(await page.locator("#training .messages").textContent()).toContain("left out second.conll, third.conll");
+    await say(page, "word ".repeat(300));
+    expect(await page.getByLabel("Sentence", { exact: true }).inputValue()).toHaveLength(1500);
+    expect(await page.locator("#tagging .problem").textContent()).toContain("first 1,000 of these 1,500 characters");
+    expect(await page.locator("#reach .status").first().textContent()).toMatch(/first \d+ of its 200 tokens/);
+  });
+
+  test("every warning about a corpus is shown", async () => {
+    const page = await open();
+    const records = [
+      { text: "Ines left", label: [[0, 5, "PER"]] },
+      { text: "Omar left", label: [[4, 5, "PER"]] },
+      { text: "Chen left", label: [[0, 2, "PER"]] },
+      { text: " ", label: [] },
+    ];
+    const text = records.map((record) => JSON.stringify(record)).join("\n");
+    const { warnings } = parseCorpus(text);
+    expect(warnings.length).toBeGreaterThan(3);
+    await choose(page, "odd.jsonl", text);
+    await says(page, "odd.jsonl, 3 sentences");
+    const shown = await page.locator("#training .messages").textContent();
+    for (const warning of warnings) expect(shown).toContain(warning);
+  });
+
+  test("an old error goes when a run goes on, and the focus stays in figure 10 when its buttons go", async () => {
+    const page = await open();
+    const reach = page.locator("#reach");
+    await push(page, "One step");
+    await says(page, "Paused.");
+    for (const name of ["One step", "Continue"]) {
+      await choose(page, "empty.txt", "");
+      await complains(page, "empty.txt");
+      await reach.getByRole("button", { name }).press("Enter");
+      expect(await page.locator("#training .problem").textContent()).toBe("");
+    }
+    await says(page, "Finished.");
+    expect(await reach.locator(":focus").count()).toBe(1);
+  });
+
   test("a dropped corpus trains, and its text stays text", async () => {
     const page = await open();
-    const dataTransfer = await page.evaluateHandle(
-      ([bytes, name]) => {
-        const transfer = new DataTransfer();
-        transfer.items.add(new File([new Uint8Array(bytes)], name));
-        return transfer;
-      },
-      [[...gzipSync(CORPUS)], `${MARKUP}.gz`] as [number[], string],
-    );
-    await page.locator("#training").dispatchEvent("drop", { dataTransfer });
+    await drop(page, { [`${MARKUP}.gz`]: gzipSync(CORPUS) });
     await trained(page);
     await say(page, `Ines left Oslo . ${MARKUP}`);
     expect(await page.locator("#training [role=status]").textContent()).toContain(`${MARKUP}.gz, 72 sentences`);
@@ -191,6 +278,8 @@ describe.skipIf(isSkipped)("the network in the page", () => {
         3,
       );
       expect(await page.locator('#reach [data-name^="LSTM"]').count()).toBe(count);
+      const whyNotFigure11 = kind === "pooled" ? "blends the scores of all the parts" : "marginals that training sees";
+      expect(await page.locator("#reach .stack").textContent()).toContain(whyNotFigure11);
     }
 
     const shown = await page.locator("#tagging").textContent();

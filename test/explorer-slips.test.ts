@@ -9,7 +9,7 @@ const ZEROS = (count: number) => Array(count).fill(0).join("_");
 const LINK =
   "five.words=a%26amp%3Bb+100%25+%E5%8C%97%E4%BA%AC+c%2Bd+%26five.end%3D1&five.gold=2_3_4_0_4&three.transitions=1_-2_0.25_3";
 
-const shown = (page: Page) => page.locator("#path-score, #path-shares, #forward-steps").allTextContents();
+const shown = (page: Page) => page.locator("#path-score, #path-probabilities, #forward-steps").allTextContents();
 const complaint = async (page: Page) => (await page.locator("#link-problem").textContent()) as string;
 const follow = (page: Page, hash: string) =>
   page.evaluate(async (hash) => {
@@ -31,6 +31,19 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     expect(await score.inputValue()).toBe("3");
   });
 
+  test("dragging across a score selects it", async () => {
+    const page = await open();
+    const score = page.getByLabel(SCORE);
+    await score.scrollIntoViewIfNeeded();
+    const { x, y, width, height } = (await score.boundingBox()) ?? expect.fail();
+    await page.mouse.move(x + 2, y + height / 2);
+    await page.mouse.down();
+    await page.mouse.move(x + width - 2, y + height / 2, { steps: 4 });
+    await page.mouse.up();
+    const state = (input: HTMLInputElement) => [input.value, input.selectionStart, input.selectionEnd];
+    expect(await score.evaluate(state)).toEqual(["0.2", 0, 3]);
+  });
+
   test("a typed score is the number meant, or the old one with a warning that stays", async () => {
     const page = await open();
     const score = page.getByLabel(SCORE);
@@ -38,7 +51,10 @@ describe.skipIf(isSkipped)("slips on the page", () => {
       await score.selectText();
       await page.keyboard.type(text);
       await page.keyboard.press("Tab");
-      return [await score.inputValue(), await page.locator("#path-shares .editor .problem").first().textContent()];
+      return [
+        await score.inputValue(),
+        await page.locator("#path-probabilities .editor .problem").first().textContent(),
+      ];
     };
     for (const [text, meant] of [
       ["1,5", "1.5"],
@@ -63,7 +79,7 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     const place = () => next.evaluate((button) => button.getBoundingClientRect().top + scrollY);
     const before = await place();
     for (const [i, text] of ["150", "-", "a very long mistake"].entries()) {
-      await figure.getByLabel("transitions: from 1, to 0").fill(text);
+      await figure.getByLabel("transitions: from Person, to Other").fill(text);
       expect(await place()).toBe(before);
       await next.click({ delay: 50 });
       expect(await figure.locator(".place").textContent()).toBe(`${i + 2} of 6`);
@@ -77,12 +93,26 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     const page = await open(`#${LINK}`);
     const words = await page.locator("#path-score .words span").allTextContents();
     expect(words).toEqual(["a&amp;b", "100%", "北京", "c+d", "&five.end=1"]);
-    expect(await page.getByLabel("transitions: from 1, to 0").inputValue()).toBe("0.25");
+    expect(await page.getByLabel("transitions: from Person, to Other").inputValue()).toBe("0.25");
     const right = await shown(page);
     const escaped = LINK.replaceAll("&", "&amp;");
     const encoded = [LINK, escaped, encodeURIComponent(LINK)].map(encodeURIComponent);
     for (const hash of [...encoded, escaped, escaped.replaceAll("&", "&amp;"), LINK.replaceAll("&", "%26")]) {
       await follow(page, "backward");
+      expect(await complaint(page)).toBe("");
+      await follow(page, hash);
+      expect([await shown(page), await complaint(page)], hash).toEqual([right, ""]);
+    }
+  });
+
+  test("a link opens its example though a sentence or a tracker has added to its end", async () => {
+    const page = await open(`#${LINK}`);
+    const right = await shown(page);
+    const framed = `begin&${LINK}&end`;
+    const endings = [".", ").", ",", "?", "?utm_source=x", "&utm_source=x&utm_medium=y", "?ref=a.", "&fbclid=1"];
+    const links = [LINK, framed, encodeURIComponent(framed)].flatMap((link) => endings.map((end) => link + end));
+    for (const hash of [...links, `${framed}>`, `${framed}。`, `${framed}&ref=a`]) {
+      await follow(page, "backward.");
       expect(await complaint(page)).toBe("");
       await follow(page, hash);
       expect([await shown(page), await complaint(page)], hash).toEqual([right, ""]);
@@ -111,7 +141,7 @@ describe.skipIf(isSkipped)("slips on the page", () => {
 
   test("a shared link holds the picked path, and says so if it is cut anywhere", async () => {
     const page = await open();
-    await page.getByLabel("transitions: from 1, to 1").fill("0.25");
+    await page.getByLabel("transitions: from Person, to Person").fill("0.25");
     await page.getByRole("radio", { name: "joined: I-Organization" }).click();
     await page.waitForURL(/five\.path/);
     const { hash } = new URL(page.url());
@@ -154,6 +184,11 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     const row = await numbers(named(figure, "gradient of transitions").locator("tbody tr").nth(4));
     expect(row.map((gradient) => Math.abs(gradient) > 1e-9)).toEqual([false, false, false, false, false, true]);
     expect(await figure.locator(".told").textContent()).toContain("apart from the END column");
+    await figure.getByLabel("BIO rules").check();
+    // Of the five tags, only I-Person may not follow B-Organization.
+    const ends = await numbers(named(figure, "gradient of transitions").locator("td:last-child"));
+    expect(ends.map((gradient) => Math.abs(gradient) > 1e-9)).toEqual([true, false, true, true, true]);
+    expect(await figure.locator(".told").textContent()).toContain("for each tag that may follow B-Organization");
     await figure.getByLabel("Freeze transitions").check();
     expect(await figure.locator(".told").textContent()).not.toContain("get a gradient");
   });
@@ -165,10 +200,10 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     expect(said).toContain("at word 4, “Acme”: I-Organization may not follow O.");
   });
 
-  test("tied paths share a rank, and a tiny share is not shown as none", async () => {
+  test("tied paths share a rank, and a tiny probability is not shown as none", async () => {
     const flat = `five.emissions=${ZEROS(25)}&five.transitions=${ZEROS(25)}&five.start=${ZEROS(5)}`;
     const page = await open(`#${flat}&five.end=1_0_0_0_0`);
-    const figure = page.locator("#path-shares");
+    const figure = page.locator("#path-probabilities");
     expect(await named(figure, "its rank").locator("dd").textContent()).toBe("626 of 3,125 (one of 2,500 tied)");
     expect(await figure.locator(".ranking tbody td:first-child").allTextContents()).toEqual([
       "1",
@@ -179,7 +214,7 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     ]);
     const steep = Array(5).fill("99_-99_-99_-99_-99").join("_");
     await follow(page, `five.emissions=${steep}&five.path=4_4_4_4_4`);
-    expect(await named(figure, "its share, exp(score − log Z)").locator("dd").textContent()).toBe("<0.0001%");
+    expect(await named(figure, "its probability, exp(score − log Z)").locator("dd").textContent()).toBe("<0.0001%");
     expect(await figure.locator(".strip-notes").textContent()).toContain("<0.0001%");
   });
 
@@ -193,6 +228,36 @@ describe.skipIf(isSkipped)("slips on the page", () => {
         all.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.outerHTML.slice(0, 80)),
       );
     expect(spilling).toEqual([]);
+  });
+
+  test.each([320, 360])("at %i pixels no star is covered, long scores fit, and trellises line up", async (width) => {
+    const long = (count: number) => Array(count).fill(-98.765).join("_");
+    const page = await open(`#three.emissions=${long(6)}&three.transitions=${long(4)}`, {
+      viewport: { width, height: 700 },
+    });
+    const edges = (selector: string) =>
+      page.locator(selector).evaluateAll((all) => all.map((part): DOMRect => part.getBoundingClientRect().toJSON()));
+    const overlap = (a: DOMRect, b: DOMRect) =>
+      a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    for (const name of ["Ada: B-Person", "Lovelace: B-Person", "Acme: O", "joined: I-Person"]) {
+      await page.getByRole("radio", { name, exact: true }).check();
+      const [stars, labels] = [await edges("#path-score .star"), await edges("#path-score .move")];
+      expect(
+        stars.filter((star) => labels.some((label) => overlap(star, label))),
+        name,
+      ).toEqual([]);
+    }
+
+    for (let step = 0; step < 6; step++) {
+      await page.locator("#forward-steps").getByRole("slider").fill(String(step));
+      const spilling = await page
+        .locator("#forward-steps, #forward-steps :is(td, th, input, .tree, .equation)")
+        .evaluateAll((all) => all.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.outerHTML));
+      expect(spilling).toEqual([]);
+    }
+
+    const [memm, crf] = await edges("#label-bias .trellis .field");
+    expect([memm.left, memm.width]).toEqual([crf.left, crf.width]);
   });
 
   test("Tab brings the whole of each card and each word into view on a phone", async () => {

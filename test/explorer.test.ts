@@ -37,7 +37,7 @@ const FIVE_GOLD = [0, 1, 4, 2, 4];
 /** The five-word scores, as the inputs of figure 2 have them. */
 async function fiveScores(page: Page): Promise<Scores> {
   const [byTag, [start, ...moves]] = await page
-    .locator("#path-shares .editor tbody")
+    .locator("#path-probabilities .editor tbody")
     .evaluateAll((tables) =>
       tables.map((table) =>
         [...table.children].map((row) => [...row.querySelectorAll("input")].map((input) => Number(input.value))),
@@ -50,9 +50,9 @@ async function fiveScores(page: Page): Promise<Scores> {
 describe.skipIf(isSkipped)("the page in Chromium", () => {
   const open = useChromium();
 
-  test("part 1: a path's score, share and rank follow clicks, typing and dragging", async () => {
+  test("part 1: a path's score, probability and rank follow clicks and typing", async () => {
     const page = await open();
-    const shares = page.locator("#path-shares");
+    const figure = page.locator("#path-probabilities");
     const expectPath = async (path: number[]) => {
       const scores = await fiveScores(page);
       const { logZ, ranked } = enumerate(scores);
@@ -60,8 +60,8 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
       const terms = await numbers(page.locator(".sum"));
       expect(terms).toHaveLength(12);
       expect([terms.pop(), total(terms)]).toEqual([expect.closeTo(score, 9), expect.closeTo(score, 9)]);
-      const [shown, shownLogZ, share, rank, count] = await numbers(shares.locator(".readouts"));
-      expect([shown, shownLogZ, share].map((x) => x.toFixed(8))).toEqual(
+      const [shown, shownLogZ, probability, rank, count] = await numbers(figure.locator(".readouts"));
+      expect([shown, shownLogZ, probability].map((x) => x.toFixed(8))).toEqual(
         [score, logZ, Math.exp(score - logZ)].map((x) => x.toFixed(8)),
       );
       expect(ranked[rank - 1].score).toBeCloseTo(score, 9);
@@ -75,12 +75,6 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     await page.getByLabel("column: START, B-Person").fill("2");
     await page.getByLabel("column: O, END").fill("-1");
     await expectPath([0, 1, 3, 2, 4]);
-    await page.getByLabel("column: B-Person, I-Person").hover();
-    await page.mouse.down();
-    const { x, y, width } = (await page.getByLabel("column: B-Person, I-Person").boundingBox()) ?? expect.fail();
-    await page.mouse.move(x + width / 2 + 52, y);
-    await page.mouse.up();
-    expect((await fiveScores(page)).transitions[0][1]).toBe(2);
     await press(page, "Best path");
     await expectPath(enumerate(await fiveScores(page)).ranked[0].path);
   });
@@ -124,7 +118,7 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
 
   test("part 3: the gradients appear in turn, and are the marginals, and then marginal minus gold", async () => {
     const page = await open();
-    await page.getByLabel("emissions: tag 1, word 3").fill("-0.7");
+    await page.getByLabel("emissions: Person, joined").fill("-0.7");
     const scores = { ...THREE, emissions: THREE.emissions.with(2, THREE.emissions[2].with(1, -0.7)) };
     const { marginals, pairs, logZ } = enumerate(scores);
     const gradient = gradientOf(scores, THREE_GOLD);
@@ -163,7 +157,7 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     await expectNumbers(named(beta, "from the gradients"), await numbers(named(beta, "by the β recurrence")));
   });
 
-  test("part 3: logsumexp hands out a softmax, and a small nudge agrees with every gradient", async () => {
+  test("part 3: logsumexp splits by softmax, and a small nudge agrees with every gradient", async () => {
     const page = await open();
     await page.getByRole("slider", { name: "c", exact: true }).fill("3");
     const softmax = [2, 1, 3].map((x) => Math.exp(x - logSumExp([2, 1, 3])));
@@ -184,7 +178,7 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     }
   });
 
-  test("part 4: gradient steps raise the gold share as enumeration says they should", async () => {
+  test("part 4: gradient steps raise the gold probability as enumeration says they should", async () => {
     const page = await open();
     const figure = page.locator("#descent");
     let scores = await fiveScores(page);
@@ -192,7 +186,7 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     for (let step = 0; step < 3; step++) {
       const { logZ, marginals } = enumerate(scores);
       const { emissions, transitions, start, end } = gradientOf(scores, FIVE_GOLD);
-      await expectNumbers(named(figure, "gold share"), Math.exp(scoreOf(scores, FIVE_GOLD) - logZ));
+      await expectNumbers(named(figure, "gold probability"), Math.exp(scoreOf(scores, FIVE_GOLD) - logZ));
       await expectNumbers(named(figure, "marginals"), marginals);
       await expectNumbers(named(figure, "gradient of emissions"), transpose(emissions));
       const moves = [start, ...transitions.map((row, from) => [...row, end[from]])];
@@ -207,7 +201,7 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     }
     await press(figure, "Take 30 steps");
     await named(figure, "steps").getByText("33").waitFor();
-    expect((await numbers(named(figure, "gold share")))[0]).toBeGreaterThan(0.8);
+    expect((await numbers(named(figure, "gold probability")))[0]).toBeGreaterThan(0.8);
   });
 
   test("part 4: max is Viterbi, frozen is cross-entropy, the rules remove paths, and the MEMM has label bias", async () => {
@@ -260,7 +254,7 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     const page = await open();
     await page.getByLabel("emissions: O, Ada").fill("4.5");
     await page.getByLabel("Words").fill(`${MARKUP} a&b=c 100% 北京 #`);
-    await page.getByLabel("transitions: from 1, to 0").fill("-2");
+    await page.getByLabel("transitions: from Person, to Other").fill("-2");
     await page.waitForURL(/three\.transitions/);
     await page.getByRole("link", { name: "Backward" }).click();
     const copy = await open(new URL(page.url()).hash);
@@ -302,7 +296,7 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
 
   test("what is half typed stays in its field until the example changes, and Undo restores the example", async () => {
     const page = await open();
-    const shares = page.locator("#path-shares");
+    const figure = page.locator("#path-probabilities");
     const [words, score] = [page.getByLabel("Words"), page.getByLabel("emissions: O, Ada")];
     const original = await fiveScores(page);
     await score.clear();
@@ -310,11 +304,11 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     expect((await fiveScores(page)).emissions[0][4]).toBe(-1.05);
     await words.fill("too few");
     await words.blur();
-    await shares.getByText("Give 5 words").waitFor();
+    await figure.getByText("Give 5 words").waitFor();
     expect(await words.inputValue()).toBe("too few");
-    await press(shares, "Undo my edits");
+    await press(figure, "Undo my edits");
     expect(await words.inputValue()).toBe("Ada Lovelace joined Acme today");
-    expect(await shares.getByText("Give 5 words").count()).toBe(0);
+    expect(await figure.getByText("Give 5 words").count()).toBe(0);
     expect(await fiveScores(page)).toEqual(original);
   });
 
@@ -335,7 +329,7 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     expect(await page.locator("#graph-steps .told").textContent()).toMatch(/^Backward: loss/);
     await keys("Tab", "Tab", "Enter", "Enter");
     expect(await focused()).toBe("Next");
-    expect(await page.locator("#graph-steps .told").textContent()).toMatch(/^Backward: previous 3/);
+    expect(await page.locator("#graph-steps .told").textContent()).toMatch(/^Backward: previous at “joined”/);
   });
 
   test("it fits a phone at every step, and follows the reader's light or dark", async () => {

@@ -26,8 +26,8 @@ export async function numbers(part: Locator) {
     .locator("data")
     .evaluateAll((all) => all.map((data) => [data.getAttribute("value"), data.textContent] as string[]));
   return found.map(([exact, text]) => {
-    const [, digits, decimals = "", exponent = "0"] = /^[+<]?(-?\d+(?:\.(\d+))?)(?:e(-\d+))?%?$/.exec(
-      text.replace("−", "-").replaceAll(",", ""),
+    const [, digits, decimals = "", exponent = "0"] = /^[+<]?(-?\d+(?:\.(\d+))?)(?:e([+-]\d+))?%?$/.exec(
+      text.replaceAll("−", "-").replaceAll(",", ""),
     ) as string[];
     const value = (Number(exact) * (text.endsWith("%") ? 100 : 1)) / 10 ** Number(exponent);
     expect(Math.abs(Number(digits) - value), text).toBeLessThanOrEqual(

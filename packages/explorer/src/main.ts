@@ -15,7 +15,7 @@ import { followLink, linkProblem, linkToEdits } from "./example/link.js";
 import { acceptDrops } from "./network/files.js";
 import { showUntrained } from "./network/session.js";
 import { button } from "./ui/controls.js";
-import { revealFocus, setUpNavigation } from "./ui/navigation.js";
+import { keepFocusNearby, revealFocus, setUpNavigation } from "./ui/navigation.js";
 import { draw, element } from "./ui/page.js";
 
 followLink();
@@ -23,5 +23,6 @@ const dismiss = (): string => (linkProblem.value = "");
 draw("link-problem", () => linkProblem.value && [linkProblem.value, button("Dismiss", dismiss)]);
 setUpNavigation(linkToEdits);
 revealFocus();
+keepFocusNearby();
 acceptDrops(element("#training"));
 showUntrained();

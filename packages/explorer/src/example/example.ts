@@ -15,6 +15,8 @@ export interface Example {
   transitions: number[][];
   start: number[];
   end: number[];
+  /** The transitions that figure 6b puts back after it has set them to 0. */
+  setAside: number[][];
 }
 
 /** The scores of moves, which do not depend on the words. */
@@ -46,17 +48,19 @@ export const FIVE_WORDS: Example = {
   ],
   start: [0.5, -1, 0.4, -1, 0.3],
   end: [0, 0.1, 0, 0.1, 0.3],
+  setAside: [],
 };
 
 /** Small enough to list all its paths. Its start and end scores are always 0. */
 export const THREE_WORDS: Example = {
-  words: worked.words.map((_, t) => `word ${t + 1}`),
-  tags: worked.tags.map((tag) => `tag ${tag}`),
+  words: worked.words,
+  tags: worked.tags,
   gold: worked.gold.map((tag) => worked.tags.indexOf(tag)),
   emissions: worked.emissions,
   transitions: worked.transitions,
   start: [0, 0],
   end: [0, 0],
+  setAside: worked.transitions,
 };
 
 /** The example of parts 1 and 4, as the reader has edited it. An edit replaces it with a copy. */

@@ -1,14 +1,15 @@
 // Files in and out: a corpus to train on, or one of the command's models.
-import { InputError, parseCorpus, Tagger } from "@backtag/toolkit";
-import type { Origin } from "./samples.js";
-import { type Entry, failure, saved, showModel, startTraining } from "./session.js";
+import { InputError, Tagger } from "@backtag/toolkit";
+import { beginPreparing, type Entry, failure, leftOut, preparing, saved, showModel, startTraining } from "./session.js";
 
 /** A tab has less memory than the command. */
 const MOST_BYTES = 200e6;
+/** The start of a file tells what kind it is. */
+const BYTES_TO_LOOK_AT = 100_000;
 
-/** The bytes of a file, with gzip undone. */
-async function readBytes(file: File): Promise<Uint8Array> {
-  const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
+/** The contents of a file, with gzip undone. */
+async function readContents(file: File): Promise<Blob> {
+  const [first, second] = await bytesOf(file.slice(0, 2));
   const isGzip = first === 0x1f && second === 0x8b;
   const reader = (isGzip ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream()).getReader();
   const chunks: BlobPart[] = [];
@@ -20,7 +21,11 @@ async function readBytes(file: File): Promise<Uint8Array> {
       throw new InputError(`it passes this page’s limit of ${MOST_BYTES / 1e6} MB`, { file: file.name });
     }
   }
-  return new Uint8Array(await new Blob(chunks).arrayBuffer());
+  return new Blob(chunks);
+}
+
+async function bytesOf(blob: Blob): Promise<Uint8Array> {
+  return new Uint8Array(await blob.arrayBuffer());
 }
 
 /** A safetensors file begins with its header's length in eight bytes, and then the header's "{". No text does. */
@@ -30,7 +35,7 @@ function looksLikeModel(bytes: Uint8Array): boolean {
 
 /** The scores of `backtag explain` have words and tags too, so they would pass for a corpus of one sentence. */
 function looksLikeScores(bytes: Uint8Array): boolean {
-  return /^\s*\{[^{]*"emissions"\s*:\s*\[/.test(new TextDecoder().decode(bytes.subarray(0, 100_000)));
+  return /^\s*\{[^{]*"emissions"\s*:\s*\[/.test(new TextDecoder().decode(bytes));
 }
 
 /** The figures tag plain text, so a model that needs more is refused before they meet it. */
@@ -45,20 +50,29 @@ function loadModel(bytes: Uint8Array, file: string): Tagger {
   return tagger;
 }
 
-/** Shows a model, or trains on a corpus. A file that is neither gets a message, and what was there stays. */
-export async function openFile(origin: Origin): Promise<void> {
-  const { file, encoding } = origin;
+/**
+ * Shows a model, or trains on a corpus. A file that is neither gets a message, and what was there stays.
+ * `others` came with it, and are only named.
+ */
+export async function openFile(file: File, others: File[] = []): Promise<void> {
   const { name } = file;
-  failure.value = undefined;
+  const cancelled = beginPreparing(name);
+  leftOut.value = others.map((other) => other.name);
   try {
-    const bytes = await readBytes(file);
-    if (looksLikeScores(bytes))
+    const contents = await readContents(file);
+    const start = await bytesOf(contents.slice(0, BYTES_TO_LOOK_AT));
+    const modelBytes = looksLikeModel(start) && (await bytesOf(contents));
+    if (cancelled.aborted) return;
+    if (looksLikeScores(start))
       throw new InputError("it holds scores for “backtag explain”, and is no corpus", { file: name });
-    if (looksLikeModel(bytes)) showModel(loadModel(bytes, name), name);
-    else startTraining({ name, origin, ...parseCorpus(bytes, { file: name, encoding }) });
+    preparing.value = undefined;
+    if (modelBytes) showModel(loadModel(modelBytes, name), name);
+    else startTraining({ name, contents });
   } catch (error) {
+    if (cancelled.aborted) return;
+    preparing.value = undefined;
     const message = error instanceof InputError ? error.message : `${name}: it is damaged, or could not be read`;
-    failure.value = { message, origin };
+    failure.value = { message };
   }
 }
 
@@ -72,11 +86,11 @@ export function acceptDrops(figure: HTMLElement): void {
   addEventListener("dragleave", () => figure.classList.remove("dropping"));
   addEventListener("drop", (event) => {
     figure.classList.remove("dropping");
-    const file = event.dataTransfer?.files[0];
+    const [file, ...others] = event.dataTransfer?.files ?? [];
     if (!file) return;
     event.preventDefault();
     figure.scrollIntoView();
-    openFile({ file });
+    openFile(file, others);
   });
 }
 

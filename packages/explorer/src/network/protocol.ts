@@ -21,6 +21,20 @@ export const SETTINGS = {
   trainWithRules: false,
 } satisfies Partial<Settings>;
 
+/** The contents of a corpus's file. The worker parses them, since a large file would freeze the page. */
+export interface CorpusFile {
+  contents: Blob;
+  /** If the reader chose one. */
+  encoding?: string;
+}
+
+/** What the worker has learnt of a corpus by the time that training starts. */
+export interface CorpusSummary {
+  /** In sentences. */
+  size: number;
+  warnings: string[];
+}
+
 /** The model at one moment of a run, as the bytes of its file. */
 export interface Snapshot {
   bytes: Uint8Array;
@@ -32,8 +46,8 @@ export interface Snapshot {
 
 /** What the page can ask of the worker. A number of steps may be `Infinity`. */
 export interface Trainer {
-  /** Pauses after `steps`. At the end, it gives the model of the best epoch. */
-  train(sentences: Sentence[], steps: number): Promise<Snapshot>;
+  /** Pauses after `steps`. At the end, it gives the model with the best F1. */
+  train(corpus: CorpusFile, steps: number): Promise<Snapshot>;
   /** Takes this many more steps, and pauses. */
   advance(steps: number): void;
   stop(): void;
@@ -41,7 +55,8 @@ export interface Trainer {
 
 /** What the worker tells the page while it trains. */
 export interface Watcher {
-  started(heldOut: readonly Sentence[], warnings: string[]): void;
+  /** `heldOut` is only the first of the held-out sentences. */
+  started(summary: CorpusSummary, heldOut: readonly Sentence[]): void;
   reached(snapshot: Snapshot): void;
   stepped(report: StepReport, isPaused: boolean): void;
   finishedEpoch(report: EpochReport): void;

@@ -5,7 +5,7 @@ import { clsx } from "clsx";
 import type { ComponentChildren, VNode } from "preact";
 import { button } from "../ui/controls.js";
 import { type Format, number, percent } from "../ui/format.js";
-import { draw } from "../ui/page.js";
+import { draw, say } from "../ui/page.js";
 import { box, span, table } from "../ui/results.js";
 import { type Probe, probe } from "./probe.js";
 import type { Model } from "./run.js";
@@ -38,8 +38,7 @@ function candidates({ heldOut, tagger: { types } }: Model): Sentence[] {
   return heldOut
     .filter(({ spans, unknown }) => !unknown?.length && spans.every(({ type }) => types.includes(type)))
     .sort((a, b) => isCut(a) - isCut(b) || b.spans.length - a.spans.length)
-    .map(shorten)
-    .filter(({ spans }) => spans.length > 0);
+    .filter((sentence) => shorten(sentence).spans.length > 0);
 }
 
 // Figure 10. Where no labelled sentence is known, it uses the reader's own.
@@ -48,7 +47,9 @@ draw("reach", () => {
   const { model, run } = shown.value;
   const { tagger, name } = model.value;
   const labelled = candidates(model.value);
-  const sentence = labelled[turn.value % labelled.length] ?? shorten(tagger.tag(ownSentence.value));
+  const whole = labelled[turn.value % labelled.length] ?? tagger.tag(ownSentence.value);
+  const sentence = shorten(whole);
+  const [kept, all] = [sentence.tokens.length, whole.tokens.length];
   const source =
     labelled.length > 0 ? "A held-out sentence" : "Your sentence from figure 11, with its best path as gold";
   const words = JSON.stringify(sentence.tokens);
@@ -64,8 +65,12 @@ draw("reach", () => {
   const body = sentence.tokens.length > 0 && rows(probe(tagger, sentence, only), only);
   const everyWord = button("Send back every word’s gradient", () => pick());
   return [
-    <p class="status">{`${source}. Gradients in ${name}.`}</p>,
+    <p class="status">
+      {`${source}. Gradients in ${name}. `}
+      {kept < all && say("sentence cut", { kept, all })}
+    </p>,
     box("scroll", table("reach", [<td />, head], body)),
+    <p class="status">{say(tagger.model.members.length > 1 ? "one part" : "no rules")}</p>,
     box("controls", everyWord, labelled.length > 1 && button("Another sentence", another)),
     run?.isLive && box("controls transport", liveButtons(run)),
   ];
@@ -82,7 +87,7 @@ function rows({ gold, goldMarginals, emissions, rightward, leftward }: Probe, on
   const bars = (name: string, lengths: number[], isSent: (t: number) => boolean = () => true): VNode => {
     const longest = Math.max(...lengths.filter((_, t) => isSent(t))) || 1;
     const column = (length: number, t: number): VNode =>
-      span(clsx("column", { held: !isSent(t) }), `--share: ${isSent(t) ? length / longest : 0}`, number(length, size));
+      span(clsx("column", { held: !isSent(t) }), `--fill: ${isSent(t) ? length / longest : 0}`, number(length, size));
     return row(name, lengths.map(column));
   };
   const marginals = goldMarginals.map((marginal) => number(marginal, percent));

@@ -2,7 +2,15 @@
 import { type EpochReport, type Sentence, type StepReport, Tagger } from "@backtag/toolkit";
 import { batch, signal } from "@preact/signals";
 import { type BirpcReturn, createBirpc } from "birpc";
-import { channel, SETTINGS, type Snapshot, type Trainer, type Watcher } from "./protocol.js";
+import {
+  type CorpusFile,
+  type CorpusSummary,
+  channel,
+  SETTINGS,
+  type Snapshot,
+  type Trainer,
+  type Watcher,
+} from "./protocol.js";
 
 /** The bundle of worker.ts, which the build puts here. */
 declare const WORKER_SOURCE: string;
@@ -27,7 +35,7 @@ export class Run {
   readonly phase = signal<Phase>("training");
   readonly steps = signal<StepReport[]>([]);
   readonly epochs = signal<EpochReport[]>([]);
-  warnings: string[] = [];
+  summary?: CorpusSummary;
   private heldOut: readonly Sentence[] = [];
   /** Steps come faster than frames, so they wait here for the next one. */
   private readonly unseenSteps: StepReport[] = [];
@@ -37,7 +45,7 @@ export class Run {
   /** `onModel` gets the model after the first step, after each epoch, at each pause and at the end. */
   constructor(private readonly onModel: (model: Model) => void) {
     const watcher: Watcher = {
-      started: (heldOut, warnings) => Object.assign(this, { heldOut, warnings }),
+      started: (summary, heldOut) => Object.assign(this, { summary, heldOut }),
       reached: (snapshot) => this.receive(snapshot),
       stepped: (report, isPaused) => {
         if (this.unseenSteps.push(report) === 1) requestAnimationFrame(() => this.enter(this.phase.value));
@@ -47,8 +55,7 @@ export class Run {
       finishedEpoch: (report) => (this.epochs.value = [...this.epochs.value, report]),
     };
     this.trainer = createBirpc<Trainer, Watcher>(watcher, channel(this.worker));
-    this.worker.onerror = ({ message }) =>
-      this.trainer.$rejectPendingCalls(({ reject }) => reject(new Error(message || "the worker could not be run")));
+    this.worker.onerror = ({ message }) => this.abandon(message || "the worker could not be run");
   }
 
   /** Whether it can still take a step. */
@@ -57,9 +64,9 @@ export class Run {
   }
 
   /** Pauses after this many steps, and resolves when the run is over. */
-  async train(sentences: Sentence[], steps: number): Promise<void> {
+  async train({ contents, encoding }: CorpusFile, steps: number): Promise<void> {
     try {
-      const best = await this.trainer.train(sentences, steps);
+      const best = await this.trainer.train({ contents, encoding }, steps);
       const epochs = this.epochs.value.length;
       this.receive(best, epochs > 1 && best.f1 !== null ? ", its best" : "");
       this.enter(epochs < SETTINGS.epochs ? "stopped" : "finished");
@@ -76,9 +83,14 @@ export class Run {
     this.trainer.advance.asEvent(steps);
   }
 
-  /** Ends the run, and keeps its best epoch. */
+  /** Ends the run, and keeps its best epoch or its last step, whichever is better. */
   stop(): void {
     this.trainer.stop.asEvent();
+  }
+
+  /** Ends the run at once, however busy the worker is. `train` then throws this message. */
+  abandon(message: string): void {
+    this.trainer.$close(new Error(message));
   }
 
   private receive({ bytes, moment, f1 }: Snapshot, remark = ""): void {

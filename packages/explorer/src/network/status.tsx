@@ -1,12 +1,12 @@
 // What figure 9 says in words: which model is shown, and what was wrong with a file.
 import type { VNode } from "preact";
-import { count, fixed } from "../ui/format.js";
+import { clip, count, fixed } from "../ui/format.js";
 import { box, problem } from "../ui/results.js";
-import { openFile } from "./files.js";
 import type { Phase } from "./run.js";
-import type { Origin } from "./samples.js";
-import { type Entry, entries, failure, preparing } from "./session.js";
+import type { NamedCorpus } from "./samples.js";
+import { type Entry, entries, failure, leftOut, preparing, startTraining } from "./session.js";
 
+const LONGEST_LIST = 200;
 const PHASES: Record<Phase, string> = {
   training: "Training.",
   paused: "Paused.",
@@ -38,24 +38,27 @@ const ENCODINGS = {
 
 /** The lines under figure 9's buttons. */
 export function status(entry: Entry): VNode {
-  const { corpus, run } = entry;
-  const warnings = [...(corpus?.warnings ?? []), ...(run?.warnings ?? [])];
-  const { message, origin } = failure.value ?? { message: "", origin: corpus?.origin };
-  const isEncodingInDoubt = origin && (origin.encoding || message.includes("--encoding"));
+  const { message, corpus } = failure.value ?? { message: "", corpus: entry.corpus };
+  const isEncodingInDoubt = corpus && (corpus.encoding || message.includes("--encoding"));
+  const unopened = clip(leftOut.value.join(", "), LONGEST_LIST);
+  const warnings = [
+    ...(unopened ? [`the page opens one file at a time, so it left out ${unopened}`] : []),
+    ...(entry.summary?.warnings ?? []),
+  ];
   return box("messages", [
     <p class="status" role="status">
-      {preparing.value ? `Preparing to train on ${preparing.value.name}…` : describe(entry)}
+      {preparing.value ? `Reading ${preparing.value.name}…` : describe(entry)}
     </p>,
     warnings.map((warning) => <p class="status">Warning: {forPage(warning)}</p>),
     problem(failure.value && forPage(message)),
-    isEncodingInDoubt && encodingMenu(origin),
+    isEncodingInDoubt && encodingMenu(corpus),
   ]);
 }
 
 function describe(entry: Entry): string {
   const { corpus, run } = entry;
   const { name, f1 } = entry.model.value;
-  const size = corpus?.sentences.length ?? 0;
+  const size = entry.summary?.size ?? 0;
   const hasOtherRuns = entries.value.some((other) => other.run && other !== entry);
   const sentences = [
     run && PHASES[run.phase.value],
@@ -73,10 +76,11 @@ function forPage(message: string): string {
   return /[ (]--[a-z]/.test(text) ? `${text} ${advice}` : text;
 }
 
-function encodingMenu({ file, encoding = "windows-1252" }: Origin): VNode {
+function encodingMenu(corpus: NamedCorpus): VNode {
+  const { encoding = "windows-1252" } = corpus;
   const readAgain = (event: SubmitEvent): void => {
     event.preventDefault();
-    openFile({ file, encoding: String(new FormData(event.target as HTMLFormElement).get("encoding")) });
+    startTraining({ ...corpus, encoding: String(new FormData(event.target as HTMLFormElement).get("encoding")) });
   };
   const options = Object.entries(ENCODINGS).map(([value, name]) => (
     <option value={value} selected={value === encoding}>

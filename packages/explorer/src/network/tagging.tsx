@@ -2,20 +2,26 @@
 import type { Entity, Reading, Tagged, Tagger } from "@backtag/toolkit";
 import type { ComponentChildren, VNode } from "preact";
 import { button, textField } from "../ui/controls.js";
-import { number, percent } from "../ui/format.js";
-import { draw } from "../ui/page.js";
-import { bar, box, list } from "../ui/results.js";
+import { count, number, percent } from "../ui/format.js";
+import { draw, say } from "../ui/page.js";
+import { bar, box, list, problem } from "../ui/results.js";
 import { SAMPLES } from "./samples.js";
-import { type Entry, ownSentence, preparing, shown, startTraining, typed } from "./session.js";
+import { type Entry, ownSentence, preparing, shown, startTraining, typed, wholeText } from "./session.js";
 
-const MOST_CHARACTERS = 1000;
 const READINGS = 3;
 
 // Figure 11.
 draw("tagging", () => {
-  const attributes = { value: ownSentence.value, maxLength: MOST_CHARACTERS };
-  const input = textField("Sentence", attributes, (text) => (typed.value = text));
-  return [box("controls", input), shown.value && entitiesIn(ownSentence.value, shown.value)];
+  const [whole, text] = [wholeText.value, ownSentence.value];
+  const lengths = { kept: count([...text].length), all: count([...whole].length) };
+  return [
+    box(
+      "controls",
+      textField("Sentence", { value: whole }, (edited) => (typed.value = edited)),
+    ),
+    text !== whole && problem(say("text cut", lengths)),
+    shown.value && entitiesIn(text, shown.value),
+  ];
 });
 
 function entitiesIn(text: string, entry: Entry): ComponentChildren {
@@ -75,5 +81,5 @@ function readings(best: Reading[]): VNode {
     number(probability, percent),
     bar(probability),
   ]);
-  return list("ranking", ["the likeliest paths", "share", ""], rows);
+  return list("ranking", ["the likeliest paths", "probability", ""], rows);
 }

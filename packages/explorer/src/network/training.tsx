@@ -9,9 +9,9 @@ import { draw } from "../ui/page.js";
 import { box, readouts } from "../ui/results.js";
 import { openFile, saveModel } from "./files.js";
 import { SETTINGS } from "./protocol.js";
-import { type Entry, entries, failure, show, shown } from "./session.js";
+import { clearMessages, type Entry, entries, show, shown } from "./session.js";
 import { status } from "./status.js";
-import { liveButtons, startButtons } from "./transport.js";
+import { liveButtons, startButtons, stopButton } from "./transport.js";
 
 /** O, and the four tags of each of six types. */
 const MOST_TAGS = 25;
@@ -32,11 +32,7 @@ draw("training", () => {
       button("Save the model", () => saveModel(entry)),
       <input type="file" hidden ref={picker} onChange={(event) => openChosen(event.currentTarget)} />,
     ]),
-    box("controls transport", [
-      run?.isLive ? liveButtons(run) : startButtons(entry),
-      // Not `disabled`, which would drop the keyboard's focus.
-      button("Stop", () => run?.isLive && run.stop(), { "aria-disabled": !run?.isLive }),
-    ]),
+    box("controls transport", [run?.isLive ? liveButtons(run) : startButtons(entry), stopButton(run)]),
     status(entry),
     latest(steps, entry.model.value.f1),
     box("columns reversed", box("stack", lossCurve(steps), f1Curve(epochs)), box("scroll heat-map", <Transitions />)),
@@ -46,7 +42,7 @@ draw("training", () => {
 /** A component of its own, so that it is not redrawn at each step while the reader is choosing. */
 function ModelMenu({ chosen }: { chosen: Entry }): VNode {
   const choose = (menu: HTMLSelectElement): void => {
-    failure.value = undefined;
+    clearMessages();
     show(entries.value[menu.selectedIndex]);
   };
   const options = entries.value.map(({ label, run }, i) => (
@@ -66,7 +62,7 @@ function openChosen(input: HTMLInputElement): void {
   const file = input.files?.[0];
   // So that choosing the same file again, once it is mended, is a change too.
   input.value = "";
-  if (file) openFile({ file });
+  if (file) openFile(file);
 }
 
 function latest(steps: StepReport[], f1?: number | null): VNode {

@@ -29,6 +29,7 @@ draw("graph-steps", () => {
     if (card) viewport?.scrollTo({ left: card.offsetLeft + (card.offsetWidth - viewport.clientWidth) / 2 });
   };
   const story = [
+    <Predictions />,
     told(<b>{`${isBackward ? "Backward" : "Forward"}: ${stop.name}. `}</b>, text),
     box("flow", flowSoFar(trace.value, now)),
     box("working", equation([...working, isBackward ? gradientOf(stop) : stop.table()])),
@@ -39,7 +40,6 @@ draw("graph-steps", () => {
     </div>,
     stepper(step, tour.value.length),
     box("story", story),
-    <Predictions />,
   ];
 });
 

@@ -58,6 +58,6 @@ draw("label-bias", () => {
   const show = (people: number): string => `${people} Freeman, ${10 - people} Stanley`;
   return [
     box("controls", slider("Training names", freemans, { min: 1, max: 9, step: 1 }, show)),
-    box("pair models", trainAndDraw("MEMM", Memm, freemans.value), trainAndDraw("CRF", Crf, freemans.value)),
+    box("pair", trainAndDraw("MEMM", Memm, freemans.value), trainAndDraw("CRF", Crf, freemans.value)),
   ];
 });

@@ -12,10 +12,11 @@ export interface Variant {
 }
 
 /** The loss as the scores now stand, and where its gradient goes. Each parameter's own is in its `grad`. */
-export interface Descent extends Scored, Variant {
+export interface Descent extends Scored {
+  variant: Variant;
   loss: number;
-  /** The gold path's share before the first step, and after each. */
-  shares: number[];
+  /** The gold path's probability before the first step, and after each. */
+  probabilities: number[];
   /** `[word][tag]`: the gradient that reaches `previous`. */
   marginals: number[][];
   /** `[word − 1][from][to]`: the gradient that reaches `scores`. */
@@ -23,9 +24,10 @@ export interface Descent extends Scored, Variant {
 }
 
 /** The start of a descent, or why the rules allow none. */
-export function beginDescent(example: Example, { kind, frozen, rules }: Variant): Descent | string {
+export function beginDescent(example: Example, variant: Variant): Descent | string {
+  const { kind, frozen, rules } = variant;
   const scored = load(example, { frozen, scheme: rules ? "bio" : undefined }, kind === "memm" ? Memm : Crf);
-  return brokenRule(scored) ?? measure({ ...scored, kind, frozen, rules }, []);
+  return brokenRule(scored) ?? measure({ ...scored, variant }, []);
 }
 
 /** Where the gold path first makes a forbidden move, if it does. BIO lets any tag end a sentence. */
@@ -43,18 +45,19 @@ export function descend(descent: Descent, rate: number): Descent {
   const optimizer = new Sgd([descent.emissions, ...descent.crf.parameters()], { lr: rate });
   optimizer.step();
   optimizer.zeroGrad();
-  return measure(descent, descent.shares);
+  return measure(descent, descent.probabilities);
 }
 
-function measure(model: Scored & Variant, earlierShares: number[]): Descent {
-  const { crf, emissions, example, kind } = model;
-  const { table, scoreTables, total } = traceForward(crf.chain(emissions), kind === "max" ? BEST_PATH : ALL_PATHS);
+function measure(model: Scored & Pick<Descent, "variant">, earlier: number[]): Descent {
+  const { crf, emissions, example, variant } = model;
+  const semiring = variant.kind === "max" ? BEST_PATH : ALL_PATHS;
+  const { table, scoreTables, total } = traceForward(crf.chain(emissions), semiring);
   const loss = sub(total, crf.score(emissions, [example.gold]));
   loss.backward();
   return {
     ...model,
     loss: loss.item(),
-    shares: [...earlierShares, Math.exp(-noGrad(() => crf.loss(emissions, [example.gold]).item()))],
+    probabilities: [...earlier, Math.exp(-noGrad(() => crf.loss(emissions, [example.gold]).item()))],
     marginals: grad(total, table).map((gradient) => unbatch<number[]>(gradient)),
     pairs: grad(total, scoreTables).map((gradient) => unbatch(gradient)),
   };

@@ -1,6 +1,5 @@
 // Part 3, last figure: with its transitions at 0, the CRF's loss is softmax cross-entropy.
 import { crossEntropy, softmax, sub, tensor } from "@backtag/autograd";
-import { signal } from "@preact/signals";
 import { hasNoMoves, THREE_WORDS, three } from "../example/example.js";
 import { button } from "../ui/controls.js";
 import { number, short, signed } from "../ui/format.js";
@@ -10,17 +9,12 @@ import { box, readouts, told } from "../ui/results.js";
 import { unlessAsked } from "./predict.js";
 import { gradientOf, trace } from "./trace.js";
 
-/** The transitions as they were before the reader set them to 0 here. */
-const setAside = signal(THREE_WORDS.transitions);
-
 function zeroOrRestore(): void {
-  const example = three.value;
-  const isZero = hasNoMoves(example);
-  if (!isZero) setAside.value = example.transitions;
-  three.value = {
-    ...example,
-    transitions: isZero ? setAside.value : example.transitions.map((row) => row.map(() => 0)),
-  };
+  const { transitions, setAside } = three.value;
+  const change = hasNoMoves(three.value)
+    ? { transitions: setAside, setAside: THREE_WORDS.setAside }
+    : { transitions: transitions.map((row) => row.map(() => 0)), setAside: transitions };
+  three.value = { ...three.value, ...change };
 }
 
 // Figure 6b.
@@ -30,14 +24,14 @@ draw("cross-entropy", () => {
   const isZero = hasNoMoves(example);
   const { table } = find("emissions");
   const emissions = tensor(example.emissions, { dtype: "float64" }); // [words, tags]
-  const shares = softmax(emissions, 1);
+  const probabilities = softmax(emissions, 1);
   const oneHot = tensor(gold.map((right) => tags.map((_, tag) => Number(tag === right))));
-  const difference = { ...table("softmax − gold", sub(shares, oneHot)), format: signed(3), heat: 1 };
+  const difference = { ...table("softmax − gold", sub(probabilities, oneHot)), format: signed(3), heat: 1 };
   const label = isZero ? "Put the transitions back" : "Set the transitions to 0";
   return unlessAsked([
     box("controls", button(label, zeroOrRestore, { class: "primary" })),
     told(say(isZero ? "without transitions" : "with transitions")),
-    equation([table("softmax of each word", shares), "−", { ...table("gold", oneHot), format: short }]),
+    equation([table("softmax of each word", probabilities), "−", { ...table("gold", oneHot), format: short }]),
     equation([difference, isZero ? "=" : "vs", gradientOf(find("emissions"))]),
     readouts({
       "sum of the cross-entropies": number(crossEntropy(emissions, gold, { reduction: "sum" }).item()),

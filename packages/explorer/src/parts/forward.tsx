@@ -7,7 +7,7 @@ import type { VNode } from "preact";
 import { type Example, samePath, THREE_WORDS, three } from "../example/example.js";
 import { button, stepper } from "../ui/controls.js";
 import { emissionsEditor, transitionsEditor } from "../ui/editor.js";
-import { number, short, star } from "../ui/format.js";
+import { initials, number, short, star } from "../ui/format.js";
 import { byMove, type Cell, type Equation, equation, type Grid } from "../ui/grid.js";
 import { draw, say } from "../ui/page.js";
 import { box, table, told } from "../ui/results.js";
@@ -50,7 +50,7 @@ draw("forward-steps", () => {
   return [
     box("pair small", emissionsEditor(three), transitionsEditor(three), undo),
     stepper(place, STEPS.length),
-    told(say(t === 0 ? "loop begins" : `loop ${label}`, { word: t + 1 })),
+    told(say(t === 0 ? "loop begins" : `loop ${label}`, { word: example.words[t] })),
     box("pair loop", <pre class="code">{code}</pre>, frontier(trace.value, label === "scores" ? t - 1 : t, summed)),
     box("columns", box("working", equation(work(trace.value, label, t))), tree),
   ];
@@ -61,7 +61,7 @@ function work({ example, find }: Trace, label: Stop["label"], t: number): Equati
   const [from, to] = picked.value;
   const onPick = (...at: Cell): Cell => (picked.value = at);
   const isPicked = (row: number, column: number): boolean => column === to && (row === from || label === "previous");
-  const square = (name: string, values: number[][]): Grid => ({ name, ...byMove(values), isPicked });
+  const square = (name: string, values: number[][]): Grid => ({ name, ...byMove(example, values), isPicked });
   const previous = find("previous", t).table("previous");
   const pickable: Grid = { ...previous, isPicked, onPick: (_, tag) => onPick(from, tag) };
 
@@ -90,7 +90,12 @@ function frontier({ example, find }: Trace, known: number, summed: RankedPath[])
 }
 
 /** The eight paths as a tree that forks at each word, with each one's score so far. */
-function prefixTree({ words, gold }: Example, prefixes: RankedPath[][], reached: number, summed: RankedPath[]): VNode {
+function prefixTree(
+  { words, tags, gold }: Example,
+  prefixes: RankedPath[][],
+  reached: number,
+  summed: RankedPath[],
+): VNode {
   const whole = prefixes[prefixes.length - 1];
   const cell = (row: number, t: number): VNode | false => {
     const height = whole.length / prefixes[t].length;
@@ -98,8 +103,7 @@ function prefixTree({ words, gold }: Example, prefixes: RankedPath[][], reached:
     const prefix = prefixes[t][row / height];
     return (
       <td rowSpan={height} class={clsx({ picked: summed.includes(prefix), later: t > reached })}>
-        <code>{prefix.path.join("")}:</code>
-        {number(prefix.score, short)}
+        <small>{initials(prefix.path, tags)}:</small> {number(prefix.score, short)}
         {samePath(prefix.path, gold) && star()}
       </td>
     );

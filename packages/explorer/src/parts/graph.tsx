@@ -9,7 +9,7 @@ import type { Stop } from "./trace.js";
 const COLUMN = 156;
 const ROW = 134;
 const LINE = 18;
-const [WIDTH, HEIGHT] = [5 * COLUMN + 124, 3 * ROW - 22];
+const [WIDTH, HEIGHT] = [5 * COLUMN + 130, 3 * ROW - 22];
 
 /** Large scores give up decimals, so that they fit a card. */
 const fourDigits: Format = (value) => fixed(4 - Math.trunc(Math.abs(value)).toString().length)(value);
@@ -45,7 +45,7 @@ function cardOf(stop: Stop): Card {
     "log Z": [5, 2],
   }[label];
   const rows = stop.table().values;
-  return { x: 62 + column * COLUMN, y: 55 + row * ROW, dx: rows[0].length > 2 ? 86 : 60, dy: 16 + rows.length * LINE };
+  return { x: 65 + column * COLUMN, y: 55 + row * ROW, dx: rows[0].length > 2 ? 86 : 63, dy: 16 + rows.length * LINE };
 }
 
 /** A curve from the edge of one card to the edge of another. */
@@ -77,9 +77,10 @@ export function drawGraph(stops: Stop[], now: Moment, onPick: (stop: Stop) => vo
     const { x, y, dx, dy } = cardOf(stop);
     const look = clsx("card", { current: stop === now.stop, waiting: !now.isKnown("value", stop) });
     const style = `left: ${x - dx}px; top: ${y - dy}px; width: ${2 * dx}px; height: ${2 * dy}px`;
+    const key = stop.word ? `${stop.label} ${stop.t + 1}` : stop.label;
     return (
-      <button type="button" class={look} style={style} data-key={stop.name} onClick={() => onPick(stop)}>
-        <b>{stop.name}</b>
+      <button type="button" class={look} style={style} data-key={key} onClick={() => onPick(stop)}>
+        <b>{stop.label}</b> <small>{stop.word}</small>
         {half(stop, "value", fourDigits, now)}
         {half(stop, "gradient", signed(3), now)}
       </button>

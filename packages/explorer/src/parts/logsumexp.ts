@@ -1,4 +1,4 @@
-// Part 3, first figure: one logsumexp, and how it shares out its gradient.
+// Part 3, first figure: one logsumexp, and how it splits its gradient.
 import { grad, logsumexp, tensor } from "@backtag/autograd";
 import { signal } from "@preact/signals";
 import { slider } from "../ui/controls.js";

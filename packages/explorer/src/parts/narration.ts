@@ -2,7 +2,7 @@
 import { grad, softmax } from "@backtag/autograd";
 import type { ComponentChildren } from "preact";
 import { hasNoMoves } from "../example/example.js";
-import { number, percent, short } from "../ui/format.js";
+import { initials, number, percent, short } from "../ui/format.js";
 import type { Equation, Grid } from "../ui/grid.js";
 import { say } from "../ui/page.js";
 import { gradientOf, type Stop, type Trace } from "./trace.js";
@@ -11,23 +11,23 @@ import { gradientOf, type Stop, type Trace } from "./trace.js";
 export type Narration = [text: ComponentChildren, ...working: Equation];
 
 /** Explains how a node's value comes from its inputs. */
-export function narrateForward({ example, find }: Trace, { label, t, inputs }: Stop): Narration {
+export function narrateForward({ example, find }: Trace, { label, t, word, inputs }: Stop): Narration {
   const [a, b, c] = inputs.map((input) => input.table());
-  const share = number(Math.exp(-find("loss").value.item()), percent);
-  const text = say(`forward ${label}`, { word: t + 1, gold: example.gold.join(" "), share });
+  const probability = number(Math.exp(-find("loss").value.item()), percent);
+  const text = say(`forward ${label}`, { word, gold: initials(example.gold, example.tags), probability });
   if (label === "gold score") return [text, a, ",", b, "→"];
   if (label === "obs") return [text, a, "→"];
   if (label === "scores") return [text, a, "+", b, "+", c, "="];
   if (label === "loss") return [text, a, "−", b, "="];
-  if (label === "previous" && t === 0) return [say("forward first previous"), a, "="];
+  if (label === "previous" && t === 0) return [say("forward first previous", { word }), a, "="];
   return [text, a, "logsumexp →"];
 }
 
 /** Explains how a node's gradient comes from the nodes that used it. */
 export function narrateBackward(trace: Trace, stop: Stop): Narration {
   const { example, find } = trace;
-  const { label, t, table, value } = stop;
-  const text = say(`backward ${label}`, { word: t + 1, before: t });
+  const { label, t, word, table, value } = stop;
+  const text = say(`backward ${label}`, { word, before: example.words[t - 1] });
   const from = (...node: Parameters<typeof find>): Grid => gradientOf(find(...node));
   const shares = (name: string): Grid => table(name, softmax(value, 1));
   /** What one node of the graph sends to this one when it is itself sent 1. */
@@ -39,15 +39,27 @@ export function narrateBackward(trace: Trace, stop: Stop): Narration {
     case "log Z":
       return [text, from("loss"), "× 1 ="];
     case "previous": {
-      const meaning = [say("a marginal", { word: t + 1 }), counted(trace, [t])];
-      if (t < example.words.length - 1) return [[text, meaning], from("scores", t + 1), "sum each row →"];
-      return [[say("backward last previous"), meaning], from("log Z"), "×", shares(`softmax of ${stop.name}`), "="];
+      const meaning = [say("a marginal", { word }), counted(trace, [t])];
+      if (t < example.words.length - 1) return [[text, meaning], from("scores", t + 1), "collect each row →"];
+      return [
+        [say("backward last previous", { word }), meaning],
+        from("log Z"),
+        "×",
+        shares("softmax of previous"),
+        "=",
+      ];
     }
     case "scores":
-      return [[text, counted(trace, [t - 1, t])], from("previous", t), "×", shares("softmax of each column"), "="];
+      return [
+        [text, counted(trace, [t - 1, t])],
+        from("previous", t),
+        "×",
+        shares("shares: each column’s softmax"),
+        "=",
+      ];
     case "obs":
-      if (t === 0) return [say("backward first obs"), from("previous", 0), "="];
-      return [text, from("scores", t), "sum each column →"];
+      if (t === 0) return [say("backward first obs", { word }), from("previous", 0), "="];
+      return [text, from("scores", t), "collect each column →"];
     case "gold score":
       return [text, from("loss"), "× −1 ="];
     case "transitions": {
@@ -62,9 +74,12 @@ export function narrateBackward(trace: Trace, stop: Stop): Narration {
   }
 }
 
-/** The first cell's probability without any gradient: the shares of the paths with tag 0 at these words, added up. */
-function counted({ crf, emissions }: Trace, words: number[]): ComponentChildren {
+/** The first cell's probability without any gradient: the sum over the paths with the first tag at these words. */
+function counted({ crf, emissions, example }: Trace, words: number[]): ComponentChildren {
   const paths = crf.enumerate(emissions)[0].paths.filter(({ path }) => words.every((t) => path[t] === 0));
-  const share = number(paths.reduce((sum, { probability }) => sum + probability, 0));
-  return say("by brute force", { paths: paths.map(({ path }) => path.join("")).join(", "), share });
+  const probability = number(paths.reduce((sum, { probability }) => sum + probability, 0));
+  return say("by brute force", {
+    paths: paths.map(({ path }) => initials(path, example.tags)).join(", "),
+    probability,
+  });
 }

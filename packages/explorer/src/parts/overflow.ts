@@ -24,6 +24,8 @@ const RANGES = {
   float32: { smallest: 2 ** -126, largest: (2 - 2 ** -23) * 2 ** 127 },
 };
 
+type Precision = keyof typeof RANGES;
+
 /** A way to keep a set of paths as one number. */
 interface Arithmetic {
   fromScore(score: Tensor): Tensor;
@@ -35,11 +37,10 @@ const STABLE: Arithmetic = { fromScore: (score) => score, extend: add, merge: lo
 
 const length = signal(3);
 const shift = signal(250);
-const precision = signal<keyof typeof RANGES>("float64");
+const precision = signal<Precision>("float64");
 
 /** The loop of figure 3, giving the total of all the paths after each word. The sentence repeats the three words. */
-function totals({ fromScore, extend, merge }: Arithmetic): Tensor[] {
-  const dtype = precision.value;
+function totals({ fromScore, extend, merge }: Arithmetic, dtype: Precision): Tensor[] {
   const words = THREE_WORDS.emissions.map((obs) => add(tensor(obs, { dtype }), shift.value));
   const transitions = tensor(THREE_WORDS.transitions, { dtype });
   let previous = fromScore(words[0]); // [tags]
@@ -54,18 +55,21 @@ function totals({ fromScore, extend, merge }: Arithmetic): Tensor[] {
 
 // Figure 3b.
 draw("overflow", () => {
-  const plain = totals(PLAIN);
+  const plain = totals(PLAIN, precision.value);
   const Z = plain.map((total) => total.item());
   const plainLogZ = plain.map((total) => log(total).item());
-  const stableLogZ = totals(STABLE).map((total) => total.item());
+  const stableLogZ = totals(STABLE, precision.value).map((total) => total.item());
   const last = length.value - 1;
   const cases = CASES.map(([name, words, added]) => {
     const choose = (): unknown => ([length.value, shift.value] = [words, added]);
     return button(name, choose, { "aria-pressed": words === length.value && added === shift.value });
   });
+  const trueLogZ = totals(STABLE, "float64")[last].item();
+  const showLog = (logZ: number): VNode => rightDigits(logZ, trueLogZ / logZ, Math.abs(logZ).toFixed(3).length - 1);
+  const showZ = rightDigits(Z[last], Math.exp(trueLogZ - Math.log(Z[last])), 4);
   const results = [
-    readouts({ "plain sum, Z": number(Z[last], scientific), "its log": number(plainLogZ[last]) }),
-    readouts({ "log Z by logsumexp": number(stableLogZ[last]) }),
+    readouts({ "plain sum, Z": showZ, "its log": showLog(plainLogZ[last]) }),
+    readouts({ "log Z by logsumexp": showLog(stableLogZ[last]) }),
   ];
   return [
     box("controls cases", cases),
@@ -77,6 +81,16 @@ draw("overflow", () => {
     box("columns reversed", box("stack", results, told(verdict(Z))), curves(plainLogZ, stableLogZ)),
   ];
 });
+
+/** A result with as many digits, up to `most`, as agree with the true value, which is `ratio` times the result. */
+function rightDigits(result: number, ratio: number, most: number): VNode {
+  if (result === 0 || !Number.isFinite(result)) return number(result, short);
+  // The true value itself may be out of range, so only the leading digits are compared.
+  const leading = Number(result.toExponential(16).split("e")[0]);
+  let digits = most;
+  while (digits > 0 && leading.toPrecision(digits) !== (leading * ratio).toPrecision(digits)) digits--;
+  return number(result, () => (digits > 0 ? result.toPrecision(digits).replaceAll("-", "−") : "no digit is right"));
+}
 
 /** What became of the plain sum, and at which word. */
 function verdict(Z: number[]): ComponentChildren {

@@ -1,4 +1,4 @@
-// Part 1: a path's score is a sum, and its probability is its share of all the paths.
+// Part 1: a path's score is a sum, and its probability is its part of the total over all the paths.
 import type { RankedPath } from "@backtag/crf";
 import { computed } from "@preact/signals";
 import { clsx } from "clsx";
@@ -6,31 +6,22 @@ import type { VNode } from "preact";
 import { chosenPath, type Example, FIVE_WORDS, five, load, samePath } from "../example/example.js";
 import { button } from "../ui/controls.js";
 import { emissionsEditor, movesEditor, wordsEditor } from "../ui/editor.js";
-import { count, number, pathText, percent, short, shortTag, star } from "../ui/format.js";
+import { count, type Format, number, pathText, percent, short, shortTag, star } from "../ui/format.js";
 import { grid, movesOf } from "../ui/grid.js";
 import { draw } from "../ui/page.js";
 import { bar, box, list, readouts, span } from "../ui/results.js";
 import { trellis } from "../ui/trellis.js";
+import { rankAt, rankPaths, tieNote } from "./ranking.js";
 
 const LISTED = 5;
 /** Beyond these, a path's slice of the strip is too thin to see. */
 const SLICES = 80;
-/** Equal scores that were added up in another order can differ by this much. */
-const ROUNDING = 1e-9;
 
-/** Every path, the best first. */
-const allPaths = computed(() => {
-  const { crf, emissions } = load(five.value);
-  const [{ logZ, paths }] = crf.enumerate(emissions);
-  return { logZ, ranked: paths.toSorted((a, b) => b.score - a.score) };
-});
+/** A long score is rounded in the trellis, so that it fits a box on a phone. The sum under it has more digits. */
+const brief: Format = (score) => short(Number(score.toFixed(Math.abs(score) < 10 ? 2 : 1)));
+
+const allPaths = computed(() => rankPaths(load(five.value)));
 const chosenPlace = computed(() => allPaths.value.ranked.findIndex(({ path }) => samePath(path, chosenPath.value)));
-
-/** Paths with the same score share a rank. `tied` counts them, this one included. */
-function standing(ranked: RankedPath[], score: number): { rank: number; tied: number } {
-  const tied = ranked.filter((path) => Math.abs(path.score - score) <= ROUNDING);
-  return { rank: ranked.indexOf(tied[0]) + 1, tied: tied.length };
-}
 
 function choose(path: number[]): void {
   chosenPath.value = path;
@@ -50,24 +41,18 @@ draw("path-score", () => {
 });
 
 // Figure 2.
-draw("path-shares", () => {
+draw("path-probabilities", () => {
   const { logZ, ranked } = allPaths.value;
   const place = chosenPlace.value;
   const { path, score, probability } = ranked[place];
-  const { rank, tied } = standing(ranked, score);
   const emissions = emissionsEditor(five, (tag, t) => path[t] === tag);
   const undo = button("Undo my edits", () => (five.value = { ...FIVE_WORDS }));
   return [
     readouts({
       "your path’s score": number(score, short),
       "log Z": number(logZ),
-      "its share, exp(score − log Z)": number(probability, percent),
-      "its rank": [
-        number(rank, count),
-        " of ",
-        number(ranked.length, count),
-        tied > 1 && <small> (one of {count(tied)} tied)</small>,
-      ],
+      "its probability, exp(score − log Z)": number(probability, percent),
+      "its rank": [number(rankAt(ranked, place), count), " of ", number(ranked.length, count), tieNote(ranked, place)],
     }),
     strip(ranked, place),
     ranking(five.value, ranked, place),
@@ -94,10 +79,10 @@ function pathTrellis(example: Example, path: number[]): VNode {
     ...example,
     name: "path",
     value: (t, tag) => example.emissions[t][tag],
-    format: short,
+    format: brief,
     weight: (t, tag) => Number(path[t] === tag),
     move: (t, from, to) => ((path[t - 1] ?? from) === from && (path[t] ?? to) === to ? 0.6 : 0),
-    label: (t) => short(moveScore(example, path, t)),
+    label: (t) => brief(moveScore(example, path, t)),
     onPick: (t, tag) => choose(path.with(t, tag)),
   });
 }
@@ -112,7 +97,7 @@ function pathSum(example: Example, path: number[], score: number): VNode {
   return box("sum", terms, move(path.length), term("=", "total", score, "score"));
 }
 
-/** Z as one strip, in which each path has a slice as wide as its share. */
+/** Z as one strip, in which each path has a slice as wide as its probability. */
 function strip(ranked: RankedPath[], place: number): VNode {
   const before = (end: number): number => ranked.slice(0, end).reduce((sum, path) => sum + path.probability, 0);
   const slice = (i: number): VNode =>
@@ -120,7 +105,7 @@ function strip(ranked: RankedPath[], place: number): VNode {
   const slices = Array.from({ length: SLICES }, (_, i) => slice(i));
   const rest = `the other ${count(ranked.length - SLICES)} paths: ${percent(1 - before(SLICES))}`;
   return (
-    <div role="img" aria-label={`Every path’s share, the largest first; ${rest}`}>
+    <div role="img" aria-label={`Every path’s probability, the largest first; ${rest}`}>
       {box("strip", slices, place >= SLICES && slice(place))}
       {box("strip-notes", <span>the best {SLICES}, one slice each</span>, <span>{rest}</span>)}
     </div>
@@ -131,10 +116,10 @@ function ranking({ tags, gold }: Example, ranked: RankedPath[], place: number): 
   // The reader's path takes the last row if it is not among the best, so that the table keeps its height.
   const listed = Array.from({ length: LISTED }, (_, i) => (i === LISTED - 1 ? Math.max(i, place) : i));
   const rows = listed.map((i) => {
-    const { path, score, probability: share } = ranked[i];
+    const { path, score, probability } = ranked[i];
     const name = [button(pathText(path, tags), () => choose(path)), samePath(path, gold) && star()];
-    const { rank } = standing(ranked, score);
-    return [count(rank), name, number(score, short), number(share, percent), bar(share / ranked[0].probability)];
+    const cells = [count(rankAt(ranked, i)), name, number(score, short), number(probability, percent)];
+    return [...cells, bar(probability / ranked[0].probability)];
   });
-  return list("ranking", ["rank", "path", "score", "share"], rows, listed.indexOf(place));
+  return list("ranking", ["rank", "path", "score", "probability"], rows, listed.indexOf(place));
 }

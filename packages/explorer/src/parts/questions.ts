@@ -14,7 +14,7 @@ export interface Question {
 /** The question about a node's gradient, if it has one. Each of the three rules gets its turn. */
 export function questionAbout({ example: { gold, tags }, find }: Trace, stop: Stop): Question | undefined {
   const last = gold.length - 1;
-  // The gold path's last move, from tag 1 to tag 0. A link cannot change it, so the sentences name these tags.
+  // The gold path's last move, from Person to Other. A link cannot change it, so the sentences name these tags.
   const [from, to] = gold.slice(-2);
   const move = (i: number, j: number): number => i * tags.length + j;
   const [value, gradient] = [stop.value.data, stop.gradient.data];

@@ -11,9 +11,11 @@ const DRAWN = ["emissions", "transitions", "gold score", "obs", "previous", "sco
 /** A drawn node. */
 export interface Stop {
   label: (typeof DRAWN)[number];
-  /** Its word, if it is made once for each. */
+  /** Its word's index, if it is made once for each. */
   t: number;
-  /** Its label, with the word's number if it has one. */
+  /** That word itself. */
+  word?: string;
+  /** Its label and its word: "previous at “Ada”". */
   name: string;
   value: Tensor;
   gradient: Tensor;
@@ -54,9 +56,10 @@ function traceLoss(example: Example): Trace {
     if (!label) continue;
     // The first word has no `scores`.
     const t = stops.filter((stop) => stop.label === label).length + Number(label === "scores");
-    const name = ["obs", "previous", "scores"].includes(label) ? `${label} ${t + 1}` : label;
+    const word = ["obs", "previous", "scores"].includes(label) ? example.words[t] : undefined;
+    const name = word ? `${label} at “${word}”` : label;
     const table = (title = name, numbers = node): Grid => ({ name: title, ...layOut(example, label, numbers) });
-    const stop = { label, t, name, value: node, gradient, inputs, table };
+    const stop = { label, t, word, name, value: node, gradient, inputs, table };
     stops.push(stop);
     nearest.set(node, [stop]);
   }
@@ -69,7 +72,7 @@ function layOut(example: Example, label: Stop["label"], { data, shape }: Tensor)
   const width = shape.at(-1) ?? 1;
   const values = Array.from({ length: data.length / width }, (_, i) => [...data.subarray(i * width, (i + 1) * width)]);
   if (label === "emissions") return byTag(example, values);
-  return values.length > 1 ? byMove(values) : { values, columns: width > 1 ? example.tags : [""] };
+  return values.length > 1 ? byMove(example, values) : { values, columns: width > 1 ? example.tags : [""] };
 }
 
 /** A node's gradient, as a shaded table. */

@@ -131,4 +131,4 @@ export function textField(label: string, attributes: TextAttributes, onType: (te
   );
 }
 
-type TextAttributes = { value: string; maxLength?: number; spellcheck?: boolean };
+type TextAttributes = { value: string; spellcheck?: boolean };

@@ -1,13 +1,12 @@
-// Where the reader edits an example: its words, and its scores by typing, with the arrow keys or by dragging.
+// Where the reader edits an example: its words, and its scores by typing or with the arrow keys.
 import { type Signal, signal } from "@preact/signals";
-import type { TargetedPointerEvent, VNode } from "preact";
+import type { VNode } from "preact";
 import { type Example, LARGEST_SCORE, LONGEST_WORD, splitWords } from "../example/example.js";
 import { textField, UNRESTORED } from "./controls.js";
 import { clip, readNumber } from "./format.js";
 import { byMove, byTag, type Cell, type Grid, grid, withEnds } from "./grid.js";
 import { box, problem } from "./results.js";
 
-const PIXELS_PER_TENTH = 5;
 const TENTHS_BY_KEY: Record<string, number> = { ArrowUp: 1, ArrowDown: -1 };
 const LONGEST_QUOTE = 8;
 
@@ -32,20 +31,6 @@ const isScore = (text: string): boolean => Math.abs(readNumber(text)) <= LARGEST
 
 function moved(score: number, tenths: number): number {
   return Math.max(-LARGEST_SCORE, Math.min(LARGEST_SCORE, Number((score + tenths / 10).toFixed(6))));
-}
-
-function drag(down: TargetedPointerEvent<HTMLInputElement>, before: number, set: (value: number) => void): void {
-  // A finger that moves is scrolling.
-  if (down.pointerType === "touch" || down.button !== 0) return;
-  const input = down.currentTarget;
-  let dragged = 0;
-  input.setPointerCapture(down.pointerId);
-  input.onpointermove = ({ clientX }): void => {
-    const tenths = Math.trunc((clientX - down.clientX) / PIXELS_PER_TENTH);
-    if (tenths !== dragged) set(moved(before, tenths));
-    dragged = tenths;
-  };
-  input.onlostpointercapture = () => (input.onpointermove = null);
 }
 
 /** A table of inputs. `write` puts a cell's new value into a copy of the example. */
@@ -92,7 +77,6 @@ function editor(edited: Signal<Example>, table: Grid, write: (copy: Example, at:
         onInput={(event) => type(event.currentTarget.value)}
         onBlur={leave}
         onKeyDown={press}
-        onPointerDown={(event) => drag(event, score, set)}
       />
     );
   };
@@ -116,7 +100,7 @@ export function emissionsEditor(edited: Signal<Example>, isPicked?: Grid["isPick
 
 /** The transitions alone. */
 export function transitionsEditor(edited: Signal<Example>): VNode {
-  const table = { name: "transitions", ...byMove(edited.value.transitions) };
+  const table = { name: "transitions", ...byMove(edited.value, edited.value.transitions) };
   return editor(edited, table, ({ transitions }, [from, to], value) => (transitions[from][to] = value));
 }
 

@@ -21,16 +21,16 @@ export function signed(digits: number): Format {
 }
 
 /** With as few decimals as it needs, up to three. */
-export const short: Format = (value) => fixed(3)(value).replace(/\.?0+$/, "");
+export const short: Format = (value) => fixed(3)(value).replace(/\.000$|(?<=\.\d+)0+$/, "");
 
 /** With a power of ten if it is very large or very small: 1.8e+308. */
 export const scientific: Format = (value) =>
   value === 0 || value === Infinity ? short(value) : value.toPrecision(4).replace("-", "−");
 
 /** A probability, with enough digits to tell a small one from 0. One that has underflowed to 0 is only small. */
-export const percent: Format = (share) => {
-  if (share < 1e-6) return "<0.0001%";
-  return `${share < 0.01 ? (100 * share).toPrecision(2) : (100 * share).toFixed(1)}%`;
+export const percent: Format = (probability) => {
+  if (probability < 1e-6) return "<0.0001%";
+  return `${probability < 0.01 ? (100 * probability).toPrecision(2) : (100 * probability).toFixed(1)}%`;
 };
 
 /** A whole number: 3,125. */
@@ -66,6 +66,11 @@ export function shortTag(tag: string): string {
 /** A path as its tags. */
 export function pathText(path: readonly number[], tags: readonly string[]): string {
   return path.map((tag) => shortTag(tags[tag])).join(" ");
+}
+
+/** A path as its tags' initials: PPO. */
+export function initials(path: readonly number[], tags: readonly string[]): string {
+  return path.map((tag) => tags[tag][0]).join("");
 }
 
 /** The mark of the gold path. */

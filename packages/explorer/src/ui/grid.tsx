@@ -83,9 +83,9 @@ export function byTag({ tags, words }: Example, byWord: number[][]): Layout {
   return { rows: tags, columns: words, values: transposed(byWord) };
 }
 
-/** A table of moves between numbered tags. */
-export function byMove(values: number[][]): Layout {
-  return { rows: values.map((_, tag) => `from ${tag}`), columns: values.map((_, tag) => `to ${tag}`), values };
+/** A table of moves from each tag to each tag. */
+export function byMove({ tags }: Example, values: number[][]): Layout {
+  return { rows: tags.map((tag) => `from ${tag}`), columns: tags.map((tag) => `to ${tag}`), values };
 }
 
 /** The moves among these tags, with the start scores as one more row and the end scores as one more column. */

@@ -1,7 +1,7 @@
 // Getting about the page: by the bar at the top, with its link and its theme, and by keyboard.
 import { element } from "./page.js";
 
-/** Makes the bar work. `link` gives the address to share. */
+/** Makes the bar work. `link` gives the address to copy. */
 export function setUpNavigation(link: () => string): void {
   for (const anchor of document.querySelectorAll<HTMLAnchorElement>("nav a")) {
     anchor.addEventListener("click", (event) => {
@@ -42,4 +42,18 @@ export function revealFocus(): void {
       target.scrollIntoView({ block: "nearest", inline: "nearest" });
     }
   });
+}
+
+/** When the focused control is removed, the focus goes to the nearest element around it that remains. */
+export function keepFocusNearby(): void {
+  let focused: HTMLElement[] = [];
+  addEventListener("focusin", (event) => {
+    focused = event.composedPath().filter((target) => target instanceof HTMLElement);
+  });
+  new MutationObserver(() => {
+    const nearest = focused.find(({ isConnected }) => isConnected);
+    if (!nearest || nearest === focused[0] || document.activeElement !== document.body) return;
+    nearest.tabIndex = -1;
+    nearest.focus({ preventScroll: true });
+  }).observe(document.body, { childList: true, subtree: true });
 }

@@ -48,13 +48,13 @@ export function list(look: string, headings: string[], rows: ComponentChildren[]
   return table(`list ${look}`, head, body);
 }
 
-/** A bar that is filled to `share` of its length. */
-export function bar(share: number): VNode {
-  return span("bar", `--share: ${share}`);
+/** A bar that is filled to this fraction of its length. */
+export function bar(fraction: number): VNode {
+  return span("bar", `--fill: ${fraction}`);
 }
 
 /** The place for a complaint. It is there even when empty, so that a screen reader notices one arrive. */
-export function problem(message?: string | false): VNode {
+export function problem(message?: ComponentChildren): VNode {
   return (
     <p class="problem" role="alert">
       {message}

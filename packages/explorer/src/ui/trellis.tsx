@@ -1,4 +1,4 @@
-// A trellis: a column for each word, a row for each tag, and a line for each move between them.
+// A trellis: a box for each tag of each word, and an arrow for each move between them.
 import { clsx } from "clsx";
 import type { VNode } from "preact";
 import type { Point } from "./chart.js";
@@ -15,13 +15,13 @@ export interface Trellis {
   /** The number at a tag of a word, if it is known yet. */
   value(t: number, tag: number): number | undefined;
   format?: Format;
-  /** How strongly that spot is filled, from 0 to 1: by default, its number. */
+  /** How strongly that box is filled, from 0 to 1: by default, its number. */
   weight?(t: number, tag: number): number;
   /** How thick the move into word `t` is, from 0 to 1, or null to draw none. */
   move(t: number, from: number, to: number): number | null;
   /** Adds the moves from START and to END, and writes this on each move that has any thickness. */
   label?(t: number): string;
-  /** Makes each word's spots a group of radio buttons, of which the filled one is chosen. */
+  /** Makes each word's boxes a group of radio buttons, of which the filled one is chosen. */
   onPick?(t: number, tag: number): void;
 }
 
@@ -37,7 +37,7 @@ export function trellis(spec: Trellis): VNode {
   };
   const at = ([x, y]: Point): string => `left: ${x}%; top: ${y}%`;
 
-  const lines: VNode[] = [];
+  const arrows: VNode[] = [];
   const labels: VNode[] = [];
   const tagsAt = (t: number): number[] => (t in words ? [...tags.keys()] : ends ? [0] : []);
   for (let t = 0; t <= words.length; t++) {
@@ -46,17 +46,18 @@ export function trellis(spec: Trellis): VNode {
       if (weight === null) continue;
       const [[x1, y1], [x2, y2]] = [place(t - 1, from), place(t, to)];
       const style = `--weight: ${weight.toFixed(3)}`;
-      lines.push(<line x1={`${x1}%`} y1={`${y1}%`} x2={`${x2}%`} y2={`${y2}%`} style={style} />);
+      const look = clsx({ headed: t in words && (weight > 0.05 || tags.length === 2) });
+      arrows.push(<line class={look} x1={`${x1}%`} y1={`${y1}%`} x2={`${x2}%`} y2={`${y2}%`} style={style} />);
       const middle = at([(x1 + x2) / 2, (y1 + y2) / 2]);
-      // Such a label is level with a row of spots, and on a narrow screen it has to step aside.
+      // Such a label is level with a row of boxes, and on a narrow screen it has to step aside.
       const level = Math.round(((y2 - y1) * tags.length) / 100) % 2 === 0;
       if (label && weight > 0) labels.push(span(clsx("move", { level }), middle, label(t)));
     }
   }
 
-  const spots = words.map((word, t) => {
+  const boxes = words.map((word, t) => {
     const group = { role: spec.onPick ? "radiogroup" : "group", "aria-label": word } as const;
-    return <div {...group}>{tags.map((_, tag) => drawSpot(spec, t, tag, at(place(t, tag))))}</div>;
+    return <div {...group}>{tags.map((_, tag) => drawBox(spec, t, tag, at(place(t, tag))))}</div>;
   });
   const heading = (word: string): VNode => (
     <span style={`width: ${columnWidth}%`} title={word}>
@@ -75,17 +76,17 @@ export function trellis(spec: Trellis): VNode {
       <div class="words">{words.map(heading)}</div>
       <div class="tags">{tags.map(tagName)}</div>
       <div class="field">
-        <svg aria-hidden="true">{lines}</svg>
+        <svg aria-hidden="true">{arrows}</svg>
         {ends && span("terminal", at(place(-1, 0)), "START")}
         {ends && span("terminal", at(place(words.length, 0)), "END")}
-        {spots}
+        {boxes}
         {labels}
       </div>
     </div>
   );
 }
 
-function drawSpot(spec: Trellis, t: number, tag: number, place: string): VNode {
+function drawBox(spec: Trellis, t: number, tag: number, place: string): VNode {
   const { name, words, tags, gold, onPick } = spec;
   const value = spec.value(t, tag);
   const weight = spec.weight?.(t, tag) ?? value ?? 0;
@@ -93,7 +94,7 @@ function drawSpot(spec: Trellis, t: number, tag: number, place: string): VNode {
   const Element = onPick ? "label" : "span";
   const radio = { name: `${name} ${t}`, checked: picked, "aria-label": `${words[t]}: ${tags[tag]}` };
   return (
-    <Element class={clsx("spot", { picked, strong: weight > 0.7 })} style={`${place}; --weight: ${weight.toFixed(3)}`}>
+    <Element class={clsx("box", { picked, strong: weight > 0.7 })} style={`${place}; --weight: ${weight.toFixed(3)}`}>
       {onPick ? (
         <input type="radio" {...UNRESTORED} {...radio} onChange={() => onPick(t, tag)} />
       ) : (
