@@ -126,7 +126,8 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
         await page.keyboard.press("Enter");
       }
       expect(await figure.locator(".card.current").getAttribute("data-key")).toBe(name);
-      expect(await figure.locator(":focus .outcome").textContent()).toMatch(/^Right: [^{]+$/);
+      expect(await figure.locator(".predictions:focus").count()).toBe(1);
+      expect(await figure.locator(".outcome").textContent()).toMatch(/^Right: [^{]+$/);
       await expectNumbers(figure.locator(".outcome b"), answer);
     }
   });
