@@ -8,7 +8,7 @@ class Value {
     this.data = data;
     this.inputs = inputs;
     this.slopes = slopes;
-    this.grad = 0; // ∂loss/∂this, once backward has run
+    this.grad = 0; // how fast the loss rises with this value, once backward has run
   }
 }
 

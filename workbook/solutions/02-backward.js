@@ -18,7 +18,10 @@ export function topologicalOrder(output) {
   return order;
 }
 
-/** Sets `output.grad` to 1, and adds each earlier Value's gradient to that Value's `grad`. Returns nothing. */
+/**
+ * Sets `output.grad` to 1. Then visits the Values from last to first, and adds what each Value sends to the `grad` of
+ * each of its inputs. Returns nothing.
+ */
 export function backward(output) {
   output.grad = 1;
   for (const node of topologicalOrder(output).reverse()) {

@@ -4,6 +4,7 @@
 // To find gradients, a program must remember how it made each number. A Value holds a number, the Values that the
 // number was made from (its inputs), and a slope for each input. A slope, or derivative, says how fast the number
 // rises when that input rises. An op is a function that takes Values and returns a new Value.
+// The field that the guide's programs call `slopes` is called `derivatives` here.
 //
 // For example, an op that squares x would return:  new Value(x.data * x.data, [x], [2 * x.data])
 

@@ -17,7 +17,10 @@ export function topologicalOrder(output) {
   throw new Error("not written yet");
 }
 
-/** Sets `output.grad` to 1, and adds each earlier Value's gradient to that Value's `grad`. Returns nothing. */
+/**
+ * Sets `output.grad` to 1. Then visits the Values from last to first, and adds what each Value sends to the `grad` of
+ * each of its inputs. Returns nothing.
+ */
 export function backward(output) {
   throw new Error("not written yet");
 }
