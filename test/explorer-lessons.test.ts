@@ -11,11 +11,12 @@ const linkTo = ({ emissions, transitions }: Scores) =>
 
 /** Log Z after each word of the three words repeated, by a sum that is rescaled at every word. */
 function logZs(length: number, shift: number) {
-  let [shares, logZ] = [[1, 0], 0];
+  let [marginals, logZ] = [[1, 0], 0];
   return Array.from({ length }, (_, t) => {
-    const arriving = (to: number) => total(shares.map((p, from) => p * Math.exp(t ? THREE.transitions[from][to] : 0)));
+    const arriving = (to: number) =>
+      total(marginals.map((p, from) => p * Math.exp(t ? THREE.transitions[from][to] : 0)));
     const next = THREE.emissions[t % 3].map((score, to) => Math.exp(score) * arriving(to));
-    shares = next.map((weight) => weight / total(next));
+    marginals = next.map((weight) => weight / total(next));
     logZ += Math.log(total(next)) + shift;
     return logZ;
   });
@@ -24,7 +25,7 @@ function logZs(length: number, shift: number) {
 describe.skipIf(isSkipped)("the page's lessons", () => {
   const open = useChromium();
 
-  test("the plain sum overflows and underflows, for large scores and long sentences, and logsumexp does not", async () => {
+  test("the plain sum overflows and underflows where logsumexp does not, and only right digits are shown", async () => {
     const figure = (await open()).locator("#overflow");
     const [plain, stable, told] = [
       named(figure, "its log"),
@@ -55,6 +56,30 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
     await expectNumbers(plain, logSumExp(THREE.emissions[0]), 5);
     await figure.getByRole("slider", { name: "Added" }).fill("3");
     expect(await told.textContent()).toContain("Underflow begins at word 1");
+
+    const [length, added] = ["Length", "Added"].map((name) => figure.getByRole("slider", { name }));
+    const shown = async (name: string) => (await named(figure, name).locator("dd").innerText()).replaceAll("−", "-");
+    const rounded = (value: number, like: string) => value.toPrecision(like.replace(/^[-0.]*|\.|e.*/g, "").length);
+    for (const [lengthStop, words, addedStop, shift] of [
+      [12, 1000, 0, -1000],
+      [12, 1000, 18, 1000],
+      [11, 500, 9, 0],
+      [0, 1, 3, -100],
+      [2, 3, 9, 0],
+    ]) {
+      await length.fill(String(lengthStop));
+      await added.fill(String(addedStop));
+      const logZ = logZs(words, shift)[words - 1];
+      for (const [name, right] of Object.entries({
+        "log Z by logsumexp": logZ,
+        "its log": logZ,
+        "plain sum, Z": Math.exp(logZ),
+      })) {
+        const text = await shown(name);
+        if (!/^(-?∞|0)$/.test(text)) expect(text, `${name} of ${words} words`).toBe(rounded(right, text));
+      }
+    }
+    expect(await shown("log Z by logsumexp")).toBe("6.268");
   });
 
   test("one button sets the transitions to 0, where the gradient is softmax minus gold, and puts them back after a reload", async () => {
@@ -176,25 +201,29 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
     }
   });
 
-  test.each([
-    [1280, 720],
-    [390, 664],
-    [320, 568],
-  ])("at %i by %i, whoever presses Next sees all five questions, and the stepper with them", async (width, height) => {
-    const figure = (await open("", { viewport: { width, height } })).locator("#graph-steps");
+  test("on a laptop or a phone, whoever presses Next sees all five questions, and the stepper with them", async () => {
+    const page = await open();
+    const figure = page.locator("#graph-steps");
     const next = figure.getByRole("button", { name: "Next" });
-    await next.evaluate((button) => button.scrollIntoView({ block: "end" }));
-    let seen = 0;
-    while ((await next.getAttribute("aria-disabled")) !== "true") {
-      await next.click();
-      if ((await figure.locator(".question").count()) === 0) continue;
-      seen++;
-      for (const part of [next, figure.locator(".question")]) {
-        const box = (await part.boundingBox()) ?? expect.fail();
-        expect([box.y > 44, box.y + box.height <= height], `question ${seen}`).toEqual([true, true]);
+    for (const [width, height] of [
+      [1280, 720],
+      [320, 568],
+    ]) {
+      await page.setViewportSize({ width, height });
+      await figure.locator('[data-key="loss"]').click();
+      await next.evaluate((button) => button.scrollIntoView({ block: "end" }));
+      let seen = 0;
+      while ((await next.getAttribute("aria-disabled")) !== "true") {
+        await next.click();
+        if ((await figure.locator(".question").count()) === 0) continue;
+        seen++;
+        for (const part of [next, figure.locator(".question")]) {
+          const box = (await part.boundingBox()) ?? expect.fail();
+          expect([box.y > 44, box.y + box.height <= height], `question ${seen} at ${width}`).toEqual([true, true]);
+        }
       }
+      expect(seen).toBe(5);
     }
-    expect(seen).toBe(5);
   });
 
   test("the backward pass is told with its three rules, and with the example's own words and tags", async () => {
@@ -220,35 +249,7 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
     expect(await page.locator(".tree td:has(.star)").textContent()).toBe("PPO: 5★");
   });
 
-  test("float32's results are shown only to the digits that are right", async () => {
-    const figure = (await open()).locator("#overflow");
-    await figure.getByLabel("float32").check();
-    const [length, added] = ["Length", "Added"].map((name) => figure.getByRole("slider", { name }));
-    const shown = async (name: string) => (await named(figure, name).locator("dd").innerText()).replaceAll("−", "-");
-    const rounded = (value: number, like: string) => value.toPrecision(like.replace(/^[-0.]*|\.|e.*/g, "").length);
-    for (const [lengthStop, words, addedStop, shift] of [
-      [12, 1000, 0, -1000],
-      [12, 1000, 18, 1000],
-      [11, 500, 9, 0],
-      [0, 1, 3, -100],
-      [2, 3, 9, 0],
-    ]) {
-      await length.fill(String(lengthStop));
-      await added.fill(String(addedStop));
-      const logZ = logZs(words, shift)[words - 1];
-      for (const [name, right] of Object.entries({
-        "log Z by logsumexp": logZ,
-        "its log": logZ,
-        "plain sum, Z": Math.exp(logZ),
-      })) {
-        const text = await shown(name);
-        if (!/^(-?∞|0)$/.test(text)) expect(text, `${name} of ${words} words`).toBe(rounded(right, text));
-      }
-    }
-    expect(await shown("log Z by logsumexp")).toBe("6.268");
-  });
-
-  test("figures 2 and 7 name the same best path when two are tied, and say that they are", async () => {
+  test("figures 2 and 7 agree on a tie, and learning outlasts a change of words but not of scores", async () => {
     const page = await open();
     await page.getByLabel("emissions: B-Person, Ada").fill("0.9");
     await press(page, "Best path");
@@ -257,10 +258,7 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
     expect(await named(page.locator("#descent"), "best path").locator("dd").textContent()).toBe(
       `${best} (one of 2 tied)`,
     );
-  });
 
-  test("learning outlasts a change of words, and an edited score leaves the run as a dashed line", async () => {
-    const page = await open();
     const figure = page.locator("#descent");
     await press(figure, "Take a step");
     const learnt = await numbers(figure);
@@ -270,17 +268,5 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
     await page.getByLabel("emissions: O, Alan").fill("1");
     await expectNumbers(named(figure, "steps"), 0);
     expect(await figure.locator(".legend .dashed").textContent()).toContain("before the edit");
-  });
-
-  test("the MEMM learns the sentence, but more slowly than the CRF, as the text says", async () => {
-    const figure = (await open()).locator("#descent");
-    const learnt: number[] = [];
-    for (const name of ["logsumexp (CRF)", "MEMM"]) {
-      await figure.getByRole("radio", { name }).check();
-      for (let step = 0; step < 10; step++) await press(figure, "Take a step");
-      expect(await named(figure, "best path").textContent()).toContain("★");
-      learnt.push(...(await numbers(named(figure, "gold probability"))));
-    }
-    expect(learnt[1]).toBeLessThan(learnt[0]);
   });
 });

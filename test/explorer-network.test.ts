@@ -23,6 +23,7 @@ const CORPUS = ["Ines", "Omar", "Chen", "Petra"]
   .join("")
   .repeat(6);
 
+const RAGGED = "Ines\tB-PER\nleft\tO\nPorto\n.\tO\n";
 /** Long enough that no test sees its training finish. */
 const LONG = CORPUS.repeat(300);
 /** 我们明天去北京, of which the last two are a place. */
@@ -140,13 +141,16 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     expect(await figure.locator("thead button").allTextContents()).not.toEqual(words);
   });
 
-  test("Stop ends a run early and keeps a model", async () => {
+  test("a model saved early in a run is named for its corpus, and Stop ends the run and keeps a model", async () => {
     const page = await open();
     await choose(page, "long.conll", LONG);
-    await says(page, "Training.");
+    await says(page, /Training\..*long.conll/);
+    const { name, bytes } = await save(page);
+    expect(name).toMatch(/^long-(step|epoch)-\d+\.safetensors$/);
+    expect(Tagger.load(bytes).types).toEqual(["<i>", "PER"]);
     await press(page, "Stop");
     await trained(page);
-    expect((await numbers(named(page.locator("#training"), "epoch")))[0]).toBeLessThan(15);
+    expect(await readout(page, "epoch")).toBeLessThan(15);
     expect(await page.locator("#tagging .status").textContent()).not.toContain("untrained");
   });
 
@@ -178,12 +182,16 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     expect(await readout(page, "F1 of the model shown")).toBe(f1);
   });
 
-  test("a large corpus is read by the worker, so the page responds and can cancel it", async () => {
+  test("only the worker parses a corpus, so the page responds meanwhile and can cancel it", async () => {
     const page = await open();
     const before = await figures(page);
-    writeFileSync(join(folder, "large.conll"), CORPUS.repeat(20e6 / CORPUS.length));
+    // A worker that never gets the corpus stands for one that is busy with a large file.
+    await page.evaluate(() => {
+      Worker.prototype.postMessage = () => {};
+    });
     const started = page.waitForEvent("worker");
-    await page.locator("input[type=file]").setInputFiles(join(folder, "large.conll"));
+    // If the page parsed these rows itself, it would refuse them.
+    await choose(page, "large.conll", RAGGED);
     const ended = (await started).waitForEvent("close");
     await says(page, "Reading large.conll…");
     await push(page, "Cancel");
@@ -192,7 +200,7 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     expect([await figures(page), await page.locator("#training .problem").textContent()]).toEqual([before, ""]);
   });
 
-  test("the page says what it leaves out of dropped files, a long text and a long sentence", async () => {
+  test("the page says what it leaves out of dropped files and long texts, and shows every warning", async () => {
     const page = await open();
     const long = `Ines\tB-PER\n${"and\tO\n".repeat(13)}\n`;
     await drop(page, { "first.conll": long, "second.conll": CORPUS, "third.conll": CORPUS });
@@ -202,10 +210,7 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     expect(await page.getByLabel("Sentence", { exact: true }).inputValue()).toHaveLength(1500);
     expect(await page.locator("#tagging .problem").textContent()).toContain("first 1,000 of these 1,500 characters");
     expect(await page.locator("#reach .status").first().textContent()).toMatch(/first \d+ of its 200 tokens/);
-  });
 
-  test("every warning about a corpus is shown", async () => {
-    const page = await open();
     const records = [
       { text: "Ines left", label: [[0, 5, "PER"]] },
       { text: "Omar left", label: [[4, 5, "PER"]] },
@@ -221,22 +226,7 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     for (const warning of warnings) expect(shown).toContain(warning);
   });
 
-  test("an old error goes when a run goes on, and the focus stays in figure 10 when its buttons go", async () => {
-    const page = await open();
-    const reach = page.locator("#reach");
-    await push(page, "One step");
-    await says(page, "Paused.");
-    for (const name of ["One step", "Continue"]) {
-      await choose(page, "empty.txt", "");
-      await complains(page, "empty.txt");
-      await reach.getByRole("button", { name }).press("Enter");
-      expect(await page.locator("#training .problem").textContent()).toBe("");
-    }
-    await says(page, "Finished.");
-    expect(await reach.locator(":focus").count()).toBe(1);
-  });
-
-  test("a dropped corpus trains, and its text stays text", async () => {
+  test("a dropped corpus trains and its text stays text, but a model that needs extra columns is refused", async () => {
     const page = await open();
     await drop(page, { [`${MARKUP}.gz`]: gzipSync(CORPUS) });
     await trained(page);
@@ -244,20 +234,12 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     expect(await page.locator("#training [role=status]").textContent()).toContain(`${MARKUP}.gz, 72 sentences`);
     expect(await page.locator(".tagged b").allTextContents()).toContain("<i>");
     expect(await page.locator("img, figure i").count()).toBe(0);
-  });
 
-  test("a corpus in Windows-1252 is read under the page's security policy", async () => {
-    const page = await open();
-    await choose(
-      page,
-      "old.conll",
-      Buffer.from(CORPUS.replaceAll("Ines", "Inés").replaceAll("left", "quittée"), "latin1"),
-    );
-    await complains(page, "name its encoding with the menu below");
-    await page.getByLabel("Encoding").selectOption("windows-1252");
-    await push(page, "Read it again");
-    await trained(page);
-    expect(await page.locator("#reach thead button").allTextContents()).toContain("quittée");
+    const sentences = parseCorpus("Ines\tN\tB-PER\nleft\tV\tO\n", { featureColumns: [2] }).sentences;
+    await choose(page, "columns.model", Buffer.from((await train(sentences, { epochs: 1 })).save()));
+    await complains(page, "columns.model: this model needs extra columns");
+    await say(page, "Still here");
+    expect(await page.locator(".tagged").textContent()).toContain("here");
   });
 
   test("it opens the command's models, and lives on after bad files", async () => {
@@ -285,7 +267,7 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     const shown = await page.locator("#tagging").textContent();
     const bad = {
       "empty.txt": "",
-      "ragged.conll": "Ines\tB-PER\nleft\tO\nPorto\n.\tO\n",
+      "ragged.conll": RAGGED,
       "cut.model": readFileSync(join(folder, "pooled")).subarray(0, 5000),
       "cut.gz": gzipSync(CORPUS).subarray(0, 40),
       "picture.png": Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"),
@@ -301,7 +283,7 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     expect(await page.locator("#training .problem").textContent()).toBe("");
   });
 
-  test("a run that is stepped, paused and continued ends with the weights of an unbroken one", async () => {
+  test("a run that is stepped, paused and continued drops old errors, and ends with an unbroken run's weights", async () => {
     const page = await open();
     const reach = page.locator("#reach");
     await push(page, "One step");
@@ -316,8 +298,12 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     await push(page, "Pause");
     await says(page, "Paused.");
     await says(page, `after step ${await readout(page, "steps")},`);
-    await push(page, "Continue");
+    await choose(page, "empty.txt", "");
+    await complains(page, "empty.txt");
+    await reach.getByRole("button", { name: "Continue" }).press("Enter");
+    expect(await page.locator("#training .problem").textContent(), "an old error").toBe("");
     await says(page, "Finished.");
+    expect(await reach.locator(":focus").count(), "the focus, now that its button has gone").toBe(1);
     const broken = await save(page);
     await push(page, "Train again");
     await says(page, /Finished.*other runs/);
@@ -421,16 +407,7 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     expect(await isAskedAtReload(page)).toBe(false);
   });
 
-  test("a model saved early in a new corpus's run is that corpus's, and its name says so", async () => {
-    const page = await open();
-    await choose(page, "long.conll", LONG);
-    await says(page, /Training\..*long.conll/);
-    const { name, bytes } = await save(page);
-    expect(name).toMatch(/^long-(step|epoch)-\d+\.safetensors$/);
-    expect(Tagger.load(bytes).types).toEqual(["<i>", "PER"]);
-  });
-
-  test("a GBK corpus is read by choosing its encoding, and other flags are said to be the command's", async () => {
+  test("a corpus is read in the encoding that the menu shows, and other flags are said to be the command's", async () => {
     const page = await open();
     await choose(page, "gbk.conll", GBK);
     await complains(page, "name its encoding with the menu below");
@@ -449,15 +426,17 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     await choose(page, "numbers.jsonl", '{"tokens": ["Ines", "left"], "ner_tags": [1, 0]}\n');
     await complains(page, "give them to “backtag train”");
     expect(await page.getByLabel("Encoding").count()).toBe(0);
-  });
 
-  test("a model that needs extra columns is refused, and the figures go on working", async () => {
-    const page = await open();
-    const sentences = parseCorpus("Ines\tN\tB-PER\nleft\tV\tO\n", { featureColumns: [2] }).sentences;
-    await choose(page, "columns.model", Buffer.from((await train(sentences, { epochs: 1 })).save()));
-    await complains(page, "columns.model: this model needs extra columns");
-    await say(page, "Still here");
-    expect(await page.locator(".tagged").textContent()).toContain("here");
+    await choose(
+      page,
+      "old.conll",
+      Buffer.from(CORPUS.replaceAll("Ines", "Inés").replaceAll("left", "quittée"), "latin1"),
+    );
+    await complains(page, "name its encoding with the menu below");
+    await page.getByLabel("Encoding").selectOption("windows-1252");
+    await push(page, "Read it again");
+    await says(page, /Finished.*old.conll/);
+    expect(await page.locator("#reach thead button").allTextContents()).toContain("quittée");
   });
 
   test("text in a script that the model has not seen gets a hint, and the sample that has it", async () => {

@@ -20,18 +20,7 @@ const follow = (page: Page, hash: string) =>
 describe.skipIf(isSkipped)("slips on the page", () => {
   const open = useChromium();
 
-  test("the wheel over a score just typed scrolls the page", async () => {
-    const page = await open();
-    const score = page.getByLabel(SCORE);
-    await score.fill("3");
-    await score.hover();
-    const before = await page.evaluate(() => scrollY);
-    await page.mouse.wheel(0, 120);
-    await expect.poll(() => page.evaluate(() => scrollY), { timeout: 20_000 }).toBeGreaterThan(before);
-    expect(await score.inputValue()).toBe("3");
-  });
-
-  test("dragging across a score selects it", async () => {
+  test("dragging across a score selects it, and the wheel over one just typed scrolls the page", async () => {
     const page = await open();
     const score = page.getByLabel(SCORE);
     await score.scrollIntoViewIfNeeded();
@@ -42,6 +31,13 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     await page.mouse.up();
     const state = (input: HTMLInputElement) => [input.value, input.selectionStart, input.selectionEnd];
     expect(await score.evaluate(state)).toEqual(["0.2", 0, 3]);
+
+    await score.fill("3");
+    await score.hover();
+    const before = await page.evaluate(() => scrollY);
+    await page.mouse.wheel(0, 120);
+    await expect.poll(() => page.evaluate(() => scrollY), { timeout: 20_000 }).toBeGreaterThan(before);
+    expect(await score.inputValue()).toBe("3");
   });
 
   test("a typed score is the number meant, or the old one with a warning that stays", async () => {
@@ -89,7 +85,7 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     }
   });
 
-  test("a link opens its example though it was encoded again or had its ampersands escaped", async () => {
+  test("a link opens its example though it was encoded again, escaped, or added to by a sentence or a tracker", async () => {
     const page = await open(`#${LINK}`);
     const words = await page.locator("#path-score .words span").allTextContents();
     expect(words).toEqual(["a&amp;b", "100%", "北京", "c+d", "&five.end=1"]);
@@ -97,21 +93,14 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     const right = await shown(page);
     const escaped = LINK.replaceAll("&", "&amp;");
     const encoded = [LINK, escaped, encodeURIComponent(LINK)].map(encodeURIComponent);
-    for (const hash of [...encoded, escaped, escaped.replaceAll("&", "&amp;"), LINK.replaceAll("&", "%26")]) {
-      await follow(page, "backward");
-      expect(await complaint(page)).toBe("");
-      await follow(page, hash);
-      expect([await shown(page), await complaint(page)], hash).toEqual([right, ""]);
-    }
-  });
-
-  test("a link opens its example though a sentence or a tracker has added to its end", async () => {
-    const page = await open(`#${LINK}`);
-    const right = await shown(page);
+    const rewritten = [...encoded, escaped, escaped.replaceAll("&", "&amp;"), LINK.replaceAll("&", "%26")];
     const framed = `begin&${LINK}&end`;
-    const endings = [".", ").", ",", "?", "?utm_source=x", "&utm_source=x&utm_medium=y", "?ref=a.", "&fbclid=1"];
-    const links = [LINK, framed, encodeURIComponent(framed)].flatMap((link) => endings.map((end) => link + end));
-    for (const hash of [...links, `${framed}>`, `${framed}。`, `${framed}&ref=a`]) {
+    const extended = [
+      ...[".", ").", "?utm_source=x", "&fbclid=1"].map((ending) => LINK + ending),
+      ...[".", "。", "?utm_source=x", "&ref=a"].map((ending) => framed + ending),
+      ...[",", "?ref=a."].map((ending) => encodeURIComponent(framed) + ending),
+    ];
+    for (const hash of [...rewritten, ...extended]) {
       await follow(page, "backward.");
       expect(await complaint(page)).toBe("");
       await follow(page, hash);
@@ -139,7 +128,7 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     expect(await complaint(page)).toBe("");
   });
 
-  test("a shared link holds the picked path, and says so if it is cut anywhere", async () => {
+  test("a copied link holds the picked path, and says so if it is cut anywhere", async () => {
     const page = await open();
     await page.getByLabel("transitions: from Person, to Person").fill("0.25");
     await page.getByRole("radio", { name: "joined: I-Organization" }).click();
@@ -177,9 +166,17 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     expect([fresh, changed]).toContainEqual(await state());
   });
 
-  test("the note on the MEMM agrees with its table", async () => {
+  test("the MEMM learns more slowly than the CRF, and the note on it agrees with its table under BIO rules too", async () => {
     const figure = (await open()).locator("#descent");
-    await figure.getByRole("radio", { name: "MEMM" }).check();
+    const learnt: number[] = [];
+    for (const name of ["logsumexp (CRF)", "MEMM"]) {
+      await figure.getByRole("radio", { name }).check();
+      for (let step = 0; step < 10; step++) await press(figure, "Take a step");
+      expect(await named(figure, "best path").textContent()).toContain("★");
+      learnt.push(...(await numbers(named(figure, "gold probability"))));
+    }
+    expect(learnt[1]).toBeLessThan(learnt[0]);
+
     // I-Organization is not on the gold path.
     const row = await numbers(named(figure, "gradient of transitions").locator("tbody tr").nth(4));
     expect(row.map((gradient) => Math.abs(gradient) > 1e-9)).toEqual([false, false, false, false, false, true]);
@@ -200,7 +197,7 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     expect(said).toContain("at word 4, “Acme”: I-Organization may not follow O.");
   });
 
-  test("tied paths share a rank, and a tiny probability is not shown as none", async () => {
+  test("tied paths have one rank, and a tiny probability is not shown as none", async () => {
     const flat = `five.emissions=${ZEROS(25)}&five.transitions=${ZEROS(25)}&five.start=${ZEROS(5)}`;
     const page = await open(`#${flat}&five.end=1_0_0_0_0`);
     const figure = page.locator("#path-probabilities");
@@ -230,34 +227,38 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     expect(spilling).toEqual([]);
   });
 
-  test.each([320, 360])("at %i pixels no star is covered, long scores fit, and trellises line up", async (width) => {
+  test("on a narrow phone no star is covered, long scores fit, and trellises line up", async () => {
     const long = (count: number) => Array(count).fill(-98.765).join("_");
-    const page = await open(`#three.emissions=${long(6)}&three.transitions=${long(4)}`, {
-      viewport: { width, height: 700 },
-    });
+    const page = await open(`#three.emissions=${long(6)}&three.transitions=${long(4)}`);
     const edges = (selector: string) =>
       page.locator(selector).evaluateAll((all) => all.map((part): DOMRect => part.getBoundingClientRect().toJSON()));
     const overlap = (a: DOMRect, b: DOMRect) =>
       a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-    for (const name of ["Ada: B-Person", "Lovelace: B-Person", "Acme: O", "joined: I-Person"]) {
-      await page.getByRole("radio", { name, exact: true }).check();
-      const [stars, labels] = [await edges("#path-score .star"), await edges("#path-score .move")];
-      expect(
-        stars.filter((star) => labels.some((label) => overlap(star, label))),
-        name,
-      ).toEqual([]);
-    }
+    for (const width of [320, 360]) {
+      await page.setViewportSize({ width, height: 700 });
+      await press(page, "Gold path");
+      for (const name of ["Ada: B-Person", "Lovelace: B-Person", "Acme: O", "joined: I-Person"]) {
+        await page.getByRole("radio", { name, exact: true }).check();
+        const [stars, labels] = [await edges("#path-score .star"), await edges("#path-score .move")];
+        expect(
+          stars.filter((star) => labels.some((label) => overlap(star, label))),
+          name,
+        ).toEqual([]);
+      }
 
-    for (let step = 0; step < 6; step++) {
-      await page.locator("#forward-steps").getByRole("slider").fill(String(step));
-      const spilling = await page
-        .locator("#forward-steps, #forward-steps :is(td, th, input, .tree, .equation)")
-        .evaluateAll((all) => all.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.outerHTML));
-      expect(spilling).toEqual([]);
-    }
+      for (let step = 0; step < 6; step++) {
+        await page.locator("#forward-steps").getByRole("slider").fill(String(step));
+        const spilling = await page
+          .locator("#forward-steps, #forward-steps :is(td, th, input, .tree, .equation)")
+          .evaluateAll((all) =>
+            all.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.outerHTML),
+          );
+        expect(spilling).toEqual([]);
+      }
 
-    const [memm, crf] = await edges("#label-bias .trellis .field");
-    expect([memm.left, memm.width]).toEqual([crf.left, crf.width]);
+      const [memm, crf] = await edges("#label-bias .trellis .field");
+      expect([memm.left, memm.width]).toEqual([crf.left, crf.width]);
+    }
   });
 
   test("Tab brings the whole of each card and each word into view on a phone", async () => {

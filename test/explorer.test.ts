@@ -161,7 +161,7 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     const page = await open();
     await page.getByRole("slider", { name: "c", exact: true }).fill("3");
     const softmax = [2, 1, 3].map((x) => Math.exp(x - logSumExp([2, 1, 3])));
-    await expectNumbers(page.locator(".sharing"), softmax);
+    await expectNumbers(page.locator(".splitting"), softmax);
 
     const figure = page.locator("#nudge");
     const nudged = {

@@ -30,12 +30,12 @@ export function enumerate(scores: Scores, score = scoreOf) {
   const all = scores.emissions.reduce<number[][]>((paths) => paths.flatMap((p) => tags.map((k) => [...p, k])), [[]]);
   const paths = all.map((path) => ({ path, score: score(scores, path) })).filter(({ score }) => score > -Infinity);
   const logZ = logSumExp(paths.map(({ score }) => score));
-  const share = (holds: (path: number[]) => boolean) =>
+  const probabilityThat = (holds: (path: number[]) => boolean) =>
     total(paths.filter(({ path }) => holds(path)).map(({ score }) => Math.exp(score - logZ)));
-  const marginals = scores.emissions.map((_, t) => tags.map((k) => share((path) => path[t] === k)));
+  const marginals = scores.emissions.map((_, t) => tags.map((k) => probabilityThat((path) => path[t] === k)));
   const pairs = scores.emissions
     .slice(1)
-    .map((_, t) => tags.map((i) => tags.map((j) => share((path) => path[t] === i && path[t + 1] === j))));
+    .map((_, t) => tags.map((i) => tags.map((j) => probabilityThat((path) => path[t] === i && path[t + 1] === j))));
   return { paths, logZ, marginals, pairs, ranked: paths.toSorted((a, b) => b.score - a.score) };
 }
 

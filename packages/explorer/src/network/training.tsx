@@ -70,9 +70,9 @@ function latest(steps: StepReport[], f1?: number | null): VNode {
   return readouts({
     epoch: step ? [number(step.epoch, count), ` of ${SETTINGS.epochs}`] : "–",
     steps: step ? number(steps.length, count) : "–",
-    "loss a sentence": step ? number(step.loss) : "–",
+    "loss per sentence": step ? number(step.loss) : "–",
     "F1 of the model shown": typeof f1 === "number" ? number(f1, fixed(1)) : "–",
-    "tokens a second": step ? number(step.tokensPerSecond, count) : "–",
+    "tokens per second": step ? number(step.tokensPerSecond, count) : "–",
   });
 }
 

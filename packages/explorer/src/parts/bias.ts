@@ -1,5 +1,5 @@
 // Part 4, second figure: a MEMM and a CRF learn the same two names, and only the CRF can tell them apart.
-import { Adam, lookup, mul, noGrad, reshape, sum, type Tensor, tensor, zeros } from "@backtag/autograd";
+import { lookup, mul, noGrad, reshape, Sgd, sum, type Tensor, tensor, zeros } from "@backtag/autograd";
 import { Crf, Memm } from "@backtag/crf";
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
@@ -22,7 +22,7 @@ const ALLOWED = {
   start: TAGS.map((tag) => tag.startsWith("B")),
   transitions: TAGS.map((from) => TAGS.map((to) => to === from.replace("B", "I"))),
 };
-const STEPS = 120;
+const STEPS = 30;
 
 const freemans = signal(7);
 
@@ -32,7 +32,7 @@ function trainAndDraw(name: string, Model: typeof Crf, people: number): VNode {
   const table = zeros([WORDS.length, TAGS.length], { dtype: "float64", requiresGrad: true });
   const emissions = (): Tensor => reshape(lookup(table, NAMES), [2, 2, TAGS.length]);
   const counts = tensor([people, 10 - people]);
-  const optimizer = new Adam([table, ...model.parameters()], { lr: 0.1 });
+  const optimizer = new Sgd([table, ...model.parameters()], { lr: 0.2, momentum: 0.5 });
   for (let step = 0; step < STEPS; step++) {
     optimizer.zeroGrad();
     sum(mul(model.loss(emissions(), GOLD, undefined, { reduction: "none" }), counts)).backward();

@@ -20,7 +20,7 @@ draw("one-logsumexp", () => {
     box("share", bar(share), number(share)),
   ]);
   return [
-    box("sharing", box("title", "input"), box("title", "its gradient"), rows),
+    box("splitting", box("title", "input"), box("title", "its gradient"), rows),
     readouts({ "logsumexp(a, b, c)": number(y.item()), "sum of the gradients": number(total) }),
   ];
 });

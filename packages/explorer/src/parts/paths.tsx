@@ -121,5 +121,5 @@ function ranking({ tags, gold }: Example, ranked: RankedPath[], place: number): 
     const cells = [count(rankAt(ranked, i)), name, number(score, short), number(probability, percent)];
     return [...cells, bar(probability / ranked[0].probability)];
   });
-  return list("ranking", ["rank", "path", "score", "probability"], rows, listed.indexOf(place));
+  return list("ranking", ["rank", "path", "score", "probability", ""], rows, listed.indexOf(place));
 }

@@ -16,9 +16,13 @@ export function draw(id: string, Content: () => ComponentChildren): void {
   render(<Content />, stack.isConnected ? stack : place);
 }
 
-/** The text of a `<template data-says>`, with a value in place of each `{name}`. */
+/** The text of a `<template data-says>`, which may hold `<code>`, with a value in place of each `{name}`. */
 export function say(key: string, values: Record<string, ComponentChildren> = {}): ComponentChildren {
-  const text = element<HTMLTemplateElement>(`[data-says="${key}"]`).content.textContent;
-  const pieces = `${text.trim()} `.split(/\{(\w+)\}/);
-  return pieces.map((piece, i) => (i % 2 === 0 ? piece : (values[piece] ?? `{${piece}}`)));
+  const { childNodes } = element<HTMLTemplateElement>(`[data-says="${key}"]`).content;
+  const fill = (text: string): ComponentChildren =>
+    text.split(/\{(\w+)\}/).map((piece, i) => (i % 2 === 0 ? piece : (values[piece] ?? `{${piece}}`)));
+  const pieces = Array.from(childNodes, (node) =>
+    node instanceof Text ? fill(node.data) : <code>{node.textContent}</code>,
+  );
+  return [pieces, " "];
 }
