@@ -172,7 +172,7 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
     expect(await guess("0,8")).toMatch(/^Close/);
     expect(await guess("−0.87")).toMatch(/^Not quite/);
     await press(figure, "Skip");
-    expect(await outcome.textContent()).toMatch(/^The box splits/);
+    expect(await outcome.innerText()).toMatch(/^The box splits/);
     await page.getByLabel("emissions: Other, Ada").fill("2");
     expect(await outcome.textContent()).toBe("");
     await figure.locator('[data-key="transitions"]').click();

@@ -185,7 +185,7 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     // Of the five tags, only I-Person may not follow B-Organization.
     const ends = await numbers(named(figure, "gradient of transitions").locator("td:last-child"));
     expect(ends.map((gradient) => Math.abs(gradient) > 1e-9)).toEqual([true, false, true, true, true]);
-    expect(await figure.locator(".told").textContent()).toContain("for each tag that may follow B-Organization");
+    expect(await figure.locator(".told").textContent()).toContain("if its tag may follow B-Organization");
     await figure.getByLabel("Freeze transitions").check();
     expect(await figure.locator(".told").textContent()).not.toContain("get a gradient");
   });

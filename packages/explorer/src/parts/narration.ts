@@ -79,7 +79,7 @@ function counted({ crf, emissions, example }: Trace, words: number[]): Component
   const paths = crf.enumerate(emissions)[0].paths.filter(({ path }) => words.every((t) => path[t] === 0));
   const probability = number(paths.reduce((sum, { probability }) => sum + probability, 0));
   return say("by brute force", {
-    paths: paths.map(({ path }) => initials(path, example.tags)).join(", "),
+    paths: new Intl.ListFormat("en-GB").format(paths.map(({ path }) => initials(path, example.tags))),
     probability,
   });
 }
