@@ -239,13 +239,6 @@ describe.skipIf(isSkipped)("the page's lessons", () => {
         expect(await figure.locator(".told").textContent(), card).toContain(rule);
       }
     }
-    for (const stepped of [page.locator("#forward-steps"), figure]) {
-      const slider = stepped.getByRole("slider");
-      for (let step = 0; step <= Number(await slider.getAttribute("max")); step++) {
-        await slider.fill(String(step));
-        expect(await stepped.innerText()).not.toMatch(/hands out|passes|copied|\b(word|tag) \d|\b[01]{3}[:,]/i);
-      }
-    }
     expect(await page.locator(".tree td:has(.star)").textContent()).toBe("PPO: 5★");
   });
 

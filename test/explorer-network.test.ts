@@ -14,6 +14,7 @@ import {
   MARKUP,
   named,
   numbers,
+  PAGE,
   press,
   useChromium,
 } from "./explorer/page.js";
@@ -466,8 +467,9 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     }
   });
 
-  test("the page carries the licences of the libraries in it, and of no others", async () => {
-    const notices = (await (await open()).locator("#licences p").textContent())?.split(/^## (?=\S+(?: \d|$))/m) ?? [];
+  test("the page carries the licences of the libraries in it, and of no others", () => {
+    const [, escaped] = /id="licences".*?<p[^>]*>(.*?)<\/p>/s.exec(readFileSync(PAGE, "utf8")) ?? expect.fail();
+    const notices = escaped.split(/^## (?=\S+(?: \d|$))/m);
     const noticeOf = (name: string) => notices.find((text) => text.split(/\s/)[0] === name);
     const { dependencies } = JSON.parse(readFileSync("packages/explorer/package.json", "utf8"));
     for (const name of ["backtag", ...Object.keys(dependencies), "d3-array", "esm-seedrandom", "@exodus/bytes"]) {

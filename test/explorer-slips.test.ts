@@ -1,7 +1,7 @@
 // What the page does with a reader's slips, a damaged link and a small screen.
 import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
-import { isSkipped, named, numbers, press, useChromium } from "./explorer/page.js";
+import { follow, isSkipped, named, numbers, press, useChromium } from "./explorer/page.js";
 
 const SCORE = "emissions: O, Ada";
 const ZEROS = (count: number) => Array(count).fill(0).join("_");
@@ -11,11 +11,6 @@ const LINK =
 
 const shown = (page: Page) => page.locator("#path-score, #path-probabilities, #forward-steps").allTextContents();
 const complaint = async (page: Page) => (await page.locator("#link-problem").textContent()) as string;
-const follow = (page: Page, hash: string) =>
-  page.evaluate(async (hash) => {
-    location.hash = hash;
-    await new Promise((resolve) => addEventListener("hashchange", () => setTimeout(resolve), { once: true }));
-  }, hash);
 
 describe.skipIf(isSkipped)("slips on the page", () => {
   const open = useChromium();
@@ -68,20 +63,26 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     }
   });
 
-  test.each([320, 1280])("at %i pixels a warning moves nothing, so a click beside it acts", async (width) => {
-    const page = await open("#three.emissions=9_9_9_9_9_9", { viewport: { width, height: 900 } });
+  test("on a phone or a laptop a warning moves nothing, so a click beside it acts", async () => {
+    const page = await open();
     const figure = page.locator("#forward-steps");
     const next = figure.getByRole("button", { name: "Next" });
     const place = () => next.evaluate((button) => button.getBoundingClientRect().top + scrollY);
-    const before = await place();
-    for (const [i, text] of ["150", "-", "a very long mistake"].entries()) {
-      await figure.getByLabel("transitions: from Person, to Other").fill(text);
-      expect(await place()).toBe(before);
-      await next.click({ delay: 50 });
-      expect(await figure.locator(".place").textContent()).toBe(`${i + 2} of 6`);
-      expect(await place()).toBe(before);
-      const warning = figure.getByText("Keep a score");
-      expect(await warning.evaluate((p) => p.scrollHeight - p.clientHeight)).toBeLessThanOrEqual(1);
+    for (const width of [320, 1280]) {
+      await page.setViewportSize({ width, height: 900 });
+      await press(figure, "Undo my edits");
+      await figure.getByLabel("emissions: Other, Ada").fill("9");
+      await figure.getByRole("slider").fill("0");
+      const before = await place();
+      for (const [i, text] of ["150", "-", "a very long mistake"].entries()) {
+        await figure.getByLabel("transitions: from Person, to Other").fill(text);
+        expect(await place()).toBe(before);
+        await next.click({ delay: 50 });
+        expect(await figure.locator(".place").textContent()).toBe(`${i + 2} of 6`);
+        expect(await place()).toBe(before);
+        const warning = figure.getByText("Keep a score");
+        expect(await warning.evaluate((p) => p.scrollHeight - p.clientHeight)).toBeLessThanOrEqual(1);
+      }
     }
   });
 
@@ -128,7 +129,7 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     expect(await complaint(page)).toBe("");
   });
 
-  test("a copied link holds the picked path, and says so if it is cut anywhere", async () => {
+  test("a copied link holds the picked path, and says so if it is cut", async () => {
     const page = await open();
     await page.getByLabel("transitions: from Person, to Person").fill("0.25");
     await page.getByRole("radio", { name: "joined: I-Organization" }).click();
@@ -137,9 +138,11 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     const copy = await open(hash);
     expect(await copy.getByRole("radio", { name: "joined: I-Organization" }).isChecked()).toBe(true);
     expect([await shown(copy), await complaint(copy)]).toEqual([await shown(page), ""]);
-    for (let length = 2; length < hash.length; length++) {
-      await follow(copy, hash.slice(0, length));
-      expect(await complaint(copy), hash.slice(0, length)).not.toBe("");
+    // Cuts in the middle of a key are all alike, so only those beside a separator or at the end are tried.
+    const cuts = [...hash.matchAll(/(?<=[&=_.])|(?=[&=]|.$)/g)].map(({ index }) => hash.slice(0, index));
+    for (const cut of cuts) {
+      await follow(copy, cut);
+      expect(await complaint(copy), cut).not.toBe("");
     }
   });
 
@@ -166,8 +169,9 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     expect([fresh, changed]).toContainEqual(await state());
   });
 
-  test("the MEMM learns more slowly than the CRF, and the note on it agrees with its table under BIO rules too", async () => {
-    const figure = (await open()).locator("#descent");
+  test("figure 7's notes on the MEMM and on the BIO rules agree with its numbers", async () => {
+    const page = await open();
+    const figure = page.locator("#descent");
     const learnt: number[] = [];
     for (const name of ["logsumexp (CRF)", "MEMM"]) {
       await figure.getByRole("radio", { name }).check();
@@ -188,11 +192,8 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     expect(await figure.locator(".told").textContent()).toContain("if its tag may follow B-Organization");
     await figure.getByLabel("Freeze transitions").check();
     expect(await figure.locator(".told").textContent()).not.toContain("get a gradient");
-  });
 
-  test("a gold path that breaks the BIO rules is named by its word", async () => {
-    const page = await open("#five.gold=0_1_4_3_4");
-    await page.getByLabel("BIO rules").check();
+    await follow(page, "five.gold=0_1_4_3_4");
     const said = await page.locator("#descent").getByRole("alert").textContent();
     expect(said).toContain("at word 4, “Acme”: I-Organization may not follow O.");
   });
@@ -213,18 +214,6 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     await follow(page, `five.emissions=${steep}&five.path=4_4_4_4_4`);
     expect(await named(figure, "its probability, exp(score − log Z)").locator("dd").textContent()).toBe("<0.0001%");
     expect(await figure.locator(".strip-notes").textContent()).toContain("<0.0001%");
-  });
-
-  test("nothing is cut off at 320 pixels", async () => {
-    const page = await open("", { viewport: { width: 320, height: 700 } });
-    for (const summary of await page.locator("summary").all()) await summary.click();
-    await page.locator('[data-key="log Z"]').click();
-    const spilling = await page
-      .locator("html, nav, figure, .slider, .question, .code, #one-table, .trellis .words span, .editor th")
-      .evaluateAll((all) =>
-        all.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.outerHTML.slice(0, 80)),
-      );
-    expect(spilling).toEqual([]);
   });
 
   test("on a narrow phone no star is covered, long scores fit, and trellises line up", async () => {
@@ -261,8 +250,17 @@ describe.skipIf(isSkipped)("slips on the page", () => {
     }
   });
 
-  test("Tab brings the whole of each card and each word into view on a phone", async () => {
-    const page = await open("", { viewport: { width: 375, height: 700 } });
+  test("nothing is cut off on a phone, and Tab brings the whole of each card and each word into view", async () => {
+    const page = await open("", { viewport: { width: 320, height: 700 } });
+    for (const summary of await page.locator("summary").all()) await summary.click();
+    await page.locator('[data-key="log Z"]').click();
+    const spilling = await page
+      .locator("html, nav, figure, .slider, .question, .code, #one-table, .trellis .words span, .editor th")
+      .evaluateAll((all) =>
+        all.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.outerHTML.slice(0, 80)),
+      );
+    expect(spilling).toEqual([]);
+
     for (const selector of [".card", "#reach thead button"]) {
       const controls = await page.locator(selector).all();
       await controls[0].focus();

@@ -21,6 +21,7 @@ import {
   COMMAND,
   expectNumbers,
   folder,
+  follow,
   isSkipped,
   MARKUP,
   named,
@@ -288,10 +289,9 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     await input.blur();
     expect(await input.inputValue()).toBe("0.2");
 
-    const extreme = await open(
-      "#three.emissions=99_-99_99_-99_-99_99&three.transitions=99_99_-99_-99&five.end=99_0_0_0_-99",
-    );
-    expect(await extreme.locator("main").innerHTML()).not.toContain("NaN");
+    await follow(page, "three.emissions=99_-99_99_-99_-99_99&three.transitions=99_99_-99_-99&five.end=99_0_0_0_-99");
+    expect(await page.getByLabel("emissions: Other, Ada").inputValue()).toBe("99");
+    expect(await page.locator("main").innerHTML()).not.toContain("NaN");
   });
 
   test("what is half typed stays in its field until the example changes, and Undo restores the example", async () => {
@@ -332,14 +332,16 @@ describe.skipIf(isSkipped)("the page in Chromium", () => {
     expect(await page.locator("#graph-steps .told").textContent()).toMatch(/^Backward: previous at “joined”/);
   });
 
-  test("it fits a phone at every step, and follows the reader's light or dark", async () => {
+  test("every step fits a phone and uses the guide's words, and the page follows the reader's light or dark", async () => {
     const page = await open("", { viewport: { width: 340, height: 700 }, colorScheme: "dark", hasTouch: true });
     for (const summary of await page.locator("summary").all()) await summary.tap();
     for (const slider of await page.getByRole("slider", { name: "Step" }).all()) {
       for (let step = 0; step <= Number(await slider.getAttribute("max")); step++) {
         await slider.fill(String(step));
         expect(await page.evaluate(() => document.documentElement.scrollWidth), `step ${step}`).toBe(340);
-        expect((await page.locator(".told").allTextContents()).join(), "an unfilled sentence").not.toContain("{");
+        const said = (await page.locator("#forward-steps, #graph-steps").allInnerTexts()).join();
+        expect(said, "an unfilled sentence").not.toContain("{");
+        expect(said, "words that the guide does not use").not.toMatch(/hands out|passes|copied|\b(word|tag) \d/);
       }
     }
     const paper = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));

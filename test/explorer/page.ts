@@ -39,6 +39,13 @@ export async function numbers(part: Locator) {
 export const named = (part: Locator, name: string) => part.locator(`[data-name="${name}"]`);
 export const press = (part: Locator | Page, name: string) => part.getByRole("button", { name, exact: true }).click();
 
+/** Opens a link in the same tab, and waits until the page has read it. */
+export const follow = (page: Page, hash: string) =>
+  page.evaluate(async (hash) => {
+    location.hash = hash;
+    await new Promise((resolve) => addEventListener("hashchange", () => setTimeout(resolve), { once: true }));
+  }, hash);
+
 export async function expectNumbers(part: Locator, expected: number | number[] | number[][], digits = 9) {
   expect(await numbers(part)).toEqual([expected].flat(2).map((value) => expect.closeTo(value, digits)));
 }
