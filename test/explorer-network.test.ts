@@ -51,9 +51,9 @@ async function say(page: Page, text: string) {
   await page.getByLabel("Sentence", { exact: true }).fill(text);
   await page.evaluate(() => new Promise(requestAnimationFrame));
 }
-const trained = (page: Page) => page.getByRole("button", { name: "Train again" }).waitFor();
+const trained = (page: Page) => page.locator("#training button", { hasText: "Train again" }).waitFor();
 
-const status = (page: Page) => page.locator("#training").getByRole("status");
+const status = (page: Page) => page.locator("#training [role=status]");
 const says = (page: Page, text: string | RegExp) => status(page).filter({ hasText: text }).waitFor();
 const complains = (page: Page, text: string) => page.locator("#training .problem", { hasText: text }).waitFor();
 const push = (page: Page, name: string) => press(page.locator("#training"), name);
@@ -78,10 +78,33 @@ async function isAskedAtReload(page: Page) {
   return Promise.race([asked, reloaded]);
 }
 
+/** Trains again with steps and pauses. Going on must clear an old error, and must keep the focus in figure 10. */
+async function trainWithPauses(page: Page) {
+  const reach = page.locator("#reach");
+  await push(page, "First step");
+  await says(page, "Paused. Showing the network after step 1,");
+  const gradients = await numbers(named(reach, "emissions"));
+  await reach.getByRole("button", { name: "One step" }).dblclick();
+  await says(page, "Paused. Showing the network after step 3,");
+  expect(await readout(page, "steps")).toBe(3);
+  expect(await numbers(named(reach, "emissions"))).not.toEqual(gradients);
+
+  await push(page, "Continue");
+  await push(page, "Pause");
+  await says(page, "Paused.");
+  await says(page, `after step ${await readout(page, "steps")},`);
+  await choose(page, "empty.txt", "");
+  await complains(page, "empty.txt");
+  await reach.getByRole("button", { name: "Continue" }).press("Enter");
+  expect(await page.locator("#training .problem").textContent(), "an old error").toBe("");
+  await says(page, "Finished.");
+  expect(await reach.locator(":focus").count(), "the focus, now that its button has gone").toBe(1);
+}
+
 describe.skipIf(isSkipped)("the network in the page", () => {
   const open = useChromium();
 
-  test("it trains in a worker, tags with exact probabilities, and saves a model that the command uses", async () => {
+  test("it trains in a worker, tags exactly, and saves a model that the command uses and that pauses do not change", async () => {
     const page = await open();
     const training = page.locator("#training");
     const before = await numbers(named(page.locator("#reach"), "its marginal"));
@@ -93,7 +116,8 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     expect(f1).toBeGreaterThan(60);
     expect(total(await numbers(named(page.locator("#reach"), "its marginal")))).toBeGreaterThan(5 * total(before));
 
-    writeFileSync(join(folder, "saved.model"), (await save(page)).bytes);
+    const { bytes } = await save(page);
+    writeFileSync(join(folder, "saved.model"), bytes);
     const text = "Sarah visited Rome";
     await say(page, text);
     const { entities } = JSON.parse(backtag(["tag", "saved.model", "--format", "jsonl"], text).stdout);
@@ -105,7 +129,7 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     );
 
     // The saved network's scores for those three words, listed path by path.
-    const decoder = Tagger.load(readFileSync(join(folder, "saved.model"))).decoder();
+    const decoder = Tagger.load(bytes).decoder();
     const table = decoder.crf.toTable();
     const count = decoder.crf.tags.length;
     const { marginals, ranked, logZ } = enumerate({
@@ -127,6 +151,9 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     const { transitions, start, end } = decoder.model.members[0].crf;
     const moves = transitions.toArray<number[][]>().map((row, from) => [...row, end.data[from]]);
     await expectNumbers(training.locator(".heat-map"), [[...start.data], ...moves]);
+
+    await trainWithPauses(page);
+    expect((await save(page)).bytes.equals(bytes)).toBe(true);
   });
 
   test("one word's gradient reaches only the steps that each LSTM took before it", async () => {
@@ -282,33 +309,6 @@ describe.skipIf(isSkipped)("the network in the page", () => {
     await choose(page, "good.conll", CORPUS);
     await trained(page);
     expect(await page.locator("#training .problem").textContent()).toBe("");
-  });
-
-  test("a run that is stepped, paused and continued drops old errors, and ends with an unbroken run's weights", async () => {
-    const page = await open();
-    const reach = page.locator("#reach");
-    await push(page, "One step");
-    await says(page, "Paused. Showing the network after step 1,");
-    const gradients = await numbers(named(reach, "emissions"));
-    await reach.getByRole("button", { name: "One step" }).dblclick();
-    await says(page, "Paused. Showing the network after step 3,");
-    expect(await readout(page, "steps")).toBe(3);
-    expect(await numbers(named(reach, "emissions"))).not.toEqual(gradients);
-
-    await push(page, "Continue");
-    await push(page, "Pause");
-    await says(page, "Paused.");
-    await says(page, `after step ${await readout(page, "steps")},`);
-    await choose(page, "empty.txt", "");
-    await complains(page, "empty.txt");
-    await reach.getByRole("button", { name: "Continue" }).press("Enter");
-    expect(await page.locator("#training .problem").textContent(), "an old error").toBe("");
-    await says(page, "Finished.");
-    expect(await reach.locator(":focus").count(), "the focus, now that its button has gone").toBe(1);
-    const broken = await save(page);
-    await push(page, "Train again");
-    await says(page, /Finished.*other runs/);
-    expect((await save(page)).bytes.equals(broken.bytes)).toBe(true);
   });
 
   test("the status gives the corpus and the F1 of the model shown, which is the best and not the last", async () => {

@@ -59,7 +59,8 @@ export function useChromium() {
   });
   return async (hash = "", options: BrowserContextOptions = {}) => {
     const page = await open(pathToFileURL(PAGE).href, hash, { offline: true, ...options });
-    await page.getByText("Showing the untrained network").waitFor();
+    // Part 5 is drawn last. A locator would look for it only twice a second.
+    await page.waitForFunction(() => document.querySelector("#training [role=status]"));
     return page;
   };
 }
