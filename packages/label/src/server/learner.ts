@@ -85,9 +85,9 @@ export class Learner {
     return Array.from(fixed, ([index, marks]) => ({ index, marks: marks.sort(byStart) }));
   }
 
-  /** Trains the final model with the full options, and returns its file. */
+  /** Trains the final model, and returns its file. It holds no example out, since each was chosen to teach something. */
   async finish(examples: Example[]): Promise<Uint8Array> {
-    return (await this.enqueue(() => train(examples, this.options))).save();
+    return (await this.enqueue(() => train(examples, { devShare: 0, ...this.options }))).save();
   }
 
   private quickOptions(examples: Example[]): TrainOptions {
