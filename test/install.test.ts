@@ -15,7 +15,12 @@ afterAll(() => rmSync(folder, { recursive: true, force: true }));
 const inherited = Object.entries(process.env).filter(
   ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|git_(dir|index|work)|node_env$)/i.test(name),
 );
-const env = { ...Object.fromEntries(inherited), npm_config_prefer_offline: "true", npm_config_audit: "false" };
+const env = {
+  ...Object.fromEntries(inherited),
+  npm_config_prefer_offline: "true",
+  npm_config_audit: "false",
+  NODE_EXTRA_CA_CERTS: process.env.CA_CERTS_FOR_NPM,
+};
 
 function sh(command: string, cwd: string): string {
   const { status, stdout, stderr } = spawnSync(command, { cwd, env, shell: true, encoding: "utf8" });
@@ -76,7 +81,8 @@ console.log(JSON.stringify({
 }));
 `;
 
-function installAndUse(name: string, spec: string): void {
+/** Installs the package in a new project, whose folder it returns, and uses the command and the types there. */
+function install(name: string, spec: string): string {
   const project = join(folder, name);
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), '{ "private": true, "type": "module" }');
@@ -89,14 +95,29 @@ function installAndUse(name: string, spec: string): void {
     expect.objectContaining({ text: "Maria Lindgren" }),
   );
 
+  writeFileSync(join(project, "use.ts"), PROGRAM);
+  const compilerOptions = {
+    strict: true,
+    exactOptionalPropertyTypes: true,
+    noEmit: true,
+    module: "nodenext",
+    target: "es2022",
+    types: [],
+  };
+  writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["use.ts"] }));
+  sh(`node "${resolve("node_modules/typescript/bin/tsc")}" -p .`, project);
+  return project;
+}
+
+function useLibraries(project: string): void {
   const example = sh("node node_modules/backtag/examples/forward.js 2>&1", project);
-  expect(example).toMatch(/^previous .*log Z by the list: 6\.268\n$/s);
+  expect(example).toMatch(/^Ada +previous .*log Z by the list: 6\.268\n$/s);
 
   const { exports } = JSON.parse(readFileSync(join(project, "node_modules/backtag/package.json"), "utf8"));
   for (const entry of Object.keys(exports).filter((entry) => ![".", "./package.json"].includes(entry))) {
     expect(PROGRAM).toContain(`"backtag${entry.slice(1)}"`);
   }
-  for (const file of ["use.js", "use.ts"]) writeFileSync(join(project, file), PROGRAM);
+  writeFileSync(join(project, "use.js"), PROGRAM);
   const result = JSON.parse(sh("node use.js", project));
   expect(result).toMatchObject({ slope: [2, 2], checked: true, output: [2, 3, 32], paths: [3, 1] });
   expect(result.y).toBeCloseTo(Math.log(Math.exp(1) + Math.exp(4)) + Math.log(Math.exp(9) + Math.exp(16)), 9);
@@ -111,17 +132,6 @@ function installAndUse(name: string, spec: string): void {
     result.entities,
   );
   expect(sh(`${bundle} && ! node bundle.js 2>&1`, project)).toContain("--external:backtag/workers");
-
-  const compilerOptions = {
-    strict: true,
-    exactOptionalPropertyTypes: true,
-    noEmit: true,
-    module: "nodenext",
-    target: "es2022",
-    types: [],
-  };
-  writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["use.ts"] }));
-  sh(`node "${resolve("node_modules/typescript/bin/tsc")}" -p .`, project);
 }
 
 beforeAll(() => {
@@ -143,9 +153,9 @@ test("npm start alone installs, builds, trains and tags, and the tarball from th
 
   // The clone is built already. That packing builds it is tested by the install from a git URL.
   const tarball = sh("npm pack --silent --ignore-scripts", clone).trim().split("\n").at(-1) as string;
-  installAndUse("from-tarball", join(clone, tarball));
+  useLibraries(install("from-tarball", join(clone, tarball)));
 });
 
 test("it installs from a git URL", { timeout: TIMEOUT }, () => {
-  installAndUse("from-git", `git+${pathToFileURL(source)}`);
+  install("from-git", `git+${pathToFileURL(source)}`);
 });

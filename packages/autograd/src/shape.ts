@@ -71,16 +71,12 @@ export function broadcastShapes(op: string, shapes: readonly Shape[]): Shape {
 export function resolveLengths(op: string, shape: Shape, given?: ArrayLike<number | bigint>): readonly number[] {
   const [batch, time] = shape;
   if (given === undefined) return new Array<number>(batch).fill(time);
-  if (typeof given !== "object" || given?.length === undefined)
-    throw new Error(
-      `${op}: lengths must be a list with a number for each sequence, or undefined, not ${describe(given)}`,
-    );
-  const lengths = Array.from(given, fromBigInt);
-  if (lengths.some((length) => typeof length === "object")) {
-    throw new Error(
-      `${op}: lengths must have one number for each sequence; if this is a mask, count each row's tokens`,
-    );
+  const isMask = Array.isArray(given?.[0]);
+  if (typeof given !== "object" || given?.length === undefined || isMask) {
+    const found = isMask ? "a mask" : describe(given);
+    throw new Error(`${op}: lengths must be a list with a number for each sequence, not ${found}`);
   }
+  const lengths = Array.from(given, fromBigInt);
   if (lengths.length !== batch) {
     throw new Error(`${op}: got ${lengths.length} lengths for a batch of ${batch}, of shape ${showShape(shape)}`);
   }

@@ -44,7 +44,7 @@ const faults: [string, () => unknown][] = [
     },
   ],
   ["got 2 lengths for a batch of 1", () => bio.decode(two, [1, 1])],
-  ["if this is a mask, count each row's tokens", () => bio.decode(two, [[1, 1]] as never)],
+  ["a number for each sequence, not a mask", () => bio.decode(two, [[1, 1]] as never)],
   ["lengths[0] is 3, but shape [1, 2, 3] allows 0 to 2", () => bio.decode(two, [3])],
   ["lengths[0] is 0.5", () => bio.decode(two, [0.5])],
   ["emissions[0][1][2] is NaN; a score must be a finite number or -Infinity", () => bio.decode(withScore(NaN))],

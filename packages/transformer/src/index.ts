@@ -6,7 +6,7 @@ import * as library from "./library.js";
 export const Attention = strict(library.Attention, 2, { forward: 2 });
 export const Block = strict(library.Block, 2, { forward: 2 });
 export const Transformer = strict(library.Transformer, 2, { forward: 1 });
-export const PieceTokenizer = strict(library.PieceTokenizer, 2, { piecesOf: 1 });
+export const PieceTokenizer = strict(library.PieceTokenizer, 2, { piecesOf: 2 });
 export const readConfig = strict(library.readConfig, 1);
 export const readCheckpoint = strict(library.readCheckpoint, 2);
 export const loadTransformer = strict(library.loadTransformer, 3);
