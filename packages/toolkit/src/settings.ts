@@ -1,7 +1,7 @@
 // The table of settings. It gives their types, checks and defaults, the command's flags and help, and the tables of
 // docs/training.md.
 import { nearestName } from "@backtag/autograd/warnings";
-import { InputError } from "@backtag/corpus";
+import { InputError } from "@backtag/corpus/errors";
 
 /** model/recipes.ts says what each kind is made of. */
 export const MODEL_KINDS = [

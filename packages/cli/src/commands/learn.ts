@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "@backtag/corpus";
+import { InputError } from "@backtag/corpus/errors";
 import { counted, print, printJson } from "../io/output.js";
 import { checkStep, type Failure, type Outcome } from "../learn/check.js";
 import { BLANKS, listSteps, PACKAGE, type Step } from "../learn/steps.js";

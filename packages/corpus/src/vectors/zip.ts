@@ -1,5 +1,5 @@
 // Streams one file out of a zip archive.
-import { BlobReader, type FileEntry, ZipReader } from "@zip.js/zip.js/lib/zip-core-native.js";
+import type { FileEntry } from "@zip.js/zip.js/lib/zip-core-native.js";
 import { InputError, quote } from "../errors.js";
 import { type Chunks, chunksOf } from "../text/chunks.js";
 
@@ -21,6 +21,8 @@ export async function readFromZip(source: Blob | Chunks, read: Read, entry?: str
   const refuse = (): never => {
     throw new InputError("this zip is cut short, damaged or encrypted; if it opens elsewhere, unpack it", { file });
   };
+  // Loading this library at the start would slow every command, and few runs need it.
+  const { BlobReader, ZipReader } = await import("@zip.js/zip.js/lib/zip-core-native.js");
   // A zip lists its files at its end, so a stream has to be gathered first.
   const parts = source instanceof Blob ? [source] : [];
   if (!(source instanceof Blob)) for await (const chunk of source) parts.push(new Blob([chunk.slice()]));
