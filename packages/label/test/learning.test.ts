@@ -55,6 +55,15 @@ test("a transformer remembers its vectors from one training to the next", async 
   expect(pretrained.vectorsOf([tokenize(text)])[0]).toBe(before);
 });
 
+test("the final model holds nothing out, even from labels that `train` would take a dev set from", async () => {
+  const examples = Array.from({ length: 900 }, (_, i) => ({
+    text: `Ines has ${i}`,
+    entities: [{ type: "PER", start: 0, end: 4 }],
+  }));
+  const file = await new Learner({ model: "feature-crf", epochs: 1 }).finish(examples);
+  expect(Tagger.load(file).settings.devShare).toBe(0);
+});
+
 test("the advice is to stop only when enough records show a level curve", () => {
   const point = (labelled: number, f1: number) => ({ labelled, records: labelled / 8, f1, low: 0, high: 100 });
   expect(adviceOn([], 9).kind).toBe("early");
