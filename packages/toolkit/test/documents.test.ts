@@ -117,6 +117,11 @@ test("a record that holds a document is trained on a sentence at a time, unless 
 test("a signal that is aborted already rejects", () =>
   expect(trainTiny({ signal: AbortSignal.abort() })).rejects.toMatchObject({ name: "AbortError" }));
 
+test.each([[2], [[2]], [Promise.resolve([])]])(
+  "workers given as %o are refused with the way to start them",
+  (workers) => expect(trainTiny({ workers })).rejects.toThrow("startWorkers(count)"),
+);
+
 test("a worker is refused to a second run while the first lasts, and serves it afterwards", async () => {
   const workers = [idleWorker()];
   const first = trainTiny({ workers });

@@ -8,6 +8,9 @@ export async function reserveWorkers<Result>(
   workers: readonly TrainingWorker[],
   run: () => Promise<Result>,
 ): Promise<Result> {
+  if (!Array.isArray(workers) || workers.some((worker) => typeof worker?.request !== "function")) {
+    throw new InputError('workers must be the list that startWorkers(count) from "backtag/workers" returns');
+  }
   if (workers.some((worker, i) => busy.has(worker) || workers.indexOf(worker) < i)) {
     throw new InputError("a worker serves one run at a time; wait for the other run, or start workers for each");
   }
