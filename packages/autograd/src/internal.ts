@@ -8,6 +8,7 @@ export { currentBackend, usesFusedOps } from "./kernels/backend.js";
 export { kernels } from "./kernels/index.js";
 export type { Recurrence, Schedule } from "./kernels/kernels.js";
 export { pin } from "./kernels/pin.js";
+export { areWorkers } from "./kernels/threads.js";
 export { checkTensor } from "./misuse.js";
 export { pairByName } from "./nn/module.js";
 export {

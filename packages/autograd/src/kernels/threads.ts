@@ -11,6 +11,11 @@ export interface KernelWorker {
   request(message: unknown): Promise<unknown>;
 }
 
+/** Whether a value is a list of `KernelWorker`s. */
+export function areWorkers(value: unknown): boolean {
+  return Array.isArray(value) && value.every((worker) => typeof worker?.request === "function");
+}
+
 const MOST_THREADS = 64;
 /** Waking a thread takes about as long as a small task, so a thread watches the board this long before it sleeps. */
 const WATCH_MILLISECONDS = 0.5;
@@ -49,7 +54,7 @@ const failures = new WeakMap<KernelWorker, unknown>();
  * function is async, all that runs until it settles uses them.
  */
 export function withThreads<Result>(workers: readonly KernelWorker[], compute: () => Result): Result {
-  if (!Array.isArray(workers) || workers.some((worker) => typeof worker?.request !== "function")) {
+  if (!areWorkers(workers)) {
     throw new Error("withThreads takes a list of workers, each an object with a method request(message)");
   }
   for (const worker of workers) if (failures.has(worker)) throw failures.get(worker);

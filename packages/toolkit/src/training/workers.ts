@@ -1,3 +1,4 @@
+import { areWorkers } from "@backtag/autograd/internal";
 import { InputError } from "@backtag/corpus";
 import type { TrainingWorker } from "./options.js";
 
@@ -8,7 +9,7 @@ export async function reserveWorkers<Result>(
   workers: readonly TrainingWorker[],
   run: () => Promise<Result>,
 ): Promise<Result> {
-  if (!Array.isArray(workers) || workers.some((worker) => typeof worker?.request !== "function")) {
+  if (!areWorkers(workers)) {
     throw new InputError('workers must be the list that startWorkers(count) from "backtag/workers" returns');
   }
   if (workers.some((worker, i) => busy.has(worker) || workers.indexOf(worker) < i)) {
