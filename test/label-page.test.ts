@@ -201,6 +201,28 @@ describe.skipIf(isSkipped)("the labelling page", () => {
       expect(await shownMarks(page)).toEqual([`LOC ${first}`, expect.stringContaining(` ${last}`), `LOC ${place}`]);
     });
 
+    test.for([0, 1])("the model leaves a cleared selection alone (%i pre-labels)", async (count) => {
+      const page = await open(server);
+      // A record that was shown before the model was ready has fewer pre-labels than the model now finds.
+      await page.route("**/api/next", async (route) => {
+        const json = await (await route.fetch()).json();
+        json.item.marks.length = count;
+        await route.fulfill({ json });
+      });
+      await page.reload();
+      const [first] = (await recordText(page)).split(" ");
+      for (const act of ["Home Shift+End x", "Home 2"]) await calling(page, "decode", act);
+      expect(await shownMarks(page)).toEqual([`LOC ${first}`]);
+    });
+
+    test("an entity that was removed can be marked again word by word", async () => {
+      const page = await open(server);
+      const [first, last, , , place] = (await recordText(page)).split(" ");
+      for (const act of ["ArrowDown x", "Home 1", "ArrowRight 2"]) await calling(page, "decode", act);
+      expect(await alertText(page)).toBe("");
+      expect(await shownMarks(page)).toEqual([`PER ${first}`, `LOC ${last}`, `LOC ${place}`]);
+    });
+
     test("a doubtful pre-label is marked, for the eye and for a screen reader", async () => {
       const page = await open(server);
       await page.route("**/api/next", async (route) => {

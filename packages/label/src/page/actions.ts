@@ -57,16 +57,17 @@ export function markSelection(type: string): void {
   void correct(open, { ...range, type });
 }
 
-/** Removes every entity that the selection touches. */
+/** Removes every entity that the selection touches. The model then puts none there, nor elsewhere in the selection. */
 export function removeSelected(): void {
   const [open, range] = [draft.value, selection.value];
   if (!open || isSaving.value) return;
-  const touched = open.marks.filter((mark) => range && overlap(mark, range));
-  if (touched.length === 0) {
+  if (!range) {
     notice.value = "Select an entity first, with a click or the up and down keys.";
     return;
   }
-  const [start, end] = [touched[0].start, touched[touched.length - 1].end];
+  const touched = open.marks.filter((mark) => overlap(mark, range));
+  const start = Math.min(range.start, ...touched.map((mark) => mark.start));
+  const end = Math.max(range.end, ...touched.map((mark) => mark.end));
   notice.value = `${quote(open.item.text.slice(start, end))} is not an entity.`;
   void correct(open, { start, end, type: null });
 }

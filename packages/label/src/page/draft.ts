@@ -17,21 +17,21 @@ export function draftOf(item: Item, isChecked: boolean = item.source === "saved"
 }
 
 /** What a new pin leaves of an older pin. An entity is removed whole, and a range without entities is trimmed. */
-function remainder(old: Pin, pin: Pin): Pin[] {
+function remainder(old: Pin, pin: Pin, text: string): Pin[] {
   if (!overlap(old, pin)) return [old];
   if (old.type !== null) return [];
   const sides = [
     { ...old, end: pin.start },
     { ...old, start: pin.end },
   ];
-  return sides.filter(({ start, end }) => start < end);
+  return sides.filter(({ start, end }) => text.slice(start, end).trim());
 }
 
 /** Applies a correction, which replaces the entities that it touches. */
 export function withPin(draft: Draft, pin: Pin): Draft {
   const marks = draft.marks.filter((mark) => !overlap(mark, pin));
   if (pin.type !== null) marks.push({ ...pin, type: pin.type });
-  const pins = [...draft.pins.flatMap((old) => remainder(old, pin)), pin];
+  const pins = [...draft.pins.flatMap((old) => remainder(old, pin, draft.item.text)), pin];
   return { ...draft, marks: marks.sort(byStart), pins: pins.sort(byStart), previous: draft };
 }
 
