@@ -17,6 +17,7 @@ const LIBRARIES = { autograd: "autograd", lstm: "lstm", crf: "crf", transformer:
 async function buildKernels() {
   const flags = "-O3 --shrinkLevel 1 --noAssert --enable simd --runtime stub --outFile kernels.wasm".split(" ");
   flags.push("--importMemory", "--zeroFilledMemory", "--maximumMemory", "32768");
+  flags.push("--runPasses", "reorder-locals,reorder-functions"); // so that it deflates better
   if (process.argv.includes("--names")) flags.push("--debug");
   let binary;
   const { error, stderr } = await asc.main(["packages/autograd/assembly/index.ts", ...flags], {

@@ -6,20 +6,21 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 
 const LIBRARIES = ["autograd", "lstm", "crf", "transformer"];
-const [ag, lstm, crf, transformer] = await Promise.all(
-  LIBRARIES.map((name) => import(pathToFileURL(resolve(`dist/${name}.js`)).href)),
+const [ag, lstm, crf, transformer, ner] = await Promise.all(
+  [...LIBRARIES, "ner"].map((name) => import(pathToFileURL(resolve(`dist/${name}.js`)).href)),
 );
 
-const declarations = LIBRARIES.flatMap((name) => {
-  const folder = join("dist/types", name);
-  const files = readdirSync(folder, { recursive: true, encoding: "utf8" });
-  // In reverse, the public `record` of own-op.d.ts comes before the internal one.
-  return files
-    .filter((file) => file.endsWith(".d.ts"))
-    .sort()
-    .reverse()
-    .map((file) => readFileSync(join(folder, file), "utf8"));
-})
+const declarations = [...LIBRARIES, "toolkit", "corpus"]
+  .flatMap((name) => {
+    const folder = join("dist/types", name);
+    const files = readdirSync(folder, { recursive: true, encoding: "utf8" });
+    // In reverse, the public `record` of own-op.d.ts comes before the internal one.
+    return files
+      .filter((file) => file.endsWith(".d.ts"))
+      .sort()
+      .reverse()
+      .map((file) => readFileSync(join(folder, file), "utf8"));
+  })
   .join("")
   .replace(/^ *\/\*\*.*?\*\/\n/gms, "");
 
@@ -47,7 +48,8 @@ function membersOf(name: string): Map<string, number> {
 
 type Call = [name: string, most: number, call: (args: unknown[]) => unknown];
 
-const exported = { ...ag, ...lstm, ...crf, ...transformer };
+// Checking the methods of `Tagger` in this way would take a page that only tags past its limit of size.
+const exported = { ...ag, ...lstm, ...crf, ...transformer, ...ner, Tagger: undefined };
 const calls = Object.keys(exported).flatMap((name): Call[] => {
   const value = exported[name];
   if (typeof value !== "function" || name === "add" || value.prototype instanceof Error) return [];

@@ -100,7 +100,8 @@ export class Tagger {
   }
 
   /** The whole model as the bytes of one safetensors file. */
-  save(): Bytes {
+  save(path?: never): Bytes {
+    if (path !== undefined) throw new InputError("save takes no path; write the bytes that it returns");
     return writeSafetensors(
       contentsOf("model", { description: this.description, tensors: this.model.namedParameters() }),
     );
