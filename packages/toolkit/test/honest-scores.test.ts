@@ -61,6 +61,7 @@ test("the library scores what was meant, or refuses", async () => {
   expect(() => tagger.evaluate([{ text: "😀 Ines left", entities: [inCodePoints] }])).toThrow("string indices");
   // @ts-expect-error
   expect(() => tagger.evaluate(CORPUS, { forbid: [] })).toThrow("takes no options");
+  // @ts-expect-error
   expect(() => tagger.save("model.safetensors")).toThrow("save takes no path");
   // @ts-expect-error
   expect(() => score(CORPUS, CORPUS, { strict: true })).toThrow("at most 2 arguments");
